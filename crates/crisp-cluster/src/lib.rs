@@ -1,0 +1,1 @@
+//! What crisp asks of the cluster that it runs in.

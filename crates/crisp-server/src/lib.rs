@@ -1,0 +1,1 @@
+//! The Kubernetes API protocol over a catalogue of projections.

@@ -1,0 +1,1 @@
+//! Kubernetes objects over SQL rows.

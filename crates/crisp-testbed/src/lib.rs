@@ -1,0 +1,1 @@
+//! Real databases and a real control plane for tests.

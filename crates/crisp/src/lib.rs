@@ -1,0 +1,1 @@
+//! Serves SQL rows as Kubernetes custom resources.
