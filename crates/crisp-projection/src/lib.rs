@@ -1,1 +1,22 @@
-//! The CustomResourceProjection format.
+//! The CustomResourceProjection format: its types, its SQL, and what can be refused without a
+//! database or a cluster.
+
+mod dialect;
+mod format;
+mod statement;
+mod verbs;
+
+pub use dialect::{BackslashEscapes, Capabilities, Dialect, LexerRules, Placeholder};
+pub use format::{
+    API_VERSION, KIND, Metadata, NamespaceDeletion, Projection, ProjectionSpec, ServedVersion,
+    data_source::{Auth, DataSource, SecretRef, SessionVariable},
+    mapping::{ColumnRole, FieldMapping, MappedColumn, Mapping, OnUnmappableRow, ValueType},
+    queries::{Parameter, ParameterSource, Queries, Query, QueryKind, ResultFormat},
+    resource::{
+        Conversion, PrinterColumn, Resource, ScaleSubresource, SchemaFrom, Scope, SelectableField,
+        StatusSubresource, Subresources, Version,
+    },
+    watch::{Notify, Watch},
+};
+pub use statement::Statement;
+pub use verbs::{ServedVerbs, Verb};

@@ -1,0 +1,163 @@
+//! The format as typed structs. Fields hold what was written; methods apply the defaults.
+
+pub(crate) mod data_source;
+pub(crate) mod mapping;
+pub(crate) mod queries;
+pub(crate) mod resource;
+pub(crate) mod watch;
+
+use std::time::Duration;
+
+use crisp_api::duration::GoDuration;
+use serde::{Deserialize, Deserializer, de::IgnoredAny};
+use serde_json::Value;
+
+use crate::{
+    DataSource, Mapping, PrinterColumn, Queries, Query, QueryKind, Resource, SchemaFrom, Watch,
+};
+
+pub const API_VERSION: &str = "crisp.kubecrisp.io/v1alpha1";
+pub const KIND: &str = "CustomResourceProjection";
+
+/// Serves SQL rows as one Kubernetes kind.
+#[derive(Clone, Debug, PartialEq, Deserialize)]
+#[serde(from = "Manifest")]
+pub struct Projection {
+    pub metadata: Metadata,
+    pub spec: ProjectionSpec,
+}
+
+/// A projection as written, with the fields that say nothing about what it serves.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Manifest {
+    #[serde(rename = "apiVersion")]
+    _api_version: Option<IgnoredAny>,
+    #[serde(rename = "kind")]
+    _kind: Option<IgnoredAny>,
+    metadata: Metadata,
+    spec: ProjectionSpec,
+    #[serde(rename = "status")]
+    _status: Option<IgnoredAny>,
+}
+
+impl From<Manifest> for Projection {
+    fn from(manifest: Manifest) -> Self {
+        Self { metadata: manifest.metadata, spec: manifest.spec }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Deserialize)]
+pub struct Metadata {
+    pub name: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Deserialize)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+pub struct ProjectionSpec {
+    pub data_source: DataSource,
+    pub resource: Resource,
+    pub queries: Queries,
+    pub mapping: Mapping,
+    #[serde(default)]
+    pub watch: Watch,
+    #[serde(rename = "cacheTTL")]
+    pub cache_ttl: Option<GoDuration>,
+    #[serde(default)]
+    pub paused: bool,
+    pub on_namespace_delete: Option<NamespaceDeletion>,
+}
+
+/// What becomes of a namespace's rows when the namespace is deleted.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+pub enum NamespaceDeletion {
+    Delete,
+    Keep,
+}
+
+/// One served version, with what it inherits from the main one filled in.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct ServedVersion<'a> {
+    pub name: &'a str,
+    /// The place in `resource.versions`, or `None` for the main version.
+    pub index: Option<usize>,
+    /// Exactly one of this and `schema_from` is set in a projection that has no refusals.
+    pub schema: Option<&'a Value>,
+    pub schema_from: Option<&'a SchemaFrom>,
+    pub mapping: &'a Mapping,
+    pub printer_columns: &'a [PrinterColumn],
+}
+
+impl ProjectionSpec {
+    /// How long reads are cached, if they are.
+    pub fn cache_ttl(&self) -> Option<Duration> {
+        self.cache_ttl.and_then(GoDuration::positive)
+    }
+
+    pub fn on_namespace_delete(&self) -> NamespaceDeletion {
+        self.on_namespace_delete.unwrap_or(NamespaceDeletion::Delete)
+    }
+
+    /// The main version, then the further served ones as they are listed.
+    pub fn served_versions(&self) -> Vec<ServedVersion<'_>> {
+        let resource = &self.resource;
+        let main = ServedVersion {
+            name: &resource.version,
+            index: None,
+            schema: resource.schema.as_ref(),
+            schema_from: resource.schema_from.as_ref(),
+            mapping: &self.mapping,
+            printer_columns: &resource.additional_printer_columns,
+        };
+        let served = resource.versions.iter().enumerate().filter(|(_, version)| version.served());
+        let further = served.map(|(index, version)| ServedVersion {
+            name: &version.name,
+            index: Some(index),
+            schema: version.schema.as_ref(),
+            schema_from: version.schema_from.as_ref(),
+            mapping: version.mapping.as_ref().unwrap_or(main.mapping),
+            printer_columns: match version.additional_printer_columns.as_slice() {
+                [] => main.printer_columns,
+                own => own,
+            },
+        });
+        std::iter::once(main).chain(further).collect()
+    }
+
+    /// The query of that kind, if it is written out.
+    pub fn query(&self, kind: QueryKind) -> Option<&Query> {
+        match kind {
+            QueryKind::List => Some(&self.queries.list),
+            QueryKind::Get => self.queries.get.as_ref(),
+            QueryKind::Count => self.queries.count.as_ref(),
+            QueryKind::Create => self.queries.create.as_ref(),
+            QueryKind::Update => self.queries.update.as_ref(),
+            QueryKind::UpdateStatus => self.queries.update_status.as_ref(),
+            QueryKind::Delete => self.queries.delete.as_ref(),
+            QueryKind::MarkDeleted => self.queries.mark_deleted.as_ref(),
+            QueryKind::DeleteCollection => self.queries.delete_collection.as_ref(),
+            QueryKind::Watch => self.watch.query.as_ref(),
+            QueryKind::WatchDeleted => self.watch.deleted_query.as_ref(),
+        }
+    }
+
+    /// Every query that is written out, those under `watch` included.
+    pub fn all_queries(&self) -> impl Iterator<Item = (QueryKind, &Query)> {
+        QueryKind::ALL.into_iter().filter_map(|kind| Some((kind, self.query(kind)?)))
+    }
+}
+
+/// As everywhere in Kubernetes, an optional string that is empty is not set.
+fn unless_empty<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<String>, D::Error> {
+    Ok(Option::<String>::deserialize(deserializer)?.filter(|text| !text.is_empty()))
+}
+
+/// For a count whose zero, or less, means the default.
+fn positive(count: Option<i32>) -> Option<usize> {
+    count.and_then(|count| usize::try_from(count).ok()).filter(|count| *count > 0)
+}
+
+/// For an interval that has a default, and that zero or less switches off.
+fn unless_off(interval: Option<GoDuration>, default: Duration) -> Option<Duration> {
+    interval.map_or(Some(default), GoDuration::positive)
+}

@@ -1,0 +1,153 @@
+//! `spec.mapping`: which column fills which part of an object.
+
+use std::{collections::BTreeMap, fmt};
+
+use serde::Deserialize;
+
+use super::unless_empty;
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Deserialize)]
+#[serde(default, rename_all = "camelCase", deny_unknown_fields)]
+pub struct Mapping {
+    #[serde(deserialize_with = "unless_empty")]
+    pub name: Option<String>,
+    pub name_columns: Vec<String>,
+    #[serde(deserialize_with = "unless_empty")]
+    pub name_separator: Option<String>,
+    #[serde(deserialize_with = "unless_empty")]
+    pub namespace: Option<String>,
+    #[serde(deserialize_with = "unless_empty")]
+    pub uid: Option<String>,
+    #[serde(deserialize_with = "unless_empty")]
+    pub resource_version: Option<String>,
+    #[serde(deserialize_with = "unless_empty")]
+    pub creation_timestamp: Option<String>,
+    #[serde(deserialize_with = "unless_empty")]
+    pub deletion_timestamp: Option<String>,
+    #[serde(deserialize_with = "unless_empty")]
+    pub generation: Option<String>,
+    #[serde(deserialize_with = "unless_empty")]
+    pub finalizers: Option<String>,
+    #[serde(deserialize_with = "unless_empty")]
+    pub owner_references: Option<String>,
+    #[serde(deserialize_with = "unless_empty")]
+    pub managed_fields: Option<String>,
+    /// Label key to column.
+    pub labels: BTreeMap<String, String>,
+    /// Annotation key to column.
+    pub annotations: BTreeMap<String, String>,
+    #[serde(deserialize_with = "unless_empty")]
+    pub labels_from: Option<String>,
+    #[serde(deserialize_with = "unless_empty")]
+    pub annotations_from: Option<String>,
+    pub fields: Vec<FieldMapping>,
+    pub on_unmappable_row: OnUnmappableRow,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+pub struct FieldMapping {
+    pub column: String,
+    /// Dotted, with no leading dot, index or escape.
+    pub path: String,
+    #[serde(default)]
+    pub r#type: ValueType,
+    #[serde(default)]
+    pub omit_empty: bool,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum ValueType {
+    #[default]
+    String,
+    Integer,
+    Number,
+    Boolean,
+    Timestamp,
+    Json,
+}
+
+impl fmt::Display for ValueType {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::String => "string",
+            Self::Integer => "integer",
+            Self::Number => "number",
+            Self::Boolean => "boolean",
+            Self::Timestamp => "timestamp",
+            Self::Json => "json",
+        })
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+pub enum OnUnmappableRow {
+    #[default]
+    Skip,
+    Fail,
+}
+
+/// One use of a column. A column may have several.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct MappedColumn<'a> {
+    pub column: &'a str,
+    pub role: ColumnRole<'a>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ColumnRole<'a> {
+    /// `name`.
+    Name,
+    /// The entry of `nameColumns` at this index.
+    NamePart(usize),
+    /// A single-column field of the mapping, by its name: `namespace`, `uid`, `labelsFrom`.
+    Metadata(&'static str),
+    /// The label with this key.
+    Label(&'a str),
+    /// The annotation with this key.
+    Annotation(&'a str),
+    /// The entry of `fields` at this index.
+    Field(usize, ValueType),
+}
+
+impl Mapping {
+    /// `name` as a list of one, or else `nameColumns`.
+    pub fn name_columns(&self) -> &[String] {
+        self.name.as_ref().map_or(&self.name_columns, std::slice::from_ref)
+    }
+
+    pub fn name_separator(&self) -> &str {
+        self.name_separator.as_deref().unwrap_or("-")
+    }
+
+    /// Every use of a column: the name, other metadata, labels, annotations, then fields.
+    pub fn columns(&self) -> Vec<MappedColumn<'_>> {
+        let metadata = [
+            ("namespace", &self.namespace),
+            ("uid", &self.uid),
+            ("resourceVersion", &self.resource_version),
+            ("creationTimestamp", &self.creation_timestamp),
+            ("deletionTimestamp", &self.deletion_timestamp),
+            ("generation", &self.generation),
+            ("finalizers", &self.finalizers),
+            ("ownerReferences", &self.owner_references),
+            ("managedFields", &self.managed_fields),
+            ("labelsFrom", &self.labels_from),
+            ("annotationsFrom", &self.annotations_from),
+        ];
+        let name = self.name.iter().map(|column| (column, ColumnRole::Name));
+        let parts = self.name_columns.iter().zip((0..).map(ColumnRole::NamePart));
+        let metadata = metadata
+            .into_iter()
+            .filter_map(|(field, column)| Some((column.as_ref()?, ColumnRole::Metadata(field))));
+        let labels = self.labels.iter().map(|(key, column)| (column, ColumnRole::Label(key)));
+        let annotations =
+            self.annotations.iter().map(|(key, column)| (column, ColumnRole::Annotation(key)));
+        let fields = (self.fields.iter().enumerate())
+            .map(|(index, field)| (&field.column, ColumnRole::Field(index, field.r#type)));
+        (name.chain(parts).chain(metadata).chain(labels).chain(annotations).chain(fields))
+            .map(|(column, role)| MappedColumn { column, role })
+            .collect()
+    }
+}

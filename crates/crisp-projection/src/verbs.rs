@@ -1,0 +1,87 @@
+//! The verbs and subresources that a projection's queries make it able to serve.
+
+use std::fmt;
+
+use crate::ProjectionSpec;
+
+/// In the order in which discovery lists them for a CRD.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Verb {
+    Delete,
+    DeleteCollection,
+    Get,
+    List,
+    Patch,
+    Create,
+    Update,
+    Watch,
+}
+
+impl Verb {
+    /// The name in discovery and in RBAC rules.
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::Delete => "delete",
+            Self::DeleteCollection => "deletecollection",
+            Self::Get => "get",
+            Self::List => "list",
+            Self::Patch => "patch",
+            Self::Create => "create",
+            Self::Update => "update",
+            Self::Watch => "watch",
+        }
+    }
+}
+
+impl fmt::Display for Verb {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.as_str())
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct ServedVerbs {
+    pub resource: Vec<Verb>,
+    /// Empty if `/status` is not served.
+    pub status: Vec<Verb>,
+    /// Empty if `/scale` is not served.
+    pub scale: Vec<Verb>,
+}
+
+impl ServedVerbs {
+    /// Whether the resource itself serves `verb`.
+    pub fn serves(&self, verb: Verb) -> bool {
+        self.resource.contains(&verb)
+    }
+}
+
+impl ProjectionSpec {
+    pub fn verbs(&self) -> ServedVerbs {
+        let queries = &self.queries;
+        let updates = queries.update.is_some();
+        let deletes_many = queries.delete.is_some() || queries.delete_collection.is_some();
+        let writable = updates || deletes_many || queries.create.is_some();
+        let resource = [
+            (Verb::Delete, queries.delete.is_some()),
+            (Verb::DeleteCollection, deletes_many),
+            (Verb::Get, true),
+            (Verb::List, true),
+            (Verb::Patch, updates),
+            (Verb::Create, queries.create.is_some()),
+            (Verb::Update, updates),
+            (Verb::Watch, !self.watch.disabled),
+        ];
+        let subresource = |declared: bool, has_query: bool| match (declared && writable, has_query)
+        {
+            (false, _) => vec![],
+            (true, false) => vec![Verb::Get],
+            (true, true) => vec![Verb::Get, Verb::Patch, Verb::Update],
+        };
+        let declared = &self.resource.subresources;
+        ServedVerbs {
+            resource: resource.into_iter().filter_map(|(verb, on)| on.then_some(verb)).collect(),
+            status: subresource(declared.status.is_some(), queries.status_query().is_some()),
+            scale: subresource(declared.scale.is_some(), updates),
+        }
+    }
+}
