@@ -1,0 +1,201 @@
+//! What the API server demands of any object's metadata.
+
+use crate::{FieldError, ObjectMeta, OwnerReference, Quoted, json, names};
+
+const MAX_ANNOTATION_BYTES: usize = 256 * 1024;
+
+impl ObjectMeta {
+    /// The faults of a new object's metadata. A generated name has been filled in.
+    pub fn validate(&self) -> Vec<FieldError> {
+        let mut errors = Vec::new();
+        if !self.generate_name.is_empty() {
+            // A prefix may end in a dash, since more follows.
+            let prefix = self.generate_name.strip_suffix('-').filter(|rest| !rest.is_empty());
+            let faults = names::dns_subdomain(
+                &prefix.map_or(self.generate_name.clone(), |rest| format!("{rest}a")),
+            );
+            errors.extend(invalid("metadata.generateName", &self.generate_name, faults));
+        }
+        if self.name.is_empty() {
+            errors.push(FieldError::required("metadata.name", "name or generateName is required"));
+        } else {
+            errors.extend(invalid("metadata.name", &self.name, names::dns_subdomain(&self.name)));
+        }
+        if !self.namespace.is_empty() {
+            errors.extend(invalid(
+                "metadata.namespace",
+                &self.namespace,
+                names::dns_label(&self.namespace),
+            ));
+        }
+        self.validate_mutable_fields(&mut errors);
+        errors
+    }
+
+    /// The faults of metadata that is to replace `old`.
+    pub fn validate_update(&self, old: &Self) -> Vec<FieldError> {
+        let mut errors = Vec::new();
+        let mut added: Vec<_> =
+            self.finalizers.iter().filter(|name| !old.finalizers.contains(name)).collect();
+        if old.deletion_timestamp.is_some() && !added.is_empty() {
+            added.sort();
+            added.dedup();
+            let added: Vec<_> = added.into_iter().map(|name| Quoted(name).to_string()).collect();
+            let rule = "no new finalizers can be added if the object is being deleted";
+            let detail = format!("{rule}, found new finalizers []string{{{}}}", added.join(", "));
+            errors.push(FieldError::forbidden("metadata.finalizers", detail));
+        }
+        let immutable = |field, value| FieldError::invalid(field, value, "field is immutable");
+        if self.uid != old.uid {
+            errors.push(immutable("metadata.uid", json::to_value(&self.uid)));
+        }
+        if self.deletion_timestamp != old.deletion_timestamp {
+            errors.push(immutable(
+                "metadata.deletionTimestamp",
+                json::to_value(&self.deletion_timestamp),
+            ));
+        }
+        if self.deletion_grace_period_seconds != old.deletion_grace_period_seconds {
+            let seconds = json::to_value(&self.deletion_grace_period_seconds);
+            errors.push(immutable("metadata.deletionGracePeriodSeconds", seconds));
+        }
+        self.validate_mutable_fields(&mut errors);
+        errors
+    }
+
+    fn validate_mutable_fields(&self, errors: &mut Vec<FieldError>) {
+        for (key, value) in &self.labels {
+            errors.extend(invalid("metadata.labels", key, names::qualified_name(key)));
+            errors.extend(invalid("metadata.labels", value, names::label_value(value)));
+        }
+        for key in self.annotations.keys() {
+            errors.extend(invalid(
+                "metadata.annotations",
+                key,
+                names::qualified_name(&key.to_ascii_lowercase()),
+            ));
+        }
+        if self.annotations.iter().map(|(key, value)| key.len() + value.len()).sum::<usize>()
+            > MAX_ANNOTATION_BYTES
+        {
+            errors.push(FieldError::too_long("metadata.annotations", MAX_ANNOTATION_BYTES));
+        }
+        validate_owners(&self.owner_references, errors);
+        for finalizer in &self.finalizers {
+            errors.extend(invalid(
+                "metadata.finalizers",
+                finalizer,
+                names::qualified_name(finalizer),
+            ));
+        }
+        if ["orphan", "foregroundDeletion"]
+            .iter()
+            .all(|name| self.finalizers.iter().any(|held| held == name))
+        {
+            let detail = "finalizer orphan and foregroundDeletion cannot be both set";
+            errors.push(FieldError::invalid(
+                "metadata.finalizers",
+                self.finalizers.clone(),
+                detail,
+            ));
+        }
+    }
+}
+
+fn invalid(field: &str, value: &str, faults: Vec<String>) -> impl Iterator<Item = FieldError> {
+    faults.into_iter().map(move |fault| FieldError::invalid(field, value, fault))
+}
+
+fn validate_owners(owners: &[OwnerReference], errors: &mut Vec<FieldError>) {
+    let mut controller: Option<&OwnerReference> = None;
+    for owner in owners {
+        errors.extend(owner.missing_fields().map(|(field, value, called)| {
+            let detail = format!("{called}must not be empty");
+            FieldError::invalid(format!("metadata.ownerReferences.{field}"), value, detail)
+        }));
+        if owner.controller != Some(true) {
+            continue;
+        }
+        if let Some(first) = controller {
+            let detail = format!(
+                "Only one reference can have Controller set to true. Found \"true\" in references for {}/{} and {}/{}",
+                first.kind, first.name, owner.kind, owner.name
+            );
+            errors.push(FieldError::invalid(
+                "metadata.ownerReferences",
+                json::to_value(owners),
+                detail,
+            ));
+        }
+        controller.get_or_insert(owner);
+    }
+}
+
+impl OwnerReference {
+    /// Whether the reference says whom it means.
+    pub fn is_complete(&self) -> bool {
+        self.missing_fields().next().is_none()
+    }
+
+    /// Each as its field, its value, and what the message calls it.
+    fn missing_fields(&self) -> impl Iterator<Item = (&'static str, &str, &'static str)> {
+        let version = self
+            .api_version
+            .split_once('/')
+            .map_or(self.api_version.as_str(), |(_, version)| version);
+        let no_version =
+            (version.is_empty() || version.contains('/')).then_some(self.api_version.as_str());
+        let others = [("kind", &self.kind), ("name", &self.name), ("uid", &self.uid)];
+        let empty = others
+            .into_iter()
+            .filter(|(_, value)| value.is_empty())
+            .map(|(field, _)| (field, "", ""));
+        no_version.map(|value| ("apiVersion", value, "version ")).into_iter().chain(empty)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::Time;
+
+    fn fields(errors: Vec<FieldError>) -> Vec<String> {
+        errors.into_iter().map(|error| error.field).collect()
+    }
+
+    #[test]
+    fn every_fault_is_reported_with_its_field() {
+        let metadata = ObjectMeta {
+            name: "Bad".into(),
+            generate_name: "fine-".into(),
+            labels: [("a".into(), "-".into())].into(),
+            owner_references: vec![OwnerReference {
+                api_version: "v1".into(),
+                kind: "K".into(),
+                ..Default::default()
+            }],
+            ..Default::default()
+        };
+        assert_eq!(
+            fields(metadata.validate()),
+            [
+                "metadata.name",
+                "metadata.labels",
+                "metadata.ownerReferences.name",
+                "metadata.ownerReferences.uid"
+            ]
+        );
+    }
+
+    #[test]
+    fn a_terminating_object_may_lose_finalizers_but_not_gain_them() {
+        let old = ObjectMeta {
+            deletion_timestamp: Some(Time::now()),
+            finalizers: vec!["a".into()],
+            ..Default::default()
+        };
+        assert_eq!(ObjectMeta { finalizers: vec![], ..old.clone() }.validate_update(&old), []);
+        let gained = ObjectMeta { finalizers: vec!["b".into()], ..old.clone() };
+        assert_eq!(fields(gained.validate_update(&old)), ["metadata.finalizers"]);
+    }
+}
