@@ -1,1 +1,35 @@
-//! Real databases and a real control plane for tests.
+//! Real databases, a real control plane and real kubectl for tests.
+//!
+//! ```no_run
+//! let Some(postgres) = crisp_testbed::Postgres::shared() else { return };
+//! let database = postgres.database();
+//! database.execute("create table t (n int); insert into t values (7)");
+//! assert_eq!(database.query("select n from t"), [["7"]]);
+//! ```
+//!
+//! `None` means that a program could not be had: the skip has been announced, and the test should
+//! return. Everything blocks, and every other failure panics. Servers listen on loopback only, and
+//! they and their folders go when the test process does, however it ends.
+
+#![allow(clippy::expect_used, clippy::panic, reason = "a failure here should fail the test")]
+
+mod control_plane;
+mod database;
+mod https;
+mod janitor;
+mod kubectl;
+mod packages;
+pub mod pki;
+mod ports;
+mod process;
+mod server;
+mod skip;
+mod wait;
+
+pub use control_plane::ControlPlane;
+pub use database::{Database, MySql, Postgres, pagila};
+pub use https::{Client, Lines, Request, Response};
+pub use kubectl::Kubectl;
+pub use ports::free_port;
+pub use process::{Output, Process};
+pub use wait::wait_until;

@@ -1,0 +1,107 @@
+//! One database on any of the three drivers, with a way in that shares no code with crisp.
+
+mod mysql;
+mod pagila;
+mod postgres;
+mod sqlite;
+
+use std::path::PathBuf;
+use std::sync::atomic::{AtomicU32, Ordering};
+
+pub use mysql::MySql;
+pub use pagila::pagila;
+pub use postgres::Postgres;
+
+use crate::janitor;
+
+type Rows = Vec<Vec<String>>;
+
+/// A database of a test's own. It lasts as long as its server, or the test process for SQLite.
+#[derive(Debug, Clone)]
+pub struct Database {
+    name: String,
+    place: Place,
+}
+
+#[derive(Debug, Clone)]
+enum Place {
+    Postgres(postgres::Endpoint),
+    MySql(mysql::Endpoint),
+    Sqlite(PathBuf),
+}
+
+impl Database {
+    /// An empty SQLite database in a file.
+    pub fn sqlite() -> Self {
+        let file = janitor::write(&janitor::folder("sqlite"), "test.db", "");
+        Self { name: "main".to_owned(), place: Place::Sqlite(file) }
+    }
+
+    /// `postgres`, `mysql` or `sqlite`.
+    pub fn driver(&self) -> &'static str {
+        match self.place {
+            Place::Postgres(_) => "postgres",
+            Place::MySql(_) => "mysql",
+            Place::Sqlite(_) => "sqlite",
+        }
+    }
+
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// The superuser's DSN, without TLS: `postgres://postgres:…@127.0.0.1:port/name?sslmode=disable`,
+    /// `root:…@tcp(127.0.0.1:port)/name`, or the SQLite file's path.
+    pub fn dsn(&self) -> String {
+        match self.place {
+            Place::Postgres(_) => self.dsn_with("sslmode=disable"),
+            Place::MySql(_) | Place::Sqlite(_) => self.address(),
+        }
+    }
+
+    /// The superuser's DSN with `options` (`a=b&c=d`) as all that follows the `?`.
+    pub fn dsn_with(&self, options: &str) -> String {
+        format!("{}?{options}", self.address())
+    }
+
+    /// Runs a script of any number of statements. Panics with the database's message.
+    #[track_caller]
+    pub fn execute(&self, sql: &str) {
+        self.query(sql);
+    }
+
+    /// The rows of a script, as the database's own client spells them: NULL is `NULL`, and a
+    /// PostgreSQL boolean is `t` or `f`. Panics with the database's message.
+    #[track_caller]
+    pub fn query(&self, sql: &str) -> Vec<Vec<String>> {
+        match self.try_query(sql) {
+            Ok(rows) => rows,
+            Err(message) => panic!("{} refused the SQL: {message}", self.driver()),
+        }
+    }
+
+    /// Like [`Database::query`], but returns the database's message.
+    pub fn try_query(&self, sql: &str) -> Result<Vec<Vec<String>>, String> {
+        match &self.place {
+            Place::Postgres(server) => server.query(&self.name, sql),
+            Place::MySql(server) => server.query(&self.name, sql),
+            Place::Sqlite(file) => sqlite::query(file, sql).map_err(|error| error.to_string()),
+        }
+    }
+
+    fn address(&self) -> String {
+        match &self.place {
+            Place::Postgres(server) => server.address(&self.name),
+            Place::MySql(server) => server.address(&self.name),
+            Place::Sqlite(file) => file.display().to_string(),
+        }
+    }
+
+    /// Creates another database on this one's server.
+    fn create_sibling(&self, options: &str) -> Self {
+        static NEXT: AtomicU32 = AtomicU32::new(1);
+        let name = format!("test_{}", NEXT.fetch_add(1, Ordering::Relaxed));
+        self.execute(&format!("create database {name} {options}"));
+        Self { name, place: self.place.clone() }
+    }
+}

@@ -1,0 +1,141 @@
+//! The cache of programs, filled from conda-forge on first use.
+
+use std::env;
+use std::fs::{self, DirBuilder, File};
+use std::io::{self, Write};
+use std::os::unix::fs::DirBuilderExt;
+use std::path::{self, Path, PathBuf};
+use std::process::Command;
+use std::sync::OnceLock;
+
+use crate::skip;
+
+pub(crate) static POSTGRES: Package = Package::new("postgresql", "18.6", &["postgresql"]);
+pub(crate) static MYSQL: Package =
+    Package::new("mysql", "9.6.0", &["mysql-server", "mysql-client"]);
+pub(crate) static ETCD: Package = Package::new("etcd", "3.4.16", &["etcd"]);
+pub(crate) static KUBERNETES: Package =
+    Package::new("kubernetes-server", "1.34.3", &["kubernetes-server"]);
+pub(crate) static KUBECTL: Package =
+    Package::new("kubernetes-client", "1.34.3", &["kubernetes-client"]);
+
+/// Written last. An environment cannot be renamed into place, since it holds its own path.
+const COMPLETE: &str = ".complete";
+
+/// Programs that share one environment in the cache.
+pub(crate) struct Package {
+    name: &'static str,
+    version: &'static str,
+    conda_packages: &'static [&'static str],
+    bin: OnceLock<Result<PathBuf, String>>,
+}
+
+impl Package {
+    const fn new(
+        name: &'static str,
+        version: &'static str,
+        conda_packages: &'static [&'static str],
+    ) -> Self {
+        Self { name, version, conda_packages, bin: OnceLock::new() }
+    }
+
+    /// The folder of its programs. `None` skips the calling test.
+    pub(crate) fn bin(&self) -> Option<&Path> {
+        let bin = self.bin.get_or_init(|| {
+            self.install(&cache_folder(), find_installer().as_deref())
+                .map_err(|cause| format!("{} {} is missing: {cause}", self.name, self.version))
+        });
+        bin.as_deref().inspect_err(|reason| skip::announce_or_fail_in_ci(reason)).ok()
+    }
+
+    fn install(&self, cache: &Path, installer: Option<&Path>) -> Result<PathBuf, String> {
+        let label = format!("{}-{}", self.name, self.version);
+        let prefix = cache.join(&label);
+        let bin = prefix.join("bin");
+        if prefix.join(COMPLETE).exists() {
+            return Ok(bin);
+        }
+        let installer = installer.ok_or(
+            "put micromamba, mamba or conda on PATH, and the tests will fetch it from conda-forge",
+        )?;
+        let unusable = |error: io::Error| {
+            format!("{}: {error}; set CRISP_TESTBED_CACHE to a writable folder", cache.display())
+        };
+        DirBuilder::new().recursive(true).mode(0o755).create(cache).map_err(unusable)?;
+        let lock = File::create(cache.join(format!("{label}.lock"))).map_err(unusable)?;
+        lock.lock().map_err(unusable)?;
+        if prefix.join(COMPLETE).exists() {
+            return Ok(bin);
+        }
+        if prefix.exists() {
+            fs::remove_dir_all(&prefix).map_err(unusable)?;
+        }
+
+        let _ = writeln!(io::stderr(), "\ninstalling {label} in {}", cache.display());
+        let log_path = cache.join(format!("{label}.log"));
+        let log = File::create(&log_path).map_err(unusable)?;
+        let status = Command::new("/bin/sh")
+            .args(["-c", r#"umask 022 && exec "$@""#, "sh"])
+            .arg(installer)
+            .args(["create", "--yes", "--quiet", "--override-channels", "--channel", "conda-forge"])
+            .arg("--prefix")
+            .arg(&prefix)
+            .args(self.conda_packages.iter().map(|name| format!("{name}={}", self.version)))
+            // The installer shares the lock, so one that outlives a killed test still holds it.
+            .stdin(lock.try_clone().map_err(unusable)?)
+            .stdout(log.try_clone().map_err(unusable)?)
+            .stderr(log)
+            .status();
+        if !status.is_ok_and(|status| status.success()) {
+            let (installer, log) = (installer.display(), log_path.display());
+            return Err(format!("{installer} could not fetch it from conda-forge; see {log}"));
+        }
+        fs::write(prefix.join(COMPLETE), "").map_err(unusable)?;
+        Ok(bin)
+    }
+}
+
+fn cache_folder() -> PathBuf {
+    let set = |name| env::var_os(name).and_then(|value| path::absolute(value).ok());
+    if let Some(folder) = set("CRISP_TESTBED_CACHE") {
+        return folder;
+    }
+    // PostgreSQL runs as `nobody` for root, and `nobody` cannot enter root's home.
+    let own = set("XDG_CACHE_HOME").or_else(|| Some(set("HOME")?.join(".cache")));
+    let own = own.filter(|_| !rustix::process::geteuid().is_root());
+    own.unwrap_or_else(|| "/var/cache".into()).join("crisp-testbed")
+}
+
+fn find_installer() -> Option<PathBuf> {
+    let path = env::var_os("PATH")?;
+    ["micromamba", "mamba", "conda"].into_iter().find_map(|name| {
+        env::split_paths(&path).map(|folder| folder.join(name)).find(|file| file.is_file())
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_half_finished_install_is_redone_and_a_whole_one_is_kept() {
+        let folder = tempfile::tempdir().unwrap();
+        let installer = |name: &str, code: u8| {
+            let script = format!("#!/bin/sh\nmkdir -p \"$8/bin/{name}\"\nexit {code}\n");
+            let path = crate::janitor::write(folder.path(), name, &script);
+            crate::janitor::set_mode(&path, 0o700);
+            path
+        };
+        let cache = folder.path().join("cache");
+        let package = Package::new("tool", "1", &["tool"]);
+
+        let error = package.install(&cache, Some(&installer("half", 1))).unwrap_err();
+        assert!(error.contains("tool-1.log"), "{error}");
+        assert!(cache.join("tool-1/bin/half").exists());
+        assert!(package.install(&cache, None).unwrap_err().contains("micromamba"));
+
+        let bin = package.install(&cache, Some(&installer("whole", 0))).unwrap();
+        assert!(bin.join("whole").exists() && !bin.join("half").exists());
+        assert_eq!(package.install(&cache, None), Ok(bin));
+    }
+}

@@ -1,0 +1,5 @@
+#![cfg(test)]
+
+mod control_plane;
+mod databases;
+mod lifecycle;
