@@ -1,1 +1,23 @@
 //! Database drivers and connection pools.
+//!
+//! [`Pools`] opens a [`Pool`] for a driver's name and a [`Dsn`]. A pool lends a connection as a
+//! [`Lease`], which runs statements under a deadline and returns [`Rows`]. Another crate adds a
+//! database by implementing [`Driver`] and registering it with [`Drivers`].
+
+mod driver;
+mod dsn;
+mod error;
+mod pool;
+mod rows;
+mod sqlite;
+mod time;
+mod value;
+
+pub use driver::{
+    Call, Connection, Connector, Description, Driver, Drivers, Transaction, Transport,
+};
+pub use dsn::{Dsn, DsnError};
+pub use error::{Error, ErrorKind, Violation};
+pub use pool::{Lease, Pool, PoolOptions, PoolStats, Pools};
+pub use rows::{Limits, Row, RowIter, Rows};
+pub use value::{Cell, Value};

@@ -1,0 +1,139 @@
+//! The seam between pools and databases.
+//!
+//! A driver speaks its database's protocol and nothing else. Deadlines, the state of a
+//! transaction and the choice between reuse and closing belong to the pool, once for all drivers.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use async_trait::async_trait;
+use crisp_projection::Dialect;
+use tokio::time::Instant;
+
+use crate::{Dsn, DsnError, Error, Limits, Rows, Value};
+
+/// How many prepared statements a built-in driver keeps on a connection.
+pub(crate) const STATEMENT_CACHE_CAPACITY: usize = 256;
+
+/// One run of one statement.
+#[derive(Clone, Copy, Debug)]
+pub struct Call<'a> {
+    /// With the dialect's own placeholders.
+    pub sql: &'a str,
+    pub values: &'a [Value],
+    /// Whether to cache the statement. Without, nothing outlives the call on the server, which is
+    /// what a transaction-mode pooler needs.
+    pub prepared: bool,
+    pub deadline: Instant,
+}
+
+/// What a statement would return.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Description {
+    pub columns: Arc<[String]>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Transaction {
+    /// Read-only, with one snapshot for all its statements.
+    ReadSnapshot,
+    /// `BEGIN IMMEDIATE` on SQLite.
+    Serializable,
+}
+
+/// The least protection that a DSN accepts.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Transport {
+    /// A file or a Unix socket.
+    Local,
+    /// The network, possibly in the clear.
+    Plain,
+    /// TLS, with no check of the server's name.
+    Encrypted,
+    /// TLS, with the server's certificate and name verified.
+    Verified,
+}
+
+/// A kind of database.
+pub trait Driver: Send + Sync + 'static {
+    fn dialect(&self) -> Dialect;
+
+    /// Parses a DSN, without contacting the database.
+    fn connector(&self, dsn: &Dsn) -> Result<Box<dyn Connector>, DsnError>;
+}
+
+/// One database. It lives as long as its pool.
+#[async_trait]
+pub trait Connector: Send + Sync + 'static {
+    fn transport(&self) -> Transport;
+
+    async fn connect(&self) -> Result<Box<dyn Connection>, Error>;
+}
+
+/// One session with a database.
+///
+/// The pool drops a call's future at its deadline. After that, or once [`Connection::is_usable`]
+/// is false, it calls only [`Connection::abort`]. So a cancellation that comes late finds no
+/// other statement to hit.
+#[async_trait]
+pub trait Connection: Send + 'static {
+    /// Prepares a statement, and does not run it.
+    async fn describe(&mut self, sql: &str) -> Result<Description, Error>;
+
+    async fn query(&mut self, call: Call<'_>, limits: Limits) -> Result<Rows, Error>;
+
+    /// Returns the number of rows matched, and discards any that the statement returns.
+    async fn execute(&mut self, call: Call<'_>) -> Result<u64, Error>;
+
+    /// May be put off until the next statement.
+    async fn begin(&mut self, transaction: Transaction) -> Result<(), Error>;
+
+    async fn commit(&mut self) -> Result<(), Error>;
+
+    /// Succeeds if no transaction is open, too.
+    async fn rollback(&mut self) -> Result<(), Error>;
+
+    /// One round trip.
+    async fn ping(&mut self) -> Result<(), Error>;
+
+    /// Whether the server may have gone away during `idle`, so that only a ping can tell.
+    fn needs_ping(&mut self, idle: Duration) -> bool;
+
+    /// False once the session is lost, or was left in the middle of a result.
+    fn is_usable(&self) -> bool;
+
+    /// Whether a transaction is open, by `begin` or by a statement's own doing.
+    fn in_transaction(&self) -> bool;
+
+    /// Stops whatever runs on the server, and ends the session.
+    async fn abort(self: Box<Self>);
+
+    /// Ends an idle session.
+    async fn close(self: Box<Self>);
+}
+
+/// The drivers that projections can name.
+#[derive(Clone, Default)]
+pub struct Drivers(Vec<Arc<dyn Driver>>);
+
+impl Drivers {
+    /// `postgres`, `cockroach`, `mysql` and `sqlite`.
+    pub fn built_in() -> Self {
+        Self(vec![Arc::new(crate::sqlite::Sqlite)])
+    }
+
+    /// Adds a driver, in place of any with the same name.
+    pub fn register(&mut self, driver: Arc<dyn Driver>) {
+        let dialect = driver.dialect();
+        self.0.retain(|known| known.dialect().name != dialect.name);
+        self.0.push(driver);
+    }
+
+    pub fn get(&self, name: &str) -> Option<&Arc<dyn Driver>> {
+        self.0.iter().find(|driver| driver.dialect().name == name)
+    }
+
+    pub fn dialects(&self) -> Vec<Dialect> {
+        self.0.iter().map(|driver| driver.dialect()).collect()
+    }
+}
