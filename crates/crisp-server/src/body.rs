@@ -52,7 +52,10 @@ impl From<Vec<u8>> for Body {
 
 impl fmt::Debug for Body {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Body").field("ready", &self.ready.len()).field("streaming", &self.rest.is_some()).finish()
+        f.debug_struct("Body")
+            .field("ready", &self.ready.len())
+            .field("streaming", &self.rest.is_some())
+            .finish()
     }
 }
 
@@ -60,7 +63,10 @@ impl hyper::body::Body for Body {
     type Data = Bytes;
     type Error = io::Error;
 
-    fn poll_frame(mut self: Pin<&mut Self>, cx: &mut Context<'_>) -> Poll<Option<io::Result<Frame<Bytes>>>> {
+    fn poll_frame(
+        mut self: Pin<&mut Self>,
+        cx: &mut Context<'_>,
+    ) -> Poll<Option<io::Result<Frame<Bytes>>>> {
         while self.ready.is_empty() {
             let Some(rest) = &mut self.rest else { return Poll::Ready(None) };
             match std::task::ready!(rest.as_mut().poll_next(cx)) {
@@ -90,7 +96,8 @@ pub(crate) fn status_response(status: &Status) -> Response<Body> {
     let mut json = serde_json::to_vec(status).unwrap_or_default();
     json.push(b'\n');
     let mut response = Response::new(Body::from(json));
-    *response.status_mut() = StatusCode::from_u16(status.code).unwrap_or(StatusCode::INTERNAL_SERVER_ERROR);
+    *response.status_mut() =
+        StatusCode::from_u16(status.code).unwrap_or(StatusCode::INTERNAL_SERVER_ERROR);
     response.headers_mut().insert(CONTENT_TYPE, HeaderValue::from_static("application/json"));
     if let Some(seconds) = status.retry_after_seconds() {
         response.headers_mut().insert(RETRY_AFTER, HeaderValue::from(seconds));

@@ -15,5 +15,10 @@ pub trait Handler: Send + Sync {
     /// `info` is what `user` was allowed to do, so route by it and never by the URI.
     ///
     /// The future is dropped when the request times out or the client leaves.
-    async fn handle(&self, request: Request<Incoming>, info: RequestInfo, user: Arc<UserInfo>) -> Response<Body>;
+    async fn handle(
+        &self,
+        request: Request<Incoming>,
+        info: RequestInfo,
+        user: Arc<UserInfo>,
+    ) -> Response<Body>;
 }

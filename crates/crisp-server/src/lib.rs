@@ -1,9 +1,34 @@
 //! The Kubernetes API protocol over a catalogue of projections.
+//!
+//! A [`Server`] ends TLS, finds out who is asking ([`Authentication`]) and whether they may
+//! ([`Authorization`]), keeps the [`Limits`], and passes the request to its [`Handler`].
 
+mod authorization;
 mod body;
+mod connection;
+mod delivery;
+mod front;
+mod front_proxy;
 mod handler;
+mod health;
+mod identity;
+mod impersonation;
+mod limits;
 mod request_info;
+mod server;
+mod tls;
+mod trust;
 
+pub use authorization::{
+    AllowAuthenticated, Attributes, Authorization, Authorizer, Decision, ResourceAttributes, Target,
+};
 pub use body::Body;
+pub use front_proxy::FrontProxyConfig;
 pub use handler::Handler;
+pub use health::Health;
+pub use identity::{Authentication, StaticToken, TokenAuthenticator};
+pub use limits::Limits;
 pub use request_info::{NonResourceRequest, RequestInfo, ResourceRequest, Verb};
+pub use server::{Server, ServerConfig};
+pub use tls::{ServingCertificate, TlsError, TlsOptions, TlsVersion, crypto_provider};
+pub use trust::{Trust, TrustConfig};

@@ -101,7 +101,10 @@ impl RequestInfo {
         let path = percent_decode_str(uri.path()).decode_utf8_lossy();
         match ResourceRequest::parse(method, &path, uri.query()) {
             Some(request) => Self::Resource(request),
-            None => Self::NonResource(NonResourceRequest { method: method.clone(), path: path.into_owned() }),
+            None => Self::NonResource(NonResourceRequest {
+                method: method.clone(),
+                path: path.into_owned(),
+            }),
         }
     }
 
@@ -131,10 +134,12 @@ impl ResourceRequest {
             ["namespaces", namespace, rest @ ..] => (Some(*namespace), rest),
             _ => (None, rest),
         };
-        let owned = |segment: Option<&str>| segment.filter(|text| !text.is_empty()).map(str::to_owned);
+        let owned =
+            |segment: Option<&str>| segment.filter(|text| !text.is_empty()).map(str::to_owned);
         let resource = (*rest.first()?).to_owned();
         let name = owned(rest.get(1).copied());
-        let field_selector = if name.is_none() { query_parameter(query, "fieldSelector") } else { None };
+        let field_selector =
+            if name.is_none() { query_parameter(query, "fieldSelector") } else { None };
         Some(Self {
             verb: legacy_verb.unwrap_or_else(|| Verb::of(method, name.is_some(), query)),
             group: group.to_owned(),
@@ -170,7 +175,8 @@ pub(crate) fn query_parameter<'a>(query: Option<&'a str>, name: &str) -> Option<
 
 /// Kubernetes takes every value but these two for true, the empty one included.
 fn asks_to_watch(query: Option<&str>) -> bool {
-    query_parameter(query, "watch").is_some_and(|value| value != "0" && !value.eq_ignore_ascii_case("false"))
+    query_parameter(query, "watch")
+        .is_some_and(|value| value != "0" && !value.eq_ignore_ascii_case("false"))
 }
 
 #[cfg(test)]
@@ -212,8 +218,16 @@ mod tests {
         ] {
             let request = resource(line);
             let [namespace, name, subresource] =
-                [&request.namespace, &request.name, &request.subresource].map(|part| part.as_deref().unwrap_or("-"));
-            let found = [request.verb.as_str(), &request.group, namespace, &request.resource, name, subresource];
+                [&request.namespace, &request.name, &request.subresource]
+                    .map(|part| part.as_deref().unwrap_or("-"));
+            let found = [
+                request.verb.as_str(),
+                &request.group,
+                namespace,
+                &request.resource,
+                name,
+                subresource,
+            ];
             assert_eq!(found.join(" "), expected, "{line}");
             assert!(!request.has_extra_segments, "{line}");
         }
@@ -221,7 +235,15 @@ mod tests {
 
     #[test]
     fn discovery_paths_are_not_resources() {
-        for path in ["/", "/api", "/api/v1", "/apis/g", "/apis/g/v1/", "/apis/g/v1/watch", "/openapi/v3/apis/g/v1"] {
+        for path in [
+            "/",
+            "/api",
+            "/api/v1",
+            "/apis/g",
+            "/apis/g/v1/",
+            "/apis/g/v1/watch",
+            "/openapi/v3/apis/g/v1",
+        ] {
             let expected = NonResourceRequest { method: Method::GET, path: path.to_owned() };
             assert_eq!(parse(&format!("GET {path}")), RequestInfo::NonResource(expected));
         }

@@ -1,0 +1,157 @@
+//! The stages that every request passes before the handler: health, identity, limits, authorization.
+
+use std::panic::AssertUnwindSafe;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Duration;
+
+use crisp_api::{Status, UserInfo};
+use futures_util::FutureExt;
+use http::header::CACHE_CONTROL;
+use http::{HeaderName, HeaderValue, Method, Request, Response};
+use hyper::body::Incoming;
+use tokio::sync::OwnedSemaphorePermit;
+use tokio::time::{Instant, timeout_at};
+
+use crate::body::status_response;
+use crate::connection::Busy;
+use crate::delivery::{Delivery, Patience};
+use crate::limits::InFlight;
+use crate::trust::PeerCertificate;
+use crate::{
+    Authentication, Authorization, Body, Handler, Health, Limits, RequestInfo, impersonation,
+};
+
+const AUDIT_ID: HeaderName = HeaderName::from_static("audit-id");
+/// The time to send an answer that was made at or after its deadline, a 504 for one.
+const LEAST_DELIVERY_TIME: Duration = Duration::from_secs(1);
+const RETRY_AFTER_SHUTDOWN_SECONDS: u32 = 5;
+
+pub(crate) struct Front {
+    pub(crate) authentication: Authentication,
+    pub(crate) authorization: Authorization,
+    pub(crate) handler: Arc<dyn Handler>,
+    pub(crate) health: Arc<Health>,
+    pub(crate) in_flight: InFlight,
+    pub(crate) limits: Limits,
+    /// Set while draining, if new requests are to be told to retry.
+    pub(crate) turning_away: AtomicBool,
+}
+
+/// What a request gathers on its way through the stages.
+#[derive(Default)]
+struct Passage {
+    user: Option<Arc<UserInfo>>,
+    seat: Option<OwnedSemaphorePermit>,
+}
+
+impl Front {
+    pub(crate) async fn answer(
+        &self,
+        request: Request<Incoming>,
+        busy: Busy,
+    ) -> Response<Delivery> {
+        let started = Instant::now();
+        let audit_id = request.headers().get(AUDIT_ID).cloned().unwrap_or_else(new_audit_id);
+        let logged = tracing::enabled!(tracing::Level::DEBUG)
+            .then(|| (request.method().clone(), request.uri().clone()));
+        let is_head = request.method() == Method::HEAD;
+        let info = RequestInfo::parse(request.method(), request.uri());
+        let is_watch = info.is_watch();
+        let timeout = if is_watch {
+            Ok(self.limits.request_timeout)
+        } else {
+            self.limits.timeout_for(request.uri().query())
+        };
+        let deadline = started + *timeout.as_ref().unwrap_or(&self.limits.request_timeout);
+
+        let mut passage = Passage::default();
+        let outcome = match timeout {
+            Ok(_) => {
+                contained(deadline, self.pass(request, info, busy.certificate(), &mut passage))
+                    .await
+            }
+            Err(status) => Err(status),
+        };
+        let mut response = outcome.unwrap_or_else(|status| status_response(&status));
+
+        if let Some((method, uri)) = logged {
+            // The query is left out: selectors hold values that are bound in SQL.
+            let (path, code) = (uri.path(), response.status().as_u16());
+            let user = passage.user.as_ref().map(|user| user.name.as_str());
+            tracing::debug!(%method, path, code, user, latency = ?started.elapsed(), ?audit_id, "request");
+        }
+        response.headers_mut().insert(AUDIT_ID, audit_id);
+        response
+            .headers_mut()
+            .entry(CACHE_CONTROL)
+            .or_insert(HeaderValue::from_static("no-cache, private"));
+        let patience = if is_watch {
+            Patience::PerFrame(self.limits.request_timeout)
+        } else {
+            Patience::Until(deadline.max(Instant::now() + LEAST_DELIVERY_TIME))
+        };
+        response.map(|body| {
+            Delivery::new(if is_head { Body::empty() } else { body }, patience, passage.seat, busy)
+        })
+    }
+
+    async fn pass(
+        &self,
+        request: Request<Incoming>,
+        info: RequestInfo,
+        certificate: Option<&PeerCertificate>,
+        passage: &mut Passage,
+    ) -> Result<Response<Body>, Status> {
+        if let RequestInfo::NonResource(target) = &info
+            && let Some(answer) = self.health.answer(&target.path, request.uri().query())
+        {
+            return Ok(answer);
+        }
+        if self.turning_away.load(Ordering::Acquire) {
+            let status = Status::too_many_requests(
+                "The apiserver is shutting down, please try again later.",
+            );
+            return Err(status.retry_after(RETRY_AFTER_SHUTDOWN_SECONDS));
+        }
+        let headers = request.headers();
+        let mut caller = self
+            .authentication
+            .identify(certificate, headers)
+            .await
+            .ok_or_else(Status::unauthorized)?;
+        if impersonation::is_requested(headers) {
+            // Boxed so that the rare case does not enlarge every request's future.
+            caller =
+                Box::pin(impersonation::impersonate(&self.authorization, &caller.user, headers))
+                    .await?;
+        }
+        passage.user = Some(Arc::clone(&caller.user));
+        if !info.is_watch() {
+            passage.seat = self.in_flight.seat(request.method(), &caller.user)?;
+        }
+        self.authorization.check_request(&caller, &info).await?;
+        if !self.health.is_synced() {
+            return Err(Status::service_unavailable("the server is still loading its projections"));
+        }
+        Ok(self.handler.handle(request, info, caller.user).await)
+    }
+}
+
+/// Turns a missed deadline and a panic into answers.
+async fn contained(
+    deadline: Instant,
+    stages: impl Future<Output = Result<Response<Body>, Status>>,
+) -> Result<Response<Body>, Status> {
+    match timeout_at(deadline, AssertUnwindSafe(stages).catch_unwind()).await {
+        Ok(Ok(outcome)) => outcome,
+        Ok(Err(_)) => Err(Status::internal("the request handler panicked; see the server's log")),
+        Err(_) => Err(Status::timeout("request did not complete within the allotted timeout")),
+    }
+}
+
+fn new_audit_id() -> HeaderValue {
+    let id = uuid::Builder::from_random_bytes(rand::random()).into_uuid();
+    HeaderValue::from_str(id.hyphenated().encode_lower(&mut uuid::Uuid::encode_buffer()))
+        .unwrap_or(HeaderValue::from_static(""))
+}
