@@ -1,1 +1,14 @@
 //! What crisp asks of the cluster that it runs in.
+
+mod access_review;
+mod cluster;
+mod published_trust;
+mod review_cache;
+mod secrets;
+mod token_review;
+
+pub use access_review::AccessReviews;
+pub use cluster::{Cluster, ConnectError, RequestError};
+pub use published_trust::{LookupError, PublishedTrust};
+pub use secrets::{SecretData, SecretError, SecretName, SecretRules, Secrets};
+pub use token_review::TokenReviews;
