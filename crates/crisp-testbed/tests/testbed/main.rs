@@ -1,5 +1,6 @@
 #![cfg(test)]
 
+mod aggregation;
 mod control_plane;
 mod databases;
 mod lifecycle;
