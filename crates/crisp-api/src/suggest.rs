@@ -16,6 +16,16 @@ where
         .map(|(_, candidate)| candidate)
 }
 
+/// The end of a message about a `word` that is none of `choices`: the nearest, or else them all.
+pub fn remedy(word: &str, choices: &[impl AsRef<str>]) -> String {
+    let choices: Vec<&str> = choices.iter().map(AsRef::as_ref).collect();
+    match nearest(word, &choices) {
+        Some(nearest) => format!("did you mean {nearest:?}?"),
+        None if choices.is_empty() => "there is none to choose from".to_owned(),
+        None => format!("use one of {}", choices.join(", ")),
+    }
+}
+
 fn fold(word: &str) -> String {
     word.chars().filter(|c| !matches!(c, '-' | '_')).flat_map(char::to_lowercase).collect()
 }
