@@ -125,6 +125,15 @@ impl Capabilities {
         }
     }
 
+    /// The names of the drivers that have a feature.
+    pub(crate) fn drivers_with(&self, supports: fn(&Dialect) -> bool) -> Vec<&'static str> {
+        self.dialects
+            .iter()
+            .filter(|dialect| supports(dialect))
+            .map(|dialect| dialect.name)
+            .collect()
+    }
+
     pub fn dialect(&self, driver: &str) -> Option<&Dialect> {
         self.dialects.iter().find(|dialect| dialect.name == driver)
     }

@@ -8,7 +8,7 @@ pub(crate) mod watch;
 
 use std::time::Duration;
 
-use crisp_api::duration::GoDuration;
+use crisp_api::{document::FieldPath, duration::GoDuration};
 use serde::{Deserialize, Deserializer, de::IgnoredAny};
 use serde_json::Value;
 
@@ -16,6 +16,7 @@ use crate::{
     DataSource, Mapping, PrinterColumn, Queries, Query, QueryKind, Resource, SchemaFrom, Watch,
 };
 
+pub(crate) const GROUP: &str = "crisp.kubecrisp.io";
 pub const API_VERSION: &str = "crisp.kubecrisp.io/v1alpha1";
 pub const KIND: &str = "CustomResourceProjection";
 
@@ -122,6 +123,16 @@ impl ProjectionSpec {
             },
         });
         std::iter::once(main).chain(further).collect()
+    }
+
+    /// The field that holds a version's mapping: its own, or else `spec.mapping`.
+    pub fn mapping_field(&self, version: &ServedVersion) -> FieldPath {
+        let has_own =
+            |index: &usize| self.resource.versions.get(*index).is_some_and(|v| v.mapping.is_some());
+        match version.index.filter(has_own) {
+            Some(index) => format!("spec.resource.versions[{index}].mapping").into(),
+            None => "spec.mapping".into(),
+        }
     }
 
     /// The query of that kind, if it is written out.

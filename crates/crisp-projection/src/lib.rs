@@ -1,11 +1,19 @@
 //! The CustomResourceProjection format: its types, its SQL, and what can be refused without a
 //! database or a cluster.
 
+pub mod files;
+
+mod conflicts;
+mod crd;
 mod dialect;
 mod format;
+mod refusal;
 mod statement;
 mod verbs;
 
+pub use conflicts::{Claim, group_refusal, name_conflicts};
+pub use crd::crd;
+pub use crisp_api::document::FieldPath;
 pub use dialect::{BackslashEscapes, Capabilities, Dialect, LexerRules, Placeholder};
 pub use format::{
     API_VERSION, KIND, Metadata, NamespaceDeletion, Projection, ProjectionSpec, ServedVersion,
@@ -18,5 +26,6 @@ pub use format::{
     },
     watch::{Notify, Watch},
 };
+pub use refusal::Refusal;
 pub use statement::Statement;
 pub use verbs::{ServedVerbs, Verb};

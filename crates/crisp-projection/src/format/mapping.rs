@@ -2,6 +2,7 @@
 
 use std::{collections::BTreeMap, fmt};
 
+use crisp_api::document::FieldPath;
 use serde::Deserialize;
 
 use super::unless_empty;
@@ -109,6 +110,20 @@ pub enum ColumnRole<'a> {
     Annotation(&'a str),
     /// The entry of `fields` at this index.
     Field(usize, ValueType),
+}
+
+impl ColumnRole<'_> {
+    /// The field that names the column, in the mapping at `mapping`.
+    pub fn field(self, mapping: &FieldPath) -> FieldPath {
+        match self {
+            Self::Name => mapping.key("name"),
+            Self::NamePart(index) => mapping.key("nameColumns").index(index),
+            Self::Metadata(field) => mapping.key(field),
+            Self::Label(key) => mapping.key("labels").key(key),
+            Self::Annotation(key) => mapping.key("annotations").key(key),
+            Self::Field(index, _) => mapping.key("fields").index(index).key("column"),
+        }
+    }
 }
 
 impl Mapping {

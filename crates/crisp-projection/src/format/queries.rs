@@ -2,7 +2,7 @@
 
 use std::{fmt, time::Duration};
 
-use crisp_api::{duration::GoDuration, quantity::Quantity};
+use crisp_api::{document::FieldPath, duration::GoDuration, quantity::Quantity};
 use serde::Deserialize;
 
 use super::{positive, unless_empty};
@@ -110,6 +110,12 @@ impl Query {
     /// `sql` as a list of one, or else `statements`.
     pub fn statements(&self) -> &[String] {
         self.sql.as_ref().map_or(&self.statements, std::slice::from_ref)
+    }
+
+    /// The field that holds `statements()[index]`, if this is the query of that kind.
+    pub fn statement_field(&self, kind: QueryKind, index: usize) -> FieldPath {
+        let query = FieldPath::from(kind.field());
+        if self.sql.is_some() { query.key("sql") } else { query.key("statements").index(index) }
     }
 
     pub fn timeout(&self) -> Duration {

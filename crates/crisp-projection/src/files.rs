@@ -1,0 +1,167 @@
+//! Projections from files and directory trees. This is the only module here that reads files.
+
+mod manifest;
+mod source;
+mod walk;
+
+use std::{
+    collections::{HashMap, hash_map::Entry},
+    fs::File,
+    io::{self, Read},
+    path::{Path, PathBuf},
+};
+
+use crisp_api::document::{self, MAX_FILE_BYTES, Node, ReadError};
+
+pub use self::source::{Problem, Source};
+use crate::{Capabilities, KIND, Projection, Refusal};
+
+/// All that was found, each list in the order of reading.
+#[derive(Debug, Default)]
+pub struct Loaded {
+    /// Those with no offline refusal. Their names are distinct.
+    pub projections: Vec<FileProjection>,
+    /// Each of these fails alone.
+    pub invalid: Vec<InvalidProjection>,
+    /// While there is one of these, nobody knows which projections the files are meant to hold.
+    pub errors: Vec<FileError>,
+    /// Paths that were asked for and hold nothing to read.
+    pub empty: Vec<EmptyPath>,
+}
+
+#[derive(Clone, Debug)]
+pub struct FileProjection {
+    pub projection: Projection,
+    pub source: Source,
+}
+
+#[derive(Clone, Debug)]
+pub struct InvalidProjection {
+    /// Its name, too. The later of two with one name is invalid, and the first may be valid.
+    pub source: Source,
+    /// Never empty; in the order of their lines.
+    pub problems: Vec<Problem>,
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum FileError {
+    #[error("{path}: cannot be read: {cause}")]
+    Unreadable { path: PathBuf, cause: io::Error },
+    #[error("{path}: {cause}")]
+    Unparseable { path: PathBuf, cause: ReadError },
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum EmptyPath {
+    #[error("{0}: the file holds no {KIND}")]
+    File(PathBuf),
+    #[error("{0}: the directory holds no .yaml or .yml file")]
+    Directory(PathBuf),
+}
+
+/// Reads each path: a file whatever its name, or a tree's `.yaml` and `.yml` files in lexical
+/// order. A file that is reached twice is read once.
+pub fn load(paths: &[impl AsRef<Path>], capabilities: &Capabilities) -> Loaded {
+    let mut loader = Loader {
+        capabilities,
+        loaded: Loaded::default(),
+        counts: HashMap::new(),
+        names: HashMap::new(),
+    };
+    for path in paths.iter().map(AsRef::as_ref) {
+        if !path.is_dir() {
+            if loader.read_once(path) == Some(0) {
+                loader.loaded.empty.push(EmptyPath::File(path.to_owned()));
+            }
+            continue;
+        }
+        let found = walk::yaml_files(path);
+        if found.is_empty() {
+            loader.loaded.empty.push(EmptyPath::Directory(path.to_owned()));
+        }
+        for file in found {
+            match file {
+                Ok(file) => _ = loader.read_once(&file),
+                Err(error) => loader.loaded.errors.push(error),
+            }
+        }
+    }
+    loader.loaded
+}
+
+struct Loader<'a> {
+    capabilities: &'a Capabilities,
+    loaded: Loaded,
+    /// What `read_once` answered, by the file's real path.
+    counts: HashMap<PathBuf, Option<usize>>,
+    /// Where each name was first used.
+    names: HashMap<String, String>,
+}
+
+impl Loader<'_> {
+    /// How many projections the file holds, valid or not, if it can be read.
+    fn read_once(&mut self, path: &Path) -> Option<usize> {
+        let real_path = path.canonicalize().unwrap_or_else(|_| path.to_owned());
+        if let Some(count) = self.counts.get(&real_path) {
+            return *count;
+        }
+        let count = match read_objects(path) {
+            Ok(objects) => {
+                let ours = objects.into_iter().filter(manifest::is_meant_as_projection);
+                Some(ours.map(|node| self.add(Source::new(path, node))).count())
+            }
+            Err(error) => {
+                self.loaded.errors.push(error);
+                None
+            }
+        };
+        self.counts.insert(real_path, count);
+        count
+    }
+
+    fn add(&mut self, source: Source) {
+        let (projection, mut refusals) = manifest::read(source.node(), self.capabilities);
+        let name_field = "metadata.name".into();
+        match source.name().map(|name| self.names.entry(name.to_owned())) {
+            Some(Entry::Occupied(first)) => {
+                let message = format!("the name is already used at {}", first.get());
+                refusals.push(Refusal { field: name_field, message });
+            }
+            Some(Entry::Vacant(entry)) => {
+                entry.insert(format!("{}:{}", source.file().display(), source.line(&name_field)));
+            }
+            None => {}
+        }
+        match projection {
+            Some(projection) if refusals.is_empty() => {
+                self.loaded.projections.push(FileProjection { projection, source });
+            }
+            _ => {
+                let mut problems: Vec<Problem> =
+                    refusals.iter().map(|r| source.locate(r)).collect();
+                problems.sort_by_key(|problem| problem.line);
+                self.loaded.invalid.push(InvalidProjection { source, problems });
+            }
+        }
+    }
+}
+
+fn read_objects(path: &Path) -> Result<Vec<Node>, FileError> {
+    let bytes =
+        read_bounded(path).map_err(|cause| FileError::Unreadable { path: path.into(), cause })?;
+    document::read_objects(&bytes)
+        .map_err(|cause| FileError::Unparseable { path: path.into(), cause })
+}
+
+fn read_bounded(path: &Path) -> io::Result<Vec<u8>> {
+    let (file, limit) = (File::open(path)?, MAX_FILE_BYTES as u64);
+    let mut bytes = Vec::new();
+    // A pipe has no length, so the read is bounded too.
+    if file.metadata()?.len() > limit
+        || file.take(limit + 1).read_to_end(&mut bytes)? > MAX_FILE_BYTES
+    {
+        let message = format!("the file is larger than {} MiB; split it", limit >> 20);
+        return Err(io::Error::new(io::ErrorKind::FileTooLarge, message));
+    }
+    Ok(bytes)
+}

@@ -1,0 +1,77 @@
+//! Refusals of a mapped field that its version's schema would not keep.
+//!
+//! Reads are not pruned but writes are, so such a field would read well and then be written as NULL.
+
+use crisp_api::suggest;
+use serde_json::Value;
+
+use super::{Refusals, did_you_mean};
+use crate::{FieldMapping, ProjectionSpec, ValueType};
+
+const OBJECT_FIELDS: [&str; 3] = ["apiVersion", "kind", "metadata"];
+
+pub(super) fn check(spec: &ProjectionSpec, found: &mut Refusals) {
+    for version in spec.served_versions() {
+        let fields = spec.mapping_field(&version).key("fields");
+        let schema = version.schema.filter(|schema| schema.is_object());
+        for (index, field) in version.mapping.fields.iter().enumerate() {
+            let fault = shape_fault(&field.path)
+                .or_else(|| root_fault(&field.path))
+                .or_else(|| pruning_fault(field, schema?, version.name));
+            if let Some(fault) = fault {
+                found.add(fields.index(index).key("path"), fault);
+            }
+        }
+    }
+}
+
+pub(super) fn shape_fault(path: &str) -> Option<String> {
+    let fault = if path.split('.').any(str::is_empty) {
+        "has an empty segment"
+    } else if path.contains(['[', '\\']) {
+        "has an index or an escape"
+    } else {
+        return None;
+    };
+    Some(format!("the path {path:?} {fault}; write field names joined by dots, such as spec.title"))
+}
+
+fn root_fault(path: &str) -> Option<String> {
+    let root = path.split('.').next().filter(|root| OBJECT_FIELDS.contains(root))?;
+    let remedy = "map names, labels and other metadata with the mapping's own fields";
+    Some(format!("the path {path:?} is under {root}, which the server owns; {remedy}"))
+}
+
+fn pruning_fault(field: &FieldMapping, mut schema: &Value, version: &str) -> Option<String> {
+    let path = &field.path;
+    for segment in path.split('.') {
+        let is_embedded =
+            schema["x-kubernetes-embedded-resource"] == true && OBJECT_FIELDS.contains(&segment);
+        schema = match (schema["properties"].get(segment), &schema["additionalProperties"]) {
+            _ if is_embedded => return None,
+            (Some(inner), _) | (None, inner @ Value::Object(_)) => inner,
+            _ if keeps_any_key(schema) => return None,
+            _ => {
+                let properties =
+                    schema["properties"].as_object().into_iter().flat_map(|p| p.keys());
+                return Some(format!(
+                    "the schema of {version} has no property {segment:?}, so writes would prune {path}{}",
+                    did_you_mean(suggest::nearest(segment, properties)),
+                ));
+            }
+        };
+    }
+    let keeps_keys = keeps_any_key(schema)
+        || schema["additionalProperties"].is_object()
+        || schema["properties"].as_object().is_some_and(|properties| !properties.is_empty());
+    (field.r#type == ValueType::Json && schema["type"] == "object" && !keeps_keys).then(|| {
+        format!(
+            "the schema of {version} makes {path} an object with no properties, so writes would prune \
+             every key; give it properties, additionalProperties or x-kubernetes-preserve-unknown-fields"
+        )
+    })
+}
+
+fn keeps_any_key(schema: &Value) -> bool {
+    schema["x-kubernetes-preserve-unknown-fields"] == true || schema["additionalProperties"] == true
+}
