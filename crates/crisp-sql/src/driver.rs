@@ -14,6 +14,9 @@ use crate::{Dsn, DsnError, Error, Limits, Rows, Value};
 
 /// How many prepared statements a built-in driver keeps on a connection.
 pub(crate) const STATEMENT_CACHE_CAPACITY: usize = 256;
+/// How long a driver waits for the end of a result that is over its limits. Usually one row was
+/// too many, and the connection can be kept; otherwise the statement is cancelled.
+pub(crate) const SURPLUS_PATIENCE: Duration = Duration::from_millis(20);
 
 /// One run of one statement.
 #[derive(Clone, Copy, Debug)]
@@ -119,7 +122,12 @@ pub struct Drivers(Vec<Arc<dyn Driver>>);
 impl Drivers {
     /// `postgres`, `cockroach`, `mysql` and `sqlite`.
     pub fn built_in() -> Self {
-        Self(vec![Arc::new(crate::sqlite::Sqlite)])
+        Self(vec![
+            Arc::new(crate::postgres::Postgres(Dialect::POSTGRES)),
+            Arc::new(crate::postgres::Postgres(Dialect::COCKROACH)),
+            Arc::new(crate::mysql::MySql),
+            Arc::new(crate::sqlite::Sqlite),
+        ])
     }
 
     /// Adds a driver, in place of any with the same name.

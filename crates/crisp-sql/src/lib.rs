@@ -7,7 +7,10 @@
 mod driver;
 mod dsn;
 mod error;
+mod mysql;
+mod pem;
 mod pool;
+mod postgres;
 mod rows;
 mod sqlite;
 mod time;

@@ -56,6 +56,12 @@ impl UnixTime {
     }
 }
 
+impl From<Timestamp> for UnixTime {
+    fn from(time: Timestamp) -> Self {
+        Self { second: time.as_second(), nanosecond: time.subsec_nanosecond() }
+    }
+}
+
 #[inline]
 fn two_digits(tens: u8, ones: u8) -> Option<i64> {
     let (tens, ones) = (tens.wrapping_sub(b'0'), ones.wrapping_sub(b'0'));

@@ -1,0 +1,23 @@
+//! MySQL and MariaDB, through mysql_async.
+
+mod connect;
+mod connection;
+mod dsn;
+mod errors;
+mod values;
+
+use crisp_projection::Dialect;
+
+use crate::{Connector, Driver, Dsn, DsnError};
+
+pub(crate) struct MySql;
+
+impl Driver for MySql {
+    fn dialect(&self) -> Dialect {
+        Dialect::MYSQL
+    }
+
+    fn connector(&self, dsn: &Dsn) -> Result<Box<dyn Connector>, DsnError> {
+        Ok(Box::new(connect::MySqlConnector::new(dsn)?))
+    }
+}

@@ -1,0 +1,90 @@
+//! MySQL's error numbers, as the classes of [`ErrorKind`].
+
+use mysql_async::{DriverError, ServerError};
+
+use crate::{Error, ErrorKind, Violation};
+
+pub(super) fn classify(error: mysql_async::Error) -> Error {
+    match error {
+        mysql_async::Error::Server(error) => of_server(&error),
+        mysql_async::Error::Driver(DriverError::PacketTooLarge) => {
+            Error::other("a value or a row is larger than max_allowed_packet")
+        }
+        mysql_async::Error::Driver(DriverError::NoClientSslFlagFromServer) => {
+            Error::unavailable("the server does not offer TLS")
+        }
+        mysql_async::Error::Driver(
+            error @ (DriverError::StmtParamsMismatch { .. }
+            | DriverError::StmtParamsNumberExceedsLimit { .. }
+            | DriverError::MixedParams
+            | DriverError::Params(_)),
+        ) => Error::other(error.to_string()),
+        other => {
+            let mut cause: &dyn std::error::Error = &other;
+            while let Some(source) = cause.source() {
+                cause = source;
+            }
+            Error::unavailable(format!("the connection to the database failed: {cause}"))
+        }
+    }
+}
+
+/// Whether the session can go on after `error`.
+pub(super) fn leaves_session_usable(error: &mysql_async::Error) -> bool {
+    let mysql_async::Error::Server(error) = error else { return false };
+    // After a failover, a server that has become read-only keeps its old connections.
+    let read_only = matches!(error.code, 1290 | 1836);
+    !read_only && !error.state.starts_with("08") && kind(error) != ErrorKind::Unavailable
+}
+
+/// The server has lost a prepared statement, or given up on re-preparing it. It did not run.
+pub(super) fn means_stale_statement(error: &mysql_async::Error) -> bool {
+    matches!(error, mysql_async::Error::Server(ServerError { code: 1243 | 1615, .. }))
+}
+
+fn kind(error: &ServerError) -> ErrorKind {
+    let invalid = ErrorKind::InvalidValue;
+    match error.code {
+        1022 | 1062 | 1169 | 1586 => ErrorKind::UniqueViolation,
+        1216 | 1217 | 1451 | 1452 => ErrorKind::ForeignKeyViolation,
+        1020 | 1213 | 1412 => ErrorKind::Serialization,
+        1205 | 1317 | 1969 | 3024 => ErrorKind::Timeout,
+        1048 | 1263 | 1364 => invalid(Violation::NotNull),
+        1369 | 3819 | 4025 => invalid(Violation::Check),
+        1153 | 1406 => invalid(Violation::TooLong),
+        1264 | 1441 | 1690 => invalid(Violation::OutOfRange),
+        1265 | 1292 | 1300 | 1366 | 1367 | 1411 | 1525 | 3140 | 3141 | 3146 | 3156 | 3854
+        | 3988 => invalid(Violation::Malformed),
+        1040 | 1053 | 1927 | 3169 | 4031 => ErrorKind::Unavailable,
+        _ if error.state.starts_with("08") => ErrorKind::Unavailable,
+        _ => ErrorKind::Other,
+    }
+}
+
+fn of_server(error: &ServerError) -> Error {
+    let (kind, message) = (kind(error), error.message.as_str());
+    // A quoted value comes first, and may hold anything, so the last mention counts.
+    let after = |lead: &str| Some(quoted_name(message.rsplit_once(lead)?.1));
+    let (column, constraint) = match kind {
+        ErrorKind::UniqueViolation => (None, after(" for key ")),
+        ErrorKind::ForeignKeyViolation | ErrorKind::InvalidValue(Violation::Check) => {
+            (None, after("CONSTRAINT ").or_else(|| after("Check constraint ")))
+        }
+        ErrorKind::InvalidValue(Violation::NotNull) => {
+            (after("Column ").or_else(|| after("Field ")), None)
+        }
+        ErrorKind::InvalidValue(_) => (after(" for column "), None),
+        _ => (None, None),
+    };
+    Error::new(kind, format!("{message} (error {})", error.code))
+        .with_column(column)
+        .with_constraint(constraint)
+}
+
+/// The last part of the name that starts `text`: `'name'`, `'table.name'` or `` `table`.`name` ``.
+fn quoted_name(text: &str) -> &str {
+    let last = text.split_once("` ").map_or(text, |(name, _)| name).rsplit("`.").next();
+    let name = last.unwrap_or(text).trim_start_matches(['\'', '`']);
+    let name = name.split(['\'', '`']).next().unwrap_or(name);
+    name.rsplit('.').next().unwrap_or(name)
+}

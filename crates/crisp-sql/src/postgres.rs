@@ -1,0 +1,34 @@
+//! PostgreSQL and its relatives, on `postgres-protocol`.
+//!
+//! The connection is our own because values must travel as text both ways: only then does every
+//! type read as the database spells it, and take the type that the database infers. It has no
+//! task or channel: the caller's future writes to the socket and decodes from the read buffer.
+
+mod auth;
+mod config;
+mod connect;
+mod connection;
+mod dsn;
+mod errors;
+mod passfile;
+mod statements;
+mod tls;
+mod values;
+mod wire;
+
+use crisp_projection::Dialect;
+
+use crate::{Connector, Driver, Dsn, DsnError};
+
+pub(crate) struct Postgres(pub(crate) Dialect);
+
+impl Driver for Postgres {
+    fn dialect(&self) -> Dialect {
+        self.0
+    }
+
+    fn connector(&self, dsn: &Dsn) -> Result<Box<dyn Connector>, DsnError> {
+        let config = config::Config::parse(dsn, |name| std::env::var(name).ok())?;
+        Ok(Box::new(connect::PostgresConnector::new(config)))
+    }
+}

@@ -1,0 +1,358 @@
+//! Running statements in a session.
+//!
+//! Every call is one write and one round trip. Values are text, so a statement can be bound
+//! before its description is known, and `BEGIN` rides with the first statement of its transaction.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use async_trait::async_trait;
+use bytes::BytesMut;
+use postgres_protocol::message::frontend::{self, BindError};
+use tokio::time::timeout;
+
+use super::connect::Canceller;
+use super::errors::ServerError;
+use super::statements::{Statement, Statements};
+use super::values::{self, Shape};
+use super::wire::{Body, Wire, malformed, tag, unsendable};
+use crate::driver::SURPLUS_PATIENCE;
+use crate::{Call, Connection, Description, Error, ErrorKind, Limits, Rows, Transaction, Value};
+
+/// How long a silent socket is taken for a live server. A firewall drops one without a word.
+const TRUSTED_IDLE: Duration = Duration::from_secs(1);
+/// A cancellation that overtakes its statement is ignored, so it is repeated.
+const CANCEL_INTERVAL: Duration = Duration::from_millis(250);
+const UNNAMED: &str = "";
+
+pub(super) struct PostgresConnection {
+    wire: Wire,
+    canceller: Canceller,
+    statements: Statements,
+    /// A `BEGIN` that waits for its first statement.
+    begin: Option<&'static str>,
+    /// What the server last said.
+    in_transaction: bool,
+    /// The server has answered all that it was sent.
+    ready: bool,
+    /// A statement has changed a setting that decoding relies on.
+    spoiled: bool,
+}
+
+#[derive(Clone, Copy)]
+struct Request<'a> {
+    sql: &'a str,
+    values: &'a [Value],
+    prepared: bool,
+    /// `None` discards the rows.
+    limits: Option<Limits>,
+}
+
+/// What the server answered, up to `ReadyForQuery`.
+#[derive(Default)]
+struct Answer {
+    statement: Option<Arc<Statement>>,
+    /// The statement got as far as running.
+    bound: bool,
+    rows: Option<Rows>,
+    count: u64,
+    error: Option<ServerError>,
+}
+
+impl Answer {
+    fn checked(mut self) -> Result<Self, Error> {
+        self.error.take().map_or(Ok(self), |error| Err(error.into()))
+    }
+
+    fn columns(&self) -> Arc<[String]> {
+        self.statement.as_ref().map_or_else(Arc::default, |s| Arc::clone(&s.shape.columns))
+    }
+
+    fn into_rows(mut self) -> Rows {
+        self.rows.take().unwrap_or_else(|| Rows::new(self.columns()))
+    }
+}
+
+impl PostgresConnection {
+    pub(super) fn new(wire: Wire, canceller: Canceller, statements: Statements) -> Self {
+        let (begin, in_transaction, ready, spoiled) = (None, false, true, false);
+        Self { wire, canceller, statements, begin, in_transaction, ready, spoiled }
+    }
+
+    /// Runs any number of statements, and discards their rows.
+    pub(super) async fn simple_query(&mut self, sql: &str) -> Result<(), Error> {
+        self.compose(|out| frontend::query(sql, out).map_err(unsendable))?;
+        self.exchange(Answer::default(), UNNAMED, None).await?.checked().map(drop)
+    }
+
+    pub(super) async fn ask(&mut self, sql: &str) -> Result<Rows, Error> {
+        let request = Request { sql, values: &[], prepared: false, limits: Some(Limits::NONE) };
+        self.run(request).await.map(Answer::into_rows)
+    }
+
+    /// Runs a statement, preparing it again if the cached one proves stale. That shows at
+    /// binding, before anything has run.
+    async fn run(&mut self, request: Request<'_>) -> Result<Answer, Error> {
+        let (begin, mid_transaction) = (self.begin.take(), self.in_transaction);
+        let cached = request.prepared.then(|| self.statements.get(request.sql)).flatten();
+        let was_cached = cached.is_some();
+        let answer = self.attempt(request, begin, cached).await?;
+        let Some(error) = answer.error.as_ref().filter(|_| was_cached && !answer.bound) else {
+            return answer.checked();
+        };
+        // A value may also be refused for a type that its column no longer has.
+        let stale = error.means_stale_statement();
+        if !stale && !error.is_data_exception() {
+            return answer.checked();
+        }
+        self.statements.remove(request.sql);
+        if stale {
+            self.statements.schema_changed();
+        }
+        if mid_transaction {
+            let again = |error: Error| error.with_kind(ErrorKind::Serialization);
+            return answer.checked().map_err(|error| if stale { again(error) } else { error });
+        }
+        self.rollback().await?;
+        let answer = self.attempt(request, begin, None).await?;
+        if answer.bound && !stale {
+            self.statements.schema_changed();
+        }
+        answer.checked()
+    }
+
+    async fn attempt(
+        &mut self,
+        request: Request<'_>,
+        begin: Option<&str>,
+        cached: Option<Arc<Statement>>,
+    ) -> Result<Answer, Error> {
+        let keep = cached.is_none() && request.prepared && self.statements.is_enabled();
+        let new_name = if keep { Statements::name_for(request.sql) } else { String::new() };
+        self.compose(|out| {
+            // Under the same Sync, so that the statement is skipped if BEGIN fails.
+            if let Some(begin) = begin {
+                frontend::parse(UNNAMED, begin, [], out).map_err(unsendable)?;
+                bind_and_execute(UNNAMED, &[], out)?;
+            }
+            if cached.is_none() {
+                parse_and_describe(&new_name, request.sql, out)?;
+            }
+            let name = cached.as_ref().map_or(&new_name, |statement| &statement.name);
+            bind_and_execute(name, request.values, out)?;
+            frontend::sync(out);
+            Ok(())
+        })?;
+        let answer = Answer { statement: cached, ..Answer::default() };
+        let answer = self.exchange(answer, &new_name, request.limits).await;
+        match &answer {
+            Ok(Answer { statement: Some(statement), bound: true, .. }) if keep => {
+                self.statements.insert(request.sql, Arc::clone(statement));
+            }
+            _ if keep => self.statements.unwanted.push(new_name),
+            _ => {}
+        }
+        answer
+    }
+
+    /// Queues all of a request's messages, or none.
+    fn compose(
+        &mut self,
+        write: impl FnOnce(&mut BytesMut) -> Result<(), Error>,
+    ) -> Result<(), Error> {
+        write(&mut self.wire.output).inspect_err(|_| self.wire.output.clear())
+    }
+
+    /// Sends what is queued and reads the answer. A statement that it describes gets `name`.
+    async fn exchange(
+        &mut self,
+        mut answer: Answer,
+        name: &str,
+        limits: Option<Limits>,
+    ) -> Result<Answer, Error> {
+        self.close_unwanted_first()?;
+        self.ready = false;
+        self.wire.send().await?;
+        let result = self.receive(&mut answer, name, limits).await;
+        if result.as_ref().is_err_and(|error| error.kind() == ErrorKind::TooManyRows) {
+            let rest = &mut Answer::default();
+            let _ = timeout(SURPLUS_PATIENCE, self.receive(rest, UNNAMED, None)).await;
+        }
+        self.wire.trim();
+        result.map(|()| answer)
+    }
+
+    /// Only ahead of a statement, since that may reuse the name, and has the `Sync` to end on.
+    fn close_unwanted_first(&mut self) -> Result<(), Error> {
+        const SIMPLE_QUERY: u8 = b'Q';
+        if self.statements.unwanted.is_empty() || self.wire.output.first() == Some(&SIMPLE_QUERY) {
+            return Ok(());
+        }
+        let request = self.wire.output.split();
+        for name in self.statements.unwanted.drain(..) {
+            frontend::close(b'S', &name, &mut self.wire.output).map_err(unsendable)?;
+        }
+        self.wire.output.extend_from_slice(&request);
+        Ok(())
+    }
+
+    async fn receive(
+        &mut self,
+        answer: &mut Answer,
+        name: &str,
+        limits: Option<Limits>,
+    ) -> Result<(), Error> {
+        loop {
+            let (tag, length) = self.wire.peek().await?;
+            if let (tag::DATA_ROW, Some(limits)) = (tag, limits) {
+                let shape = &answer.statement.as_ref().ok_or_else(malformed)?.shape;
+                if length > shape.longest_row(limits.max_bytes) {
+                    return Err(limits.too_many_bytes());
+                }
+                let rows = answer.rows.get_or_insert_with(|| Rows::new(Arc::clone(&shape.columns)));
+                shape.push_row(self.wire.body(length).await?, rows)?;
+                limits.check(rows)?;
+                continue;
+            }
+            let mut body = self.wire.body(length).await?;
+            let described = |shape| Some(Arc::new(Statement { name: name.to_owned(), shape }));
+            match tag {
+                tag::READY_FOR_QUERY => {
+                    self.in_transaction = body.array()? != *b"I";
+                    self.ready = true;
+                    return Ok(());
+                }
+                tag::BIND_COMPLETE => answer.bound = true,
+                tag::COMMAND_COMPLETE => match body.string()? {
+                    // The binding that completed was not the statement's.
+                    b"BEGIN" => answer.bound = false,
+                    command => answer.count = row_count(command),
+                },
+                tag::ROW_DESCRIPTION => answer.statement = described(Shape::parse(body)?),
+                tag::NO_DATA => answer.statement = described(Shape::default()),
+                tag::ERROR => match ServerError::parse(body) {
+                    error if error.fatal => return Err(error.into()),
+                    error => answer.error = Some(error),
+                },
+                tag::PARAMETER_STATUS => self.spoiled |= spoils_decoding(body)?,
+                tag::PARSE_COMPLETE
+                | tag::CLOSE_COMPLETE
+                | tag::PARAMETER_DESCRIPTION
+                | tag::DATA_ROW
+                | tag::EMPTY_QUERY
+                | tag::NOTICE
+                | tag::NOTIFICATION => {}
+                _ => return Err(Error::other("COPY to or from the client is not supported")),
+            }
+        }
+    }
+}
+
+fn parse_and_describe(name: &str, sql: &str, out: &mut BytesMut) -> Result<(), Error> {
+    frontend::parse(name, sql, [], out).map_err(unsendable)?;
+    frontend::describe(b'S', name, out).map_err(unsendable)
+}
+
+fn bind_and_execute(name: &str, values: &[Value], out: &mut BytesMut) -> Result<(), Error> {
+    let encode = |value, out: &mut BytesMut| Ok(values::encode(value, out));
+    frontend::bind(UNNAMED, name, [], values, encode, [], out).map_err(|error| match error {
+        BindError::Serialization(error) => unsendable(error),
+        BindError::Conversion(error) => unsendable(std::io::Error::other(error)),
+    })?;
+    // With no row limit, which would switch parallel plans off.
+    frontend::execute(UNNAMED, 0, out).map_err(unsendable)
+}
+
+/// The number that ends a command tag such as `INSERT 0 3`.
+fn row_count(command: &[u8]) -> u64 {
+    let count = command.rsplit(|byte| *byte == b' ').next().and_then(values::integer);
+    count.map_or(0, i64::unsigned_abs)
+}
+
+fn spoils_decoding(mut status: Body<'_>) -> Result<bool, Error> {
+    Ok(match (status.string()?, status.string()?) {
+        (b"DateStyle", style) => !style.starts_with(b"ISO"),
+        (b"client_encoding", encoding) => encoding != b"UTF8",
+        _ => false,
+    })
+}
+
+#[async_trait]
+impl Connection for PostgresConnection {
+    async fn describe(&mut self, sql: &str) -> Result<Description, Error> {
+        self.compose(|out| parse_and_describe(UNNAMED, sql, out).map(|()| frontend::sync(out)))?;
+        let answer = self.exchange(Answer::default(), UNNAMED, None).await?.checked()?;
+        Ok(Description { columns: answer.columns() })
+    }
+
+    async fn query(&mut self, call: Call<'_>, limits: Limits) -> Result<Rows, Error> {
+        let Call { sql, values, prepared, .. } = call;
+        Ok(self.run(Request { sql, values, prepared, limits: Some(limits) }).await?.into_rows())
+    }
+
+    async fn execute(&mut self, call: Call<'_>) -> Result<u64, Error> {
+        let Call { sql, values, prepared, .. } = call;
+        Ok(self.run(Request { sql, values, prepared, limits: None }).await?.count)
+    }
+
+    async fn begin(&mut self, transaction: Transaction) -> Result<(), Error> {
+        self.begin = Some(match transaction {
+            Transaction::ReadSnapshot => "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY",
+            Transaction::Serializable => "BEGIN ISOLATION LEVEL SERIALIZABLE",
+        });
+        Ok(())
+    }
+
+    async fn commit(&mut self) -> Result<(), Error> {
+        self.begin = None;
+        if self.in_transaction { self.simple_query("COMMIT").await } else { Ok(()) }
+    }
+
+    async fn rollback(&mut self) -> Result<(), Error> {
+        self.begin = None;
+        if self.in_transaction { self.simple_query("ROLLBACK").await } else { Ok(()) }
+    }
+
+    async fn ping(&mut self) -> Result<(), Error> {
+        self.simple_query("-- ping").await
+    }
+
+    fn needs_ping(&mut self, idle: Duration) -> bool {
+        idle > TRUSTED_IDLE || !self.wire.is_quiet()
+    }
+
+    fn is_usable(&self) -> bool {
+        // A spoiled session may still finish its transaction.
+        self.ready && (!self.spoiled || self.in_transaction)
+    }
+
+    fn in_transaction(&self) -> bool {
+        self.in_transaction || self.begin.is_some()
+    }
+
+    /// Hanging up is not enough: the server would notice only once it had something to say.
+    async fn abort(mut self: Box<Self>) {
+        if self.ready {
+            return self.close().await;
+        }
+        loop {
+            if let Err(error) = self.canceller.cancel().await {
+                return tracing::debug!(%error, "could not cancel a statement");
+            }
+            let ended = async {
+                self.wire.stop_sending().await;
+                self.wire.closed().await;
+            };
+            if timeout(CANCEL_INTERVAL, ended).await.is_ok() {
+                return;
+            }
+        }
+    }
+
+    async fn close(mut self: Box<Self>) {
+        frontend::terminate(&mut self.wire.output);
+        if self.wire.send().await.is_ok() {
+            self.wire.stop_sending().await;
+        }
+    }
+}
