@@ -222,9 +222,10 @@ fn values() -> impl Strategy<Value = Value> {
     let text = prop_oneof![
         "[-+._0-9xXoObBeE:]{0,6}",
         "(?i)y|n|yes|no|on|off|null|true|~|<<|=|\\.inf|\\.nan|2024-01-02",
-        "[ a\n\t#:'\"\\-\\[{&*!|>%@`,?\\\\\r\u{85}\u{a0}\u{2028}\u{feff}\u{7f}\0é]{0,8}",
+        "[ a\n\t#:'\"\\-\\[{&*!|>%@`,?\\\\\r\u{85}\u{a0}\u{2028}\u{2029}\u{feff}\u{7f}\0é]{0,8}",
         "[ a\n]{70,120}",
         "[ a]{70,120}",
+        "[ab]{1020,1030}",
     ];
     let leaf = prop_oneof![
         Just(Value::Null),
@@ -250,6 +251,8 @@ proptest! {
         let written = json!({"a": inner});
         let yaml = to_yaml(&written);
         prop_assert_eq!(read_value(yaml.as_bytes()).map(|parsed| parsed.value), Ok(written.clone()), "{}", yaml);
+        // To kubectl, though not to our parser, these break a line.
+        prop_assert!(!yaml.contains(['\u{85}', '\u{2028}', '\u{2029}']), "{:?}", yaml);
         prop_assert_eq!(objects(written.to_string()), [written]);
     }
 

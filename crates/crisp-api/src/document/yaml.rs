@@ -190,7 +190,7 @@ impl Builder {
         }
         let Some(parent) = self.open.last_mut() else {
             self.documents.extend(Some(node).filter(|node| !node.is_null()));
-            self.anchors.clear();
+            self.anchors = HashMap::new();
             return Ok(());
         };
         parent.size.bytes += size.bytes;

@@ -45,7 +45,10 @@ fn may_be(value: &str, value_type: ValueType) -> bool {
         ["1", "t", "T", "true", "True", "TRUE", "0", "f", "F", "false", "False", "FALSE"];
     match value_type {
         ValueType::String | ValueType::Timestamp => true,
-        ValueType::Integer => value.parse::<i64>().is_ok(),
+        ValueType::Integer => {
+            let (whole, fraction) = value.split_once('.').unwrap_or((value, ""));
+            whole.parse::<i64>().is_ok() && fraction.bytes().all(|digit| digit == b'0')
+        }
         ValueType::Number => value.parse().is_ok_and(f64::is_finite),
         ValueType::Boolean => BOOLEANS.contains(&value),
         ValueType::Json => read_json(value.as_bytes()).is_ok(),
