@@ -210,3 +210,25 @@ impl ServerCertVerifier for Verifier {
         self.algorithms.supported_schemes()
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use crisp_testbed::pki::Authority;
+
+    use super::*;
+
+    #[tokio::test]
+    async fn a_self_signed_certificate_is_trusted_only_if_it_is_the_given_one() {
+        let (given, other) = (Authority::new("given"), Authority::new("other"));
+        let verify = Verify::Chain(Roots::Given(Pem::Text(given.pem().into())));
+        let options = TlsOptions { verify, identity: None, sni: true, only_tls13: false };
+        let algorithms = pem::crypto_provider().signature_verification_algorithms;
+        let verifier = Verifier { trust: options.trust().await.unwrap(), algorithms };
+        for (server, trusted) in [(given, true), (other, false)] {
+            let chain = pem::certificates(server.pem().as_bytes()).unwrap();
+            let name = "localhost".try_into().unwrap();
+            let verdict = verifier.verify_server_cert(&chain[0], &[], &name, &[], UnixTime::now());
+            assert_eq!(verdict.is_ok(), trusted);
+        }
+    }
+}

@@ -1,0 +1,18 @@
+//! The drivers and the pool, against real databases.
+
+#![allow(clippy::unwrap_used, clippy::panic, reason = "a failure here should fail the test")]
+
+#[macro_use]
+mod support;
+
+mod cancellation;
+mod errors;
+mod mysql;
+mod outage;
+mod pool;
+mod postgres_login;
+mod postgres_values;
+mod proxy;
+mod sqlite;
+mod statements;
+mod transactions;

@@ -1,0 +1,157 @@
+//! MySQL's types, DSN options, TLS and logins.
+
+use crisp_sql::{Dsn, Lease, Value};
+use crisp_testbed::MySql;
+use crisp_testbed::pki::Authority;
+
+use crate::support::*;
+
+test_on!([mysql]:
+    types_read_as_documented,
+    dates_are_times_with_parse_time,
+    rfc_3339_text_binds_to_a_date_column,
+    options_take_effect,
+    a_lone_write_commits_whatever_the_dsn_says,
+    each_tls_mode_encrypts_or_not,
+    logins_by_password_socket_and_certificate,
+);
+
+async fn lease_with(f: &Fixture, options: &str) -> Lease {
+    lease(&open("mysql", &f.database.dsn_with(options))).await
+}
+
+async fn types_read_as_documented(f: Fixture) {
+    let mut lease = f.lease().await;
+    for (n, (declared, literal, expected)) in [
+        ("boolean", "true", Value::Int(1)),
+        ("bigint unsigned", "18446744073709551615", Value::UInt(u64::MAX)),
+        ("int unsigned", "7", Value::Int(7)),
+        ("mediumint", "-7", Value::Int(-7)),
+        ("year", "2024", Value::Int(2024)),
+        ("float", "0.1", Value::Float(0.1)),
+        ("decimal(30, 2)", "12345678901234567890.50", text("12345678901234567890.50")),
+        ("json", r#"'{"a":1}'"#, text(r#"{"a": 1}"#)),
+        ("enum('ok')", "'ok'", text("ok")),
+        ("varchar(9) collate utf8mb4_bin", "'æ'", text("æ")),
+        ("varbinary(9)", "x'00ff'", Value::Bytes(vec![0, 255])),
+        ("date", "'2024-02-03'", text("2024-02-03")),
+        ("datetime", "'2024-02-03'", text("2024-02-03 00:00:00")),
+        ("datetime(3)", "'2024-02-03 04:05:06.5'", text("2024-02-03 04:05:06.500")),
+        ("time(1)", "'-838:00:01.5'", text("-838:00:01.5")),
+    ]
+    .into_iter()
+    .enumerate()
+    {
+        execute(&mut lease, &format!("create table t{n} (c {declared})")).await.unwrap();
+        execute(&mut lease, &format!("insert into t{n} values ({literal})")).await.unwrap();
+        assert_row(&mut lease, &format!("select c from t{n}"), &[], &[expected]).await;
+    }
+    assert_row(&mut lease, "select 1 limit ?", &[Value::Int(5)], &[Value::Int(1)]).await;
+}
+
+async fn dates_are_times_with_parse_time(f: Fixture) {
+    f.database.execute(
+        "set sql_mode = ''; create table t (a datetime(6), zero date, partial date, never date);
+         insert into t values ('2024-02-03 04:05:06.5', '0000-00-00', '2024-00-00', '9999-12-31')",
+    );
+    for (options, instant) in [
+        ("parseTime=true", "2024-02-03T04:05:06.5Z"),
+        ("parseTime=true&loc=Asia%2FTokyo", "2024-02-02T19:05:06.5Z"),
+    ] {
+        let others =
+            [time("0001-01-01T00:00:00Z"), text("2024-00-00"), text("9999-12-31T00:00:00Z")];
+        let expected = [&[time(instant)], &others[..]].concat();
+        let mut lease = lease_with(&f, options).await;
+        assert_row(&mut lease, "select * from t where a = ?", &[time(instant)], &expected).await;
+    }
+}
+
+async fn rfc_3339_text_binds_to_a_date_column(f: Fixture) {
+    f.database
+        .execute("create table t (a datetime(6), b timestamp(1), c date, d text, e datetime)");
+    let (instant, never) = (text("2024-02-03T00:05:06.5Z"), text("9999-12-31T23:59:59Z"));
+    let values = [instant.clone(), instant.clone(), instant.clone(), instant.clone(), never];
+    let stored = [
+        "2024-02-03 00:05:06.500000",
+        "2024-02-03 00:05:06.5",
+        "2024-02-03",
+        "2024-02-03T00:05:06.5Z",
+        "9999-12-31 23:59:59",
+    ];
+    let mut lease = f.lease().await;
+    for sql in [
+        "insert into t values (?, ?, ?, ?, ?)",
+        "update t set a = ?, b = coalesce(?, b), c = ?, d = ?, e = ?",
+    ] {
+        assert_eq!(lease.execute(call(sql, &values)).await.unwrap(), 1);
+        assert_row(&mut lease, "select * from t where a = ?", &values[..1], &stored.map(text))
+            .await;
+    }
+}
+
+async fn options_take_effect(f: Fixture) {
+    for (options, variable, expected) in [
+        ("time_zone=%27%2B02:00%27&multiStatements=true", "time_zone", "+02:00"),
+        ("charset=nosuch,utf8mb3", "character_set_client", "utf8mb3"),
+        ("collation=utf8mb4_bin", "collation_connection", "utf8mb4_bin"),
+    ] {
+        let sql = format!("select @@{variable}");
+        assert_row(&mut lease_with(&f, options).await, &sql, &[], &[text(expected)]).await;
+    }
+    f.database.execute("create table t (n int); insert into t values (1)");
+    let mut lease = lease_with(&f, "clientFoundRows=false&columnsWithAlias=true").await;
+    assert_eq!(execute(&mut lease, "update t set n = n").await.unwrap(), 0);
+    assert_eq!(**query(&mut lease, "select n from t", &[]).await.unwrap().columns(), ["t.n"]);
+    let message = refusal("mysql", &Dsn::new(f.database.dsn_with("parsetime=true"))).await;
+    assert!(message.contains("Unknown system variable 'parsetime'"), "{message}");
+}
+
+async fn a_lone_write_commits_whatever_the_dsn_says(f: Fixture) {
+    f.database.execute("create table t (n int)");
+    execute(&mut lease_with(&f, "autocommit=0").await, "insert into t values (1)").await.unwrap();
+    assert_eq!(f.observe("select count(*) from t"), "1");
+}
+
+async fn is_encrypted(dsn: &Dsn) -> bool {
+    let sql = "select variable_value <> '' from performance_schema.session_status \
+               where variable_name = 'Ssl_cipher'";
+    int(&mut lease(&open_with("mysql", dsn, single())).await, sql).await == 1
+}
+
+async fn each_tls_mode_encrypts_or_not(f: Fixture) {
+    let dsn = |options| Dsn::new(f.database.dsn_with(options));
+    let ca = std::fs::read(MySql::shared().unwrap().ca_file()).unwrap();
+    assert!(!is_encrypted(&dsn("").with_ca(&ca)).await);
+    for dsn in [dsn("tls=skip-verify"), dsn("tls=preferred"), dsn("tls=true").with_ca(&ca)] {
+        assert!(is_encrypted(&dsn).await);
+    }
+    for dsn in [dsn("tls=true"), dsn("tls=true").with_ca(Authority::new("stranger").pem())] {
+        let message = refusal("mysql", &dsn).await;
+        assert!(message.contains("UnknownIssuer"), "{message}");
+    }
+}
+
+async fn logins_by_password_socket_and_certificate(f: Fixture) {
+    f.database.execute(
+        "create user plain identified by 'p@:/w'; create user certified require x509;
+         grant select on performance_schema.* to plain, certified",
+    );
+    let server = MySql::shared().unwrap();
+    let (port, socket) = (server.port(), server.socket().display());
+    for dsn in [
+        format!("plain:p@:/w@tcp(127.0.0.1:{port})/"),
+        format!("plain:p@:/w@unix({socket})/?tls=true"),
+        format!("mysql://plain:p%40%3A%2Fw@127.0.0.1:{port}\n"),
+    ] {
+        assert!(!is_encrypted(&Dsn::new(dsn)).await);
+    }
+    let message = refusal("mysql", &Dsn::new(format!("plain:wrong-pw@tcp(:{port})/"))).await;
+    assert!(message.contains("Access denied") && !message.contains("wrong-pw"), "{message}");
+    let bare = Dsn::new(format!("certified@tcp(127.0.0.1:{port})/?tls=skip-verify"));
+    assert!(refusal("mysql", &bare).await.contains("Access denied"));
+    let identity = server.client_certificate("certified");
+    assert!(
+        is_encrypted(&bare.with_client_certificate(&identity.certificate_pem, &identity.key_pem))
+            .await
+    );
+}
