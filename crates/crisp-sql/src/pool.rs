@@ -129,7 +129,7 @@ impl Pool {
     /// A live connection. The error is `Timeout` if all stay in use until the deadline, and
     /// `Unavailable` if the database refuses or does not answer by then.
     pub async fn acquire(&self, deadline: Instant) -> Result<Lease, Error> {
-        self.0.shared.acquire(deadline).await.map(Lease::new)
+        Ok(Lease::new(self.0.shared.acquire(deadline).await?, self.dialect()))
     }
 }
 

@@ -3,6 +3,7 @@
 use std::fmt;
 use std::pin::Pin;
 
+use crisp_projection::{Dialect, Statement};
 use tokio::time::{Instant, timeout_at};
 
 use super::shared::{CLEAN_UP_TIMEOUT, Held};
@@ -18,6 +19,7 @@ type Work<'a, T> = Pin<Box<dyn Future<Output = Result<T, Error>> + Send + 'a>>;
 pub struct Lease {
     held: Option<Held>,
     state: State,
+    dialect: Dialect,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -28,8 +30,8 @@ enum State {
 }
 
 impl Lease {
-    pub(super) fn new(held: Held) -> Self {
-        Self { held: Some(held), state: State::Autocommit }
+    pub(super) fn new(held: Held, dialect: Dialect) -> Self {
+        Self { held: Some(held), state: State::Autocommit, dialect }
     }
 
     /// Prepares a statement, and does not run it.
@@ -39,12 +41,13 @@ impl Lease {
         turn.finish(result)
     }
 
-    /// Runs a statement for its rows. One that holds the word RETURNING counts as a write.
+    /// Runs a statement for its rows. One with RETURNING counts as a write.
     pub async fn query(&mut self, call: Call<'_>, limits: Limits) -> Result<Rows, Error> {
         let mut turn = self.turn(call.deadline)?;
         let result = within(call.deadline, turn.connection()?.query(call, limits)).await;
         let result = turn.finish(result);
-        result.map_err(|error| if has_returning(call.sql) { self.of_write(error) } else { error })
+        let writes = || Statement::parse(call.sql, &self.dialect).has_returning();
+        result.map_err(|error| if writes() { self.of_write(error) } else { error })
     }
 
     /// Runs a statement for the number of rows that it matched, changed or not.
@@ -181,9 +184,4 @@ impl Drop for Turn<'_> {
 
 async fn within<T>(deadline: Instant, work: Work<'_, T>) -> Option<Result<T, Error>> {
     timeout_at(deadline, work).await.ok()
-}
-
-fn has_returning(sql: &str) -> bool {
-    let mut words = sql.split(|c: char| !c.is_alphanumeric() && c != '_');
-    words.any(|word| word.eq_ignore_ascii_case("returning"))
 }

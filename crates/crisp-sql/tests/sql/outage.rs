@@ -97,10 +97,14 @@ async fn a_write_whose_answer_is_lost_is_unknown_and_not_repeated(f: Fixture) {
 async fn a_write_that_returns_rows_is_a_write(f: Fixture) {
     f.database.execute("create table t (n int)");
     let (dsn, faults) = proxy::in_front_of(&f).await;
-    let mut lease = lease(&open("postgres", &dsn)).await;
-    faults.cut_next_answer.store(true, SeqCst);
-    let error = query(&mut lease, "insert into t values (1) RETURNING n", &[]).await.unwrap_err();
-    assert_eq!(error.kind(), ErrorKind::CommitUnknown);
+    for (sql, kind) in [
+        ("insert into t values (1) RETURNING n", ErrorKind::CommitUnknown),
+        ("select 'returning'", ErrorKind::Unavailable),
+    ] {
+        let mut lease = lease(&open("postgres", &dsn)).await;
+        faults.cut_next_answer.store(true, SeqCst);
+        assert_eq!(query(&mut lease, sql, &[]).await.unwrap_err().kind(), kind, "{sql}");
+    }
 }
 
 async fn a_commit_that_outlasts_its_deadline_is_unknown(f: Fixture) {
