@@ -51,6 +51,17 @@ fn what_json_cannot_hold_is_refused_at_its_line() {
 }
 
 #[test]
+fn what_pasting_brings_along_is_named() {
+    for (text, hint) in [
+        ("```yaml\na: 1\n```\n", "line 1 has a Markdown fence"),
+        ("a:\u{a0}1\nb: 2\n", "line 1 has a no-break space"),
+        ("// note\n{\n\"a\": 1}\n", "line 1 has a comment"),
+    ] {
+        assert!(fault(text).to_string().contains(hint), "{}", fault(text));
+    }
+}
+
+#[test]
 fn encodings_and_line_endings_read_alike() {
     let text = "a: é😀\nb: |\n  x\n  y\n";
     let marked = format!("\u{feff}{}", text.replace('\n', "\r\n"));

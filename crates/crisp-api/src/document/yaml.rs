@@ -29,7 +29,7 @@ pub(super) fn read(text: &str, start: Position) -> Result<Vec<Node>, ReadError> 
     let mut builder = Builder::new(text.len());
     for event in Parser::new_from_str_with_options(text, options) {
         let (event, span) =
-            event.map_err(|error| fault(&error).at(position(*error.marker(), start)))?;
+            event.map_err(|error| fault(&error, text).at(position(*error.marker(), start)))?;
         let position = position(span.start, start);
         builder.accept(event, position).map_err(|kind| kind.at(position))?;
     }
@@ -44,18 +44,35 @@ fn position(marker: Marker, start: Position) -> Position {
     }
 }
 
-fn fault(error: &ScanError) -> ReadErrorKind {
-    match error.kind() {
-        ErrorKind::RecursionLimitExceeded => ReadErrorKind::TooDeep,
+fn fault(error: &ScanError, text: &str) -> ReadErrorKind {
+    let hint = match error.kind() {
+        ErrorKind::RecursionLimitExceeded => return ReadErrorKind::TooDeep,
         ErrorKind::TabNotAllowed
         | ErrorKind::TabInBlockIndentation
         | ErrorKind::TabAtBlockScalarStart
         | ErrorKind::TabInIndentation
-        | ErrorKind::TabInPlainScalar => {
-            ReadErrorKind::Syntax(format!("{}; indent YAML with spaces", error.info()))
-        }
-        _ => ReadErrorKind::Syntax(error.info()),
-    }
+        | ErrorKind::TabInPlainScalar => Some("indent YAML with spaces".to_owned()),
+        _ => pasted_text_hint(text, error.marker().line()),
+    };
+    ReadErrorKind::Syntax(
+        hint.map_or_else(|| error.info(), |hint| format!("{}; {hint}", error.info())),
+    )
+}
+
+/// What text copied from a web page or a chat brings along. The parser may trip two lines later.
+fn pasted_text_hint(text: &str, error_line: usize) -> Option<String> {
+    let mut lines = text.lines().zip(1..).take(error_line).skip(error_line.saturating_sub(3));
+    lines.find_map(|(line, number): (&str, usize)| {
+        let (found, remedy) = match line.trim_start() {
+            code if code.starts_with("```") => ("a Markdown fence", "remove it"),
+            code if code.starts_with("//") || code.starts_with("/*") => {
+                ("a comment that neither YAML nor JSON allows", "start it with #")
+            }
+            _ if line.contains('\u{a0}') => ("a no-break space", "use a plain one"),
+            _ => return None,
+        };
+        Some(format!("line {number} has {found}; {remedy}"))
+    })
 }
 
 /// The size of a value with its aliases written out.
