@@ -7,7 +7,7 @@ use std::time::Duration;
 use crisp_server::{FrontProxyConfig, TrustConfig};
 use futures_util::StreamExt;
 use k8s_openapi::api::core::v1::ConfigMap;
-use kube::api::{Api, WatchEvent, WatchParams};
+use kube::api::{Api, ListParams, WatchEvent, WatchParams};
 use tokio::time::{sleep, timeout};
 
 use crate::cluster::{Cluster, RequestError, ask};
@@ -60,10 +60,15 @@ impl PublishedTrust {
     }
 
     async fn watch(&self, changed: &mut impl FnMut(TrustConfig)) -> Result<(), LookupError> {
-        let parameters =
-            WatchParams::default().fields(&format!("metadata.name={NAME}")).timeout(WATCH_SECONDS);
-        // Version 0 starts with the current state, so nothing is missed between two watches.
-        let mut events = pin!(ask(self.api.watch(&parameters, "0")).await?);
+        // A watch that starts with the current state fails on etcd 3.4, so a list comes first.
+        let only_ours = format!("metadata.name={NAME}");
+        let list = ask(self.api.list(&ListParams::default().fields(&only_ours))).await?;
+        for found in list.items {
+            changed(parse(&found.data.unwrap_or_default())?);
+        }
+        let version = list.metadata.resource_version.unwrap_or_default();
+        let parameters = WatchParams::default().fields(&only_ours).timeout(WATCH_SECONDS);
+        let mut events = pin!(ask(self.api.watch(&parameters, &version)).await?);
         while let Some(event) = events.next().await {
             match event.map_err(RequestError::from)? {
                 WatchEvent::Added(found) | WatchEvent::Modified(found) => {
