@@ -1,1 +1,40 @@
 //! Kubernetes objects over SQL rows.
+//!
+//! A [`Catalogue`] compiles projections into plans and serves each version as a [`Resource`], which reads, writes and
+//! watches objects. Nothing here knows HTTP, or which database it speaks to.
+
+mod bindings;
+mod catalogue;
+mod database;
+mod encoded;
+mod error;
+mod feed;
+mod get;
+mod json_array;
+mod list;
+mod mapper;
+mod paging;
+mod plan;
+mod probe;
+mod query;
+mod record;
+mod resource;
+mod scalar;
+mod selection;
+mod shape;
+mod support;
+mod transaction;
+mod turns;
+mod verify;
+mod write;
+
+pub use catalogue::{Catalogue, CatalogueOptions, Declaration, Definition, Outcome, Served, State};
+pub use encoded::EncodedObject;
+pub use error::Error;
+pub use feed::{Watch, WatchEvent, WatchRequest, WatchStart};
+pub use get::Stored;
+pub use list::{ListMeta, ListRequest};
+pub use resource::Resource;
+pub use selection::{Key, Selection};
+pub use shape::{IncludeObject, MetaVersion, Shape};
+pub use write::{WriteOptions, Written};

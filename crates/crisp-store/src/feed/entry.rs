@@ -1,0 +1,60 @@
+//! One row as a feed holds it.
+
+use std::sync::Arc;
+
+use xxhash_rust::xxh3::xxh3_64_with_seed;
+
+use crate::mapper::Unmappable;
+use crate::plan::Plan;
+use crate::record::Record;
+use crate::{EncodedObject, Key};
+
+/// A row, encoded in every served version that can map it.
+#[derive(Debug)]
+pub(super) struct Entry {
+    /// The first version that maps the row, which gives its key.
+    first: Arc<EncodedObject>,
+    versions: Box<[Option<Arc<EncodedObject>>]>,
+    /// Of all that any version shows, so it also tells a change that left the row's version alone.
+    fingerprint: u64,
+}
+
+impl Entry {
+    pub(super) fn of(plan: &Plan, record: Record<'_>) -> Result<Self, Unmappable> {
+        let encoded: Vec<_> = plan
+            .versions
+            .iter()
+            .map(|version| plan.encoded(version, record).map(Arc::new))
+            .collect();
+        let first = encoded.iter().find(|object| object.is_ok()).unwrap_or(&encoded[0]).clone()?;
+        let versions: Box<[_]> = encoded.into_iter().map(Result::ok).collect();
+        let fingerprint = versions
+            .iter()
+            .flatten()
+            .fold(0, |seed, object| xxh3_64_with_seed(object.json(), seed));
+        Ok(Self { first, versions, fingerprint })
+    }
+
+    pub(super) fn key(&self) -> &Key {
+        self.first.key()
+    }
+
+    pub(super) fn in_version(&self, index: usize) -> Option<&Arc<EncodedObject>> {
+        self.versions.get(index)?.as_ref()
+    }
+}
+
+impl PartialEq for Entry {
+    fn eq(&self, other: &Self) -> bool {
+        self.fingerprint == other.fingerprint
+    }
+}
+
+/// One row's passage from one state to the next. `None` is no row.
+#[derive(Debug)]
+pub(super) struct Change {
+    pub position: u64,
+    pub key: Key,
+    pub before: Option<Arc<Entry>>,
+    pub after: Option<Arc<Entry>>,
+}

@@ -1,0 +1,271 @@
+//! One client's watch: where it starts, and its events.
+
+use std::sync::Arc;
+use std::sync::atomic::Ordering;
+
+use crisp_api::{Quoted, UserInfo};
+use tokio::time::{Instant, Interval, MissedTickBehavior};
+
+use super::Feed;
+use super::catch_up::Lens;
+use super::entry::Entry;
+use super::receipts::Shown;
+use super::state::{FeedState, Objects, Subscription};
+use crate::{EncodedObject, Error, Key, Resource, Selection};
+
+#[derive(Clone, Debug)]
+pub struct WatchRequest {
+    pub selection: Selection,
+    pub start: WatchStart,
+    pub allow_bookmarks: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum WatchStart {
+    /// Every object as `Added`. `fresh` asks for a read of the database even if a recent poll is at hand.
+    Initial { fresh: bool, end_with_bookmark: bool },
+    /// Only what changes from now on.
+    Now,
+    /// The version of a list or a bookmark; for a watch of one name, also that object's.
+    After(String),
+}
+
+#[derive(Clone, Debug)]
+pub enum WatchEvent {
+    Added(Arc<EncodedObject>),
+    Modified(Arc<EncodedObject>),
+    Deleted(Arc<EncodedObject>),
+    Bookmark { resource_version: u64, ends_initial_events: bool },
+}
+
+pub struct Watch {
+    lens: Lens,
+    subscription: Subscription,
+    pending: Vec<WatchEvent>,
+    /// All changes up to here have been reported.
+    position: u64,
+    /// `None` if the watcher gets no bookmarks.
+    bookmark_timer: Option<Interval>,
+}
+
+/// A watcher's place in a feed, and the events that take it there.
+struct Joined {
+    subscription: Subscription,
+    position: u64,
+    events: Vec<WatchEvent>,
+}
+
+impl Resource {
+    /// Starts a watch. `Error::Expired` means that the client has to list again.
+    pub async fn watch(
+        &self,
+        request: WatchRequest,
+        caller: &Arc<UserInfo>,
+    ) -> Result<Watch, Error> {
+        self.plan.refuse_if_paused()?;
+        let lens = Lens { version: self.index, filter: self.filter(request.selection)? };
+        let feed = self.plan.feeds.open_for_watch(&self.plan, caller)?;
+        let mut joined = match &request.start {
+            WatchStart::Initial { fresh, .. } => {
+                if *fresh || !feed.state.lock().is_watched() {
+                    feed.poll().await?;
+                }
+                feed.join(|state| Ok(lens.difference(&Objects::new(), state.objects())))?
+            }
+            WatchStart::Now => {
+                feed.poll().await?;
+                feed.join(|_| Ok(Vec::new()))?
+            }
+            WatchStart::After(version) => self.resume(&feed, &lens, version, caller).await?,
+        };
+
+        let interval = self.plan.spec.watch.bookmark_interval().filter(|_| request.allow_bookmarks);
+        let ends_initial_events =
+            matches!(request.start, WatchStart::Initial { end_with_bookmark: true, .. });
+        if ends_initial_events || (interval.is_some() && !joined.events.is_empty()) {
+            joined.events.push(WatchEvent::Bookmark {
+                resource_version: joined.position,
+                ends_initial_events,
+            });
+        }
+        let bookmark_timer = interval.map(|interval| {
+            let mut timer = tokio::time::interval_at(Instant::now() + interval, interval);
+            timer.set_missed_tick_behavior(MissedTickBehavior::Delay);
+            timer
+        });
+        let Joined { subscription, position, events } = joined;
+        Ok(Watch { lens, subscription, pending: events, position, bookmark_timer })
+    }
+
+    async fn resume(
+        &self,
+        feed: &Feed,
+        lens: &Lens,
+        version: &str,
+        caller: &UserInfo,
+    ) -> Result<Joined, Error> {
+        let expired = || Error::Expired(version.to_owned());
+        let position = version.parse().unwrap_or(0);
+        let receipt = feed.state.lock().receipt(position);
+        if let Some((start, pages)) = receipt {
+            return self.resume_from_list(feed, lens, start, &pages, caller).await;
+        }
+        let from_bookmark = feed.join(|state| {
+            let mut events = Vec::new();
+            let changes = state
+                .can_resume_from(position)
+                .then(|| state.changes_after(position))
+                .ok_or_else(expired)?;
+            changes.for_each(|change| {
+                lens.report(change.before.as_ref(), change.after.as_ref(), &mut events)
+            });
+            Ok(events)
+        });
+        let selection = &lens.filter.selection;
+        let namespace =
+            selection.only_namespace().or((!self.definition().is_namespaced()).then_some(""));
+        match (from_bookmark, namespace.zip(selection.only_name())) {
+            (Err(Error::Expired(_)), Some((namespace, name))) => {
+                let key = Key { namespace: namespace.to_owned(), name: name.to_owned() };
+                feed.poll().await?;
+                feed.join(|state| resume_one_object(state, lens, &key, version).ok_or_else(expired))
+            }
+            (joined, _) => joined,
+        }
+    }
+
+    async fn resume_from_list(
+        &self,
+        feed: &Feed,
+        lens: &Lens,
+        start: u64,
+        pages: &[Arc<Shown>],
+        caller: &UserInfo,
+    ) -> Result<Joined, Error> {
+        let records = pages
+            .iter()
+            .flat_map(|page| page.indexes.iter().filter_map(|index| page.rows.get(*index)));
+        let entries = records.filter_map(|record| Entry::of(&self.plan, record).ok());
+        let listed: Objects = entries.map(|entry| (entry.key().clone(), Arc::new(entry))).collect();
+        let catch_up = |state: &FeedState| {
+            let (mut view, mut events) = (listed.clone(), Vec::new());
+            lens.replay(&mut view, state.changes_after(start), &mut events);
+            (events, lens.difference(&view, state.objects()))
+        };
+
+        // Where the list and a running feed agree, no poll is needed to tell which of them is the newer.
+        let agreed = feed.join(|state| match state.is_watched().then(|| catch_up(state)) {
+            Some((events, difference)) if difference.is_empty() => Ok(events),
+            _ => Err(Error::Raced),
+        });
+        if !matches!(agreed, Err(Error::Raced)) {
+            return agreed;
+        }
+        feed.poll().await?;
+        let mut unpolled = None;
+        let joined = feed.join(|state| {
+            let (events, difference) = catch_up(state);
+            unpolled = difference.iter().find_map(|event| match event {
+                WatchEvent::Deleted(object) if !state.objects().contains_key(object.key()) => {
+                    Some(object.key().clone())
+                }
+                _ => None,
+            });
+            Ok([events, difference].concat())
+        })?;
+        // A statement that gives nothing for a NULL :namespace would otherwise report every listed row as deleted.
+        match unpolled {
+            Some(key) if self.is_listed(&key, caller).await? => Err(Error::Projection(format!(
+                "{} is listed, but a poll does not return it; the {} query must return all rows when its binds are NULL",
+                Quoted(&key.name),
+                self.plan.feeds.poll_query
+            ))),
+            _ => Ok(joined),
+        }
+    }
+}
+
+/// A row's version places a watcher exactly if that row is all that it watches.
+fn resume_one_object(
+    state: &FeedState,
+    lens: &Lens,
+    key: &Key,
+    version: &str,
+) -> Option<Vec<WatchEvent>> {
+    let is_at_version =
+        |row| lens.sees(row).is_some_and(|object| object.resource_version() == version);
+    let changes = state.changes_after(0).filter(|change| change.key == *key);
+    let mut since = changes.skip_while(|change| !is_at_version(change.before.as_ref())).peekable();
+    let current = state.objects().get(key);
+    match since.peek().and_then(|change| change.before.clone()) {
+        Some(known) => {
+            let (mut view, mut events) = (Objects::from([(key.clone(), known)]), Vec::new());
+            lens.replay(&mut view, since, &mut events);
+            lens.report(view.get(key), current, &mut events);
+            Some(events)
+        }
+        None => is_at_version(current).then(Vec::new),
+    }
+}
+
+impl Feed {
+    /// Waits for a poll that begins after now.
+    async fn poll(&self) -> Result<(), Error> {
+        let done = self.state.lock().request_poll();
+        self.wake.notify_one();
+        done.await.unwrap_or(Err(Error::Closed))
+    }
+
+    /// Subscribes in the very state from which `catch_up` takes its events.
+    fn join(
+        &self,
+        catch_up: impl FnOnce(&FeedState) -> Result<Vec<WatchEvent>, Error>,
+    ) -> Result<Joined, Error> {
+        let mut state = self.state.lock();
+        let events = catch_up(&state)?;
+        let joined =
+            Joined { subscription: state.subscribe()?, position: state.position(), events };
+        self.wake.notify_one();
+        Ok(joined)
+    }
+}
+
+impl Watch {
+    /// The next events, at least one. `None` ends the watch: the projection was reloaded, or the watcher fell too far
+    /// behind. Dropping the future loses nothing.
+    pub async fn next(&mut self) -> Option<Result<Vec<WatchEvent>, Error>> {
+        while self.pending.is_empty() {
+            let bookmark_is_due = async {
+                match &mut self.bookmark_timer {
+                    Some(timer) => drop(timer.tick().await),
+                    None => std::future::pending().await,
+                }
+            };
+            let batch = tokio::select! {
+                batch = self.subscription.batches.recv() => batch?,
+                () = bookmark_is_due => return Some(Ok(self.bookmark().into_iter().collect())),
+            };
+            let batch = match batch {
+                Ok(batch) => batch,
+                Err(error) => return Some(Err(error)),
+            };
+            self.subscription.backlog.fetch_sub(batch.len(), Ordering::Relaxed);
+            for change in batch.iter() {
+                self.lens.report(change.before.as_ref(), change.after.as_ref(), &mut self.pending);
+                self.position = change.position;
+            }
+            // A client resumes from the last version that it saw, and a row's would not place it.
+            if !self.pending.is_empty() {
+                self.pending.extend(self.bookmark());
+            }
+        }
+        Some(Ok(std::mem::take(&mut self.pending)))
+    }
+
+    /// A bookmark at the events returned so far, if the watcher takes bookmarks.
+    pub fn bookmark(&self) -> Option<WatchEvent> {
+        let bookmark =
+            WatchEvent::Bookmark { resource_version: self.position, ends_initial_events: false };
+        self.bookmark_timer.as_ref().map(|_| bookmark)
+    }
+}

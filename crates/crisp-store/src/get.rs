@@ -1,0 +1,145 @@
+//! Reads one object.
+
+use std::sync::Arc;
+
+use crisp_api::{Object, Quoted, UserInfo, names};
+use crisp_projection::QueryKind;
+use crisp_sql::ErrorKind;
+
+use crate::bindings::Bindings;
+use crate::database::Session;
+use crate::mapper::Unmappable;
+use crate::query::PlannedQuery;
+use crate::record::{Record, ResultSet};
+use crate::{EncodedObject, Error, Key, Resource};
+
+/// An object together with the row that it was read from, which a write compares and binds.
+#[derive(Clone, Debug)]
+pub struct Stored {
+    rows: Arc<ResultSet>,
+    index: usize,
+    encoded: EncodedObject,
+}
+
+impl Stored {
+    pub fn encoded(&self) -> &EncodedObject {
+        &self.encoded
+    }
+
+    pub fn into_encoded(self) -> EncodedObject {
+        self.encoded
+    }
+
+    pub(crate) fn record(&self) -> Result<Record<'_>, Error> {
+        self.rows.get(self.index).ok_or(Error::NotFound)
+    }
+}
+
+impl Resource {
+    /// Reads the object from the primary database.
+    pub async fn get(&self, key: &Key, caller: &UserInfo) -> Result<Stored, Error> {
+        self.plan.refuse_if_paused()?;
+        self.mapper().split_name(&key.name).ok_or(Error::NotFound)?;
+        let mut session = self.plan.database.session(self.lookup_query().timeout).await?;
+        self.look_up(&mut session, key, caller).await?.map_err(|cause| unmappable(key, &cause))
+    }
+
+    /// The object as a tree, to be changed and written.
+    pub fn object(&self, stored: &Stored) -> Result<Object, Error> {
+        let (mapper, record) = (self.mapper(), stored.record()?);
+        let metadata =
+            mapper.identity(record).and_then(|identity| mapper.metadata(record, identity));
+        let object = metadata.and_then(|metadata| mapper.object(record, metadata));
+        let mut object = object.map_err(|cause| unmappable(stored.encoded.key(), &cause))?;
+        object.metadata.resource_version = stored.encoded.resource_version().to_owned();
+        Ok(object)
+    }
+
+    fn lookup_query(&self) -> &PlannedQuery {
+        self.plan.query(QueryKind::Get).unwrap_or(&self.plan.list)
+    }
+
+    /// Finds the row with exactly this key, whatever else the database takes for equal to it.
+    pub(crate) async fn look_up(
+        &self,
+        session: &mut Session<'_>,
+        key: &Key,
+        caller: &UserInfo,
+    ) -> Result<Result<Stored, Unmappable>, Error> {
+        let (query, mapper) = (self.lookup_query(), self.mapper());
+        let searches_list = query.kind == QueryKind::List;
+        let bindings = Bindings {
+            namespace: Some(key.namespace.as_str()).filter(|namespace| !namespace.is_empty()),
+            name: Some(&key.name),
+            limit: searches_list.then(|| query.unpaged_limit()),
+            ..Bindings::new(mapper, Some(caller))
+        };
+        let rows = match session.fetch(query, &bindings, query.limits).await {
+            Err(Error::Database(cause))
+                if is_about(&cause, &key.namespace) || is_about(&cause, &key.name) =>
+            {
+                return Err(Error::NotFound);
+            }
+            Err(Error::Database(_)) if !names::is_dns_subdomain(&key.name) => {
+                return Err(Error::NotFound);
+            }
+            rows => rows?,
+        };
+
+        let mut found = Vec::new();
+        for record in rows.iter() {
+            match mapper.identity(record) {
+                Ok(identity)
+                    if identity.name == key.name && identity.namespace == key.namespace =>
+                {
+                    found.push(record.index());
+                }
+                Err(cause) if !searches_list || record.missing_column().is_some() => {
+                    return Ok(Err(cause));
+                }
+                _ => {}
+            }
+        }
+        match found.as_slice() {
+            [] => Err(Error::NotFound),
+            [index] if searches_list || rows.len() == 1 => Ok(self.stored(&Arc::new(rows), *index)),
+            _ => {
+                let (kind, name) = (query.kind, Quoted(&key.name));
+                Err(Error::Projection(format!(
+                    "the {kind} query returns several rows for {name}, and must return one"
+                )))
+            }
+        }
+    }
+
+    pub(crate) fn stored(&self, rows: &Arc<ResultSet>, index: usize) -> Result<Stored, Unmappable> {
+        let record = rows
+            .get(index)
+            .ok_or(Unmappable { column: String::new(), problem: "has no row".into() })?;
+        Ok(Stored {
+            encoded: self.plan.encoded(self.version_plan(), record)?,
+            rows: rows.clone(),
+            index,
+        })
+    }
+}
+
+pub(crate) fn unmappable(key: &Key, cause: &Unmappable) -> Error {
+    Error::Projection(format!("the row of {} cannot be mapped: {cause}", Quoted(&key.name)))
+}
+
+/// Whether the database refused `value` itself, as a name that an integer key cannot hold.
+///
+/// A statement may also trip over a stored value. That must not pass for "no such row", on which the garbage collector
+/// deletes what the row owns, so the message has to quote the value or a part of it.
+pub(crate) fn is_about(cause: &crisp_sql::Error, value: &str) -> bool {
+    if !matches!(cause.kind(), ErrorKind::InvalidValue(_)) || value.is_empty() {
+        return false;
+    }
+    let message = cause.to_string();
+    let quoted =
+        message.rsplit(['"', '«', '»', '„', '“', '”']).nth(1).map(str::trim).unwrap_or_default();
+    value.contains('\0')
+        || (!quoted.is_empty() && value.contains(quoted))
+        || message.contains(&format!("\"{value}\""))
+}

@@ -1,0 +1,320 @@
+//! Reads a page of objects, and writes them straight into the answer.
+
+use std::sync::Arc;
+
+use crisp_api::{LabelTest, UserInfo};
+use crisp_projection::{OnUnmappableRow, QueryKind};
+use crisp_sql::{ErrorKind, Limits, Transaction};
+
+use crate::bindings::Bindings;
+use crate::feed::Shown;
+use crate::get::is_about;
+use crate::mapper::Unmappable;
+use crate::paging::{Cut, PageKey, Paging, Token};
+use crate::probe::Subject;
+use crate::record::{Record, ResultSet};
+use crate::selection::Filter;
+use crate::{Error, Resource, Selection, Shape, Stored};
+
+#[derive(Clone, Debug, Default)]
+pub struct ListRequest {
+    pub selection: Selection,
+    /// The most rows to read. A list whose statement cannot page ignores it.
+    pub limit: Option<usize>,
+    pub continue_token: Option<String>,
+}
+
+/// What a list says beside its objects.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct ListMeta {
+    pub resource_version: String,
+    pub continue_token: Option<String>,
+    pub remaining_item_count: Option<u64>,
+    /// About rows that were left out.
+    pub warnings: Vec<String>,
+}
+
+struct Page {
+    rows: ResultSet,
+    cut: Cut,
+    total: Option<i64>,
+}
+
+/// What became of one row.
+enum Verdict {
+    /// With the hash of its content.
+    Shown(u64),
+    NotSelected,
+    OutOfNamespace,
+}
+
+/// The rows that a list left out although it was asked for them, or could not tell.
+#[derive(Default)]
+struct Omissions {
+    unmappable: usize,
+    first_cause: Option<Unmappable>,
+    out_of_namespace: usize,
+}
+
+impl Resource {
+    /// Appends the selected objects to `out` as JSON, each followed by a comma.
+    pub async fn list(
+        &self,
+        request: ListRequest,
+        caller: &Arc<UserInfo>,
+        shape: Shape,
+        out: &mut Vec<u8>,
+    ) -> Result<ListMeta, Error> {
+        self.list_rows(request, caller, shape, out).await.map(|(meta, _)| meta)
+    }
+
+    /// The selected objects with their rows, to be written to one by one.
+    pub async fn list_stored(
+        &self,
+        request: ListRequest,
+        caller: &Arc<UserInfo>,
+    ) -> Result<(ListMeta, Vec<Stored>), Error> {
+        let (meta, shown) = self.list_rows(request, caller, Shape::Object, &mut Vec::new()).await?;
+        Ok((
+            meta,
+            shown
+                .indexes
+                .iter()
+                .filter_map(|index| self.stored(&shown.rows, *index).ok())
+                .collect(),
+        ))
+    }
+
+    async fn list_rows(
+        &self,
+        request: ListRequest,
+        caller: &Arc<UserInfo>,
+        shape: Shape,
+        out: &mut Vec<u8>,
+    ) -> Result<(ListMeta, Arc<Shown>), Error> {
+        let plan = &self.plan;
+        plan.refuse_if_paused()?;
+        let filter = self.filter(request.selection)?;
+        let token = request.continue_token.map(|token| plan.paging.decode(&token)).transpose()?;
+        let size = request.limit.filter(|limit| *limit > 0 && !matches!(plan.paging, Paging::None));
+
+        let listing = plan.feeds.begin_list(plan, caller);
+        let page = self.read_page(&filter.selection, size, token.as_ref(), caller).await?;
+        let (shown, omissions) = self.show(page.rows, page.cut.rows, &filter, shape, out)?;
+        let shown = Arc::new(shown);
+        let version = listing.finish(&shown, token.as_ref());
+
+        let next = page.cut.next.map(|next| Token { version: Some(version), ..next });
+        let remaining = |(total, next): (i64, &Token)| {
+            u64::try_from(total).unwrap_or(0).saturating_sub(next.consumed)
+        };
+        let meta = ListMeta {
+            resource_version: version.to_string(),
+            remaining_item_count: page.total.zip(next.as_ref()).map(remaining),
+            continue_token: next.as_ref().map(Token::encode),
+            warnings: omissions.warnings(),
+        };
+        Ok((meta, shown))
+    }
+
+    /// Reads a page. A selector's value that its column's type cannot hold is no error: no row has it.
+    async fn read_page(
+        &self,
+        selection: &Selection,
+        size: Option<usize>,
+        token: Option<&Token>,
+        caller: &UserInfo,
+    ) -> Result<Page, Error> {
+        let empty =
+            || Page { rows: ResultSet::empty(), cut: Cut { rows: 0, next: None }, total: None };
+        if selection.only_name().is_some_and(|name| self.mapper().split_name(name).is_none()) {
+            return Ok(empty());
+        }
+        let bindings = Bindings {
+            namespace: selection.only_namespace().filter(|_| self.definition().is_namespaced()),
+            name: selection.only_name(),
+            selectors: Some(selection),
+            ..Bindings::new(self.mapper(), Some(caller))
+        };
+        let cause = match self.run_list(bindings, size, token).await {
+            Err(Error::Database(cause)) if matches!(cause.kind(), ErrorKind::InvalidValue(_)) => {
+                cause
+            }
+            page => return page,
+        };
+        if required_values(selection).any(|value| is_about(&cause, value)) {
+            return Ok(empty());
+        }
+        match token.and_then(|token| token.after.as_ref()) {
+            Some(PageKey::Text(key)) if is_about(&cause, key) => {
+                Err(Error::BadToken("its key has the wrong type"))
+            }
+            _ if selection.labels.is_empty() && selection.fields.is_empty() => {
+                Err(Error::Database(cause))
+            }
+            _ => self.run_list(Bindings { selectors: None, ..bindings }, size, token).await,
+        }
+    }
+
+    async fn run_list(
+        &self,
+        bindings: Bindings<'_>,
+        size: Option<usize>,
+        token: Option<&Token>,
+    ) -> Result<Page, Error> {
+        let (plan, list) = (&self.plan, &self.plan.list);
+        let (first_page, is_paged) = (Token::default(), size.is_some() || token.is_some());
+        let token = token.unwrap_or(&first_page);
+        let after = token.after.as_ref().map(PageKey::to_value);
+        let bindings = Bindings {
+            limit: Some(size.map_or(list.unpaged_limit(), |size| {
+                size.try_into().unwrap_or(i64::MAX).saturating_add(1)
+            })),
+            offset: (is_paged && matches!(plan.paging, Paging::ByOffset))
+                .then_some(token.offset.into()),
+            after: after.as_ref(),
+            ..bindings
+        };
+        // The row that only shows that more exist does not count.
+        let spare_row = usize::from(size == Some(list.limits.max_rows));
+        let limits = Limits { max_rows: list.limits.max_rows + spare_row, ..list.limits };
+
+        let count = plan.query(QueryKind::Count).filter(|_| size.is_some());
+        let mut session = plan.database.session(list.timeout).await?;
+        if count.is_some() {
+            session.begin(Transaction::ReadSnapshot).await?;
+        }
+        let rows = session.fetch(list, &bindings, limits).await?;
+        let cut = plan.paging.cut(&rows, size, token)?;
+        let mut total = None;
+        if let Some(count) = count {
+            if cut.next.is_some() {
+                session.restart_clock(count.timeout);
+                total = Some(session.count(count, &bindings).await?);
+            }
+            session.rollback().await;
+        }
+        Ok(Page { rows, cut, total })
+    }
+
+    fn show(
+        &self,
+        rows: ResultSet,
+        count: usize,
+        filter: &Filter,
+        shape: Shape,
+        out: &mut Vec<u8>,
+    ) -> Result<(Shown, Omissions), Error> {
+        let (mut indexes, mut hash, mut omissions) =
+            (Vec::with_capacity(count), 0_u64, Omissions::default());
+        let (start, mut scratch) = (out.len(), Vec::new());
+        for record in rows.iter().take(count) {
+            match self.show_row(record, filter, shape, &mut scratch, out) {
+                Ok(Verdict::Shown(content)) => {
+                    // One allocation, judged by the first row, in place of a dozen doublings.
+                    if record.index() == 0
+                        && filter.selection.labels.is_empty()
+                        && filter.selection.fields.is_empty()
+                    {
+                        out.reserve(
+                            ((out.len() - start) * count * 9 / 8).min(rows.heap_size() * 8),
+                        );
+                    }
+                    indexes.push(record.index());
+                    hash = hash.wrapping_add(content);
+                }
+                Ok(Verdict::NotSelected) => {}
+                Ok(Verdict::OutOfNamespace) => omissions.out_of_namespace += 1,
+                Err(cause) if self.mapper().on_unmappable_row() == OnUnmappableRow::Fail => {
+                    return Err(Error::Projection(format!("a row cannot be mapped: {cause}")));
+                }
+                Err(cause) => {
+                    omissions.unmappable += 1;
+                    omissions.first_cause.get_or_insert(cause);
+                }
+            }
+        }
+        Ok((Shown { rows: Arc::new(rows), indexes, hash }, omissions))
+    }
+
+    fn show_row(
+        &self,
+        record: Record<'_>,
+        filter: &Filter,
+        shape: Shape,
+        scratch: &mut Vec<u8>,
+        out: &mut Vec<u8>,
+    ) -> Result<Verdict, Unmappable> {
+        let (version, mapper) = (self.version_plan(), self.mapper());
+        let identity = mapper.identity(record)?;
+        if !filter.covers(&identity.namespace) {
+            return Ok(Verdict::OutOfNamespace);
+        }
+        if !filter.admits_identity(&identity.namespace, &identity.name) {
+            return Ok(Verdict::NotSelected);
+        }
+        let metadata = mapper.metadata(record, identity)?;
+        if !filter.selection.labels.matches(|key| metadata.label(key)) {
+            return Ok(Verdict::NotSelected);
+        }
+
+        // Every shape encodes the whole object first, so that all agree on its version and on what is unmappable.
+        scratch.clear();
+        let encoding = self.plan.encode(version, record, &metadata, scratch)?;
+        let subject = Subject::of_row(scratch, mapper, record, &metadata);
+        if !filter.admits_fields(|index| version.selectable[index].text(&subject)) {
+            return Ok(Verdict::NotSelected);
+        }
+        version.printer.write(&subject, &encoding.spans, shape, out);
+        out.push(b',');
+        Ok(Verdict::Shown(encoding.hash))
+    }
+
+    /// Whether a list of just this object shows it.
+    pub(crate) async fn is_listed(
+        &self,
+        key: &crate::Key,
+        caller: &UserInfo,
+    ) -> Result<bool, Error> {
+        let filter = self.filter(Selection::of(key))?;
+        let page = self.read_page(&filter.selection, None, None, caller).await?;
+        Ok(!self
+            .show(page.rows, page.cut.rows, &filter, Shape::Object, &mut Vec::new())?
+            .0
+            .indexes
+            .is_empty())
+    }
+}
+
+/// The values that every selected row must hold in some column.
+fn required_values(selection: &Selection) -> impl Iterator<Item = &str> {
+    let fields = selection
+        .fields
+        .terms()
+        .iter()
+        .filter(|term| !term.negated)
+        .map(|term| term.value.as_str());
+    let labels =
+        selection.labels.requirements().iter().filter_map(|requirement| match &requirement.test {
+            LabelTest::Equals(value) => Some(value.as_str()),
+            _ => None,
+        });
+    selection.namespace.as_deref().into_iter().chain(fields).chain(labels)
+}
+
+impl Omissions {
+    fn warnings(self) -> Vec<String> {
+        let unmappable = self.first_cause.map(|cause| {
+            format!(
+                "{} row(s) could not be mapped to objects and were skipped; the first: {cause}",
+                self.unmappable
+            )
+        });
+        let foreign = (self.out_of_namespace > 0).then(|| {
+            let remedy = "the projection's list query should filter by :namespace";
+            format!("{} row(s) of other namespaces were withheld; {remedy}", self.out_of_namespace)
+        });
+        unmappable.into_iter().chain(foreign).collect()
+    }
+}

@@ -1,0 +1,282 @@
+//! One version's mapping, compiled: rows to objects and back.
+//!
+//! A row is read in steps, so that a list can drop it early: [`Mapper::identity`], then
+//! [`Mapper::metadata`], then either [`Mapper::encode`], which writes JSON and is what reads use,
+//! or [`Mapper::object`], which builds the tree that writes change.
+
+mod encode;
+#[cfg(test)]
+mod equivalence;
+mod metadata;
+mod preserve;
+mod tree;
+mod unmap;
+
+use std::borrow::Cow;
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use crisp_api::{Quoted, names};
+use crisp_projection::{Mapping, OnUnmappableRow, ValueType};
+
+use self::encode::Template;
+pub(crate) use self::encode::{Spans, write_digest};
+pub(crate) use self::metadata::RowMetadata;
+pub(crate) use self::unmap::bind_value;
+use crate::record::{ColumnId, Columns, Record};
+use crate::scalar::{self, Mismatch, Scalar};
+
+/// Why a row is no object. It names a column, and quotes nothing of the row but its name.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("column {} {problem}", Quoted(.column))]
+pub(crate) struct Unmappable {
+    pub column: String,
+    pub problem: Cow<'static, str>,
+}
+
+/// What a row says it is called, valid or not.
+pub(crate) struct Identity<'a> {
+    /// Empty in a cluster-scoped resource.
+    pub namespace: Cow<'a, str>,
+    pub name: Cow<'a, str>,
+}
+
+#[derive(Debug)]
+pub(crate) struct Field {
+    pub path: Vec<String>,
+    column: ColumnId,
+    value_type: ValueType,
+    omit_empty: bool,
+}
+
+/// Labels or annotations.
+#[derive(Debug)]
+struct StringMap {
+    from: Option<ColumnId>,
+    by_key: Vec<(String, ColumnId)>,
+}
+
+#[derive(Debug)]
+pub(crate) struct Mapper {
+    columns: Arc<Columns>,
+    api_version: String,
+    kind: String,
+    /// `group/Kind/`, with which the text behind a derived uid begins.
+    uid_prefix: String,
+    name: Vec<ColumnId>,
+    name_separator: String,
+    namespace: Option<ColumnId>,
+    uid: Option<ColumnId>,
+    resource_version: Option<ColumnId>,
+    creation_timestamp: Option<ColumnId>,
+    deletion_timestamp: Option<ColumnId>,
+    generation: Option<ColumnId>,
+    finalizers: Option<ColumnId>,
+    owner_references: Option<ColumnId>,
+    managed_fields: Option<ColumnId>,
+    labels: StringMap,
+    annotations: StringMap,
+    /// Parents come before their children, so that a child's own column wins.
+    fields: Vec<Field>,
+    template: Template,
+    on_unmappable_row: OnUnmappableRow,
+}
+
+impl Mapper {
+    /// `columns` must hold every column of `mapping`.
+    pub(crate) fn new(
+        group: &str,
+        version: &str,
+        kind: &str,
+        mapping: &Mapping,
+        columns: Arc<Columns>,
+    ) -> Self {
+        let id = |column: &Option<String>| columns.id(column.as_deref()?);
+        let string_map = |from, by_key: &BTreeMap<String, String>| StringMap {
+            from: id(from),
+            by_key: by_key
+                .iter()
+                .filter_map(|(key, column)| Some((key.clone(), columns.id(column)?)))
+                .collect(),
+        };
+        let mut fields: Vec<Field> = (mapping.fields.iter())
+            .filter_map(|field| {
+                let path = field.path.split('.').map(str::to_owned).collect();
+                let column = columns.id(&field.column)?;
+                Some(Field { path, column, value_type: field.r#type, omit_empty: field.omit_empty })
+            })
+            .collect();
+        fields.sort_by(|left, right| left.path.cmp(&right.path));
+        let api_version = format!("{group}/{version}");
+        Self {
+            template: Template::new(&api_version, kind, &fields),
+            api_version,
+            kind: kind.to_owned(),
+            uid_prefix: format!("{group}/{kind}/"),
+            name: mapping.name_columns().iter().filter_map(|column| columns.id(column)).collect(),
+            name_separator: mapping.name_separator().to_owned(),
+            namespace: id(&mapping.namespace),
+            uid: id(&mapping.uid),
+            resource_version: id(&mapping.resource_version),
+            creation_timestamp: id(&mapping.creation_timestamp),
+            deletion_timestamp: id(&mapping.deletion_timestamp),
+            generation: id(&mapping.generation),
+            finalizers: id(&mapping.finalizers),
+            owner_references: id(&mapping.owner_references),
+            managed_fields: id(&mapping.managed_fields),
+            labels: string_map(&mapping.labels_from, &mapping.labels),
+            annotations: string_map(&mapping.annotations_from, &mapping.annotations),
+            fields,
+            on_unmappable_row: mapping.on_unmappable_row,
+            columns,
+        }
+    }
+
+    pub(crate) fn api_version(&self) -> &str {
+        &self.api_version
+    }
+
+    pub(crate) fn on_unmappable_row(&self) -> OnUnmappableRow {
+        self.on_unmappable_row
+    }
+
+    pub(crate) fn has_composite_name(&self) -> bool {
+        self.name.len() > 1
+    }
+
+    pub(crate) fn stores_finalizers(&self) -> bool {
+        self.finalizers.is_some()
+    }
+
+    /// The column that holds this label and no other.
+    pub(crate) fn label_column(&self, key: &str) -> Option<&str> {
+        self.labels
+            .by_key
+            .iter()
+            .find(|(label, _)| label == key)
+            .map(|(_, column)| self.columns.name(*column))
+    }
+
+    pub(crate) fn identity<'a>(&self, record: Record<'a>) -> Result<Identity<'a>, Unmappable> {
+        if let Some(column) = record.missing_column() {
+            return Err(self.fault(column, "is missing from the result"));
+        }
+        let text =
+            |column| scalar::text(record.cell(column)).ok_or_else(|| self.fault(column, "is NULL"));
+        let name = match self.name.as_slice() {
+            [column] => text(*column)?,
+            parts => parts
+                .iter()
+                .map(|part| text(*part))
+                .collect::<Result<Vec<_>, _>>()?
+                .join(&self.name_separator)
+                .into(),
+        };
+        Ok(Identity { namespace: self.namespace.map(text).transpose()?.unwrap_or_default(), name })
+    }
+
+    fn check_identity(&self, identity: &Identity<'_>) -> Result<(), Unmappable> {
+        let shown = |text: &str| Quoted(&text.chars().take(80).collect::<String>()).to_string();
+        if let Some(column) = self.namespace.filter(|_| !names::is_dns_label(&identity.namespace)) {
+            return Err(self.fault(
+                column,
+                format!("gives {}, which is no valid namespace", shown(&identity.namespace)),
+            ));
+        }
+        let problem = if !names::is_dns_subdomain(&identity.name) {
+            "which is no valid name: use lower-case letters, digits, '-' and '.'"
+        } else if self.name.len() > 1 && self.split_name(&identity.name).is_none() {
+            "which does not split back into its parts: each must be non-empty and free of the separator"
+        } else {
+            return Ok(());
+        };
+        let column = self.name.first().copied().unwrap_or(ColumnId(0));
+        Err(self.fault(column, format!("gives {}, {problem}", shown(&identity.name))))
+    }
+
+    /// Each name column with its part of `name`, or `None` if no row can have that name.
+    pub(crate) fn split_name<'a>(&self, name: &'a str) -> Option<Vec<(ColumnId, &'a str)>> {
+        let parts: Vec<_> = if self.name.len() == 1 {
+            vec![name]
+        } else {
+            name.split(&self.name_separator).collect()
+        };
+        let fits = parts.len() == self.name.len() && !parts.contains(&"");
+        fits.then(|| self.name.iter().copied().zip(parts).collect())
+    }
+
+    /// The row's own version, if it has one.
+    pub(crate) fn stored_version<'a>(&self, record: Record<'a>) -> Option<Cow<'a, str>> {
+        scalar::text(record.cell(self.resource_version?)).filter(|version| !version.is_empty())
+    }
+
+    /// The field whose column alone decides the value at `path`.
+    pub(crate) fn field_at(&self, path: &[&str]) -> Option<usize> {
+        let overlaps =
+            |field: &Field| field.path.iter().zip(path).all(|(left, right)| left == right);
+        let mut overlapping = self.fields.iter().enumerate().filter(|(_, field)| overlaps(field));
+        let only = overlapping.next().filter(|_| overlapping.next().is_none());
+        only.filter(|(_, field)| field.path.len() == path.len()).map(|(index, _)| index)
+    }
+
+    pub(crate) fn field_value(
+        &self,
+        record: Record<'_>,
+        index: usize,
+    ) -> Option<serde_json::Value> {
+        self.fields.get(index)?.read(record).and_then(Scalar::into_value).ok()
+    }
+
+    /// The part of an object that `column` stores, as an error names it.
+    pub(crate) fn path_of(&self, column: &str) -> Option<String> {
+        let column = self.columns.id(column)?;
+        let keyed = |map: &StringMap| {
+            map.from == Some(column) || map.by_key.iter().any(|(_, id)| *id == column)
+        };
+        let metadata = [
+            (self.name.contains(&column), "name"),
+            (self.namespace == Some(column), "namespace"),
+            (keyed(&self.labels), "labels"),
+            (keyed(&self.annotations), "annotations"),
+            (self.finalizers == Some(column), "finalizers"),
+            (self.owner_references == Some(column), "ownerReferences"),
+        ];
+        let metadata = metadata
+            .iter()
+            .find(|(stores, _)| *stores)
+            .map(|(_, field)| format!("metadata.{field}"));
+        let field = self
+            .fields
+            .iter()
+            .find(|field| field.column == column)
+            .map(|field| field.path.join("."));
+        if self.name.contains(&column) { metadata } else { field.or(metadata) }
+    }
+
+    fn fault(&self, column: ColumnId, problem: impl Into<Cow<'static, str>>) -> Unmappable {
+        Unmappable { column: self.columns.name(column).to_owned(), problem: problem.into() }
+    }
+
+    fn mismatch(&self, field: &Field) -> Unmappable {
+        self.fault(
+            field.column,
+            format!("cannot be read as {} for {}", field.value_type, field.path.join(".")),
+        )
+    }
+}
+
+impl Field {
+    #[inline]
+    fn read<'a>(&self, record: Record<'a>) -> Result<Scalar<'a>, Mismatch> {
+        let cell = match self.value_type {
+            ValueType::Json => record.json_cell(self.column),
+            _ => record.cell(self.column),
+        };
+        Scalar::read(cell, self.value_type)
+    }
+
+    #[inline]
+    fn omits(&self, value: &Scalar<'_>) -> bool {
+        self.omit_empty && matches!(value, Scalar::Null)
+    }
+}

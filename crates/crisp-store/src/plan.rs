@@ -1,0 +1,176 @@
+//! A projection, compiled once into what every request needs.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use crisp_projection::{
+    Projection, ProjectionSpec, QueryKind, Refusal, ServedVerbs, ServedVersion,
+};
+use crisp_sql::Pool;
+use tokio::sync::Semaphore;
+use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
+
+use crate::database::Database;
+use crate::feed::Feeds;
+use crate::mapper::{Mapper, RowMetadata, Spans, Unmappable, write_digest};
+use crate::paging::Paging;
+use crate::probe::{Probe, Subject};
+use crate::query::PlannedQuery;
+use crate::record::{Columns, Record};
+use crate::shape::Printer;
+use crate::turns::Turns;
+use crate::{EncodedObject, Error};
+
+pub(crate) struct Plan {
+    pub name: String,
+    pub spec: ProjectionSpec,
+    pub verbs: ServedVerbs,
+    /// The main one first.
+    pub versions: Vec<VersionPlan>,
+    pub list: PlannedQuery,
+    others: HashMap<QueryKind, PlannedQuery>,
+    pub paging: Paging,
+    pub database: Database,
+    pub feeds: Feeds,
+    pub turns: Turns,
+}
+
+pub(crate) struct VersionPlan {
+    pub name: String,
+    pub schema: serde_json::Value,
+    pub mapper: Mapper,
+    pub printer: Printer,
+    pub selectable: Vec<Probe>,
+}
+
+/// A row that has been written as JSON.
+pub(crate) struct Encoding {
+    pub spans: Spans,
+    /// Of the content and, if the row has its own, the version.
+    pub hash: u64,
+}
+
+impl Plan {
+    /// `projection` has passed the offline refusals. `pool_cap` is the server's limit on any pool.
+    pub(crate) fn compile(
+        projection: &Projection,
+        pool: Pool,
+        pool_cap: usize,
+    ) -> Result<Self, Refusal> {
+        let spec = &projection.spec;
+        let served = spec.served_versions();
+        let columns = Arc::new(Columns::of(served.iter().map(|version| version.mapping)));
+        let compile =
+            |kind, query| PlannedQuery::compile(kind, query, spec, &columns, &pool.dialect());
+        let list = compile(QueryKind::List, &spec.queries.list)?;
+        let others = (spec.all_queries().filter(|(kind, _)| *kind != QueryKind::List))
+            .map(|(kind, query)| Ok((kind, compile(kind, query)?)))
+            .collect::<Result<HashMap<_, _>, Refusal>>()?;
+        let keyset_column = spec.queries.list.keyset_column(&spec.mapping);
+        Ok(Self {
+            name: projection.metadata.name.clone(),
+            spec: spec.clone(),
+            verbs: spec.verbs(),
+            versions: served
+                .iter()
+                .map(|version| VersionPlan::compile(spec, version, &columns))
+                .collect::<Result<_, _>>()?,
+            paging: Paging::of(&list, keyset_column),
+            feeds: Feeds::new(&list, others.get(&QueryKind::Watch)),
+            list,
+            others,
+            database: Database {
+                pool,
+                prepared: spec.data_source.prepared_statements(),
+                slots: spec.data_source.max_concurrent_queries(pool_cap).map(Semaphore::new),
+                columns,
+                keyset_column: keyset_column.map(str::to_owned),
+            },
+            turns: Turns::default(),
+        })
+    }
+
+    pub(crate) fn query(&self, kind: QueryKind) -> Option<&PlannedQuery> {
+        if kind == QueryKind::List { Some(&self.list) } else { self.others.get(&kind) }
+    }
+
+    pub(crate) fn queries(&self) -> impl Iterator<Item = &PlannedQuery> {
+        QueryKind::ALL.into_iter().filter_map(|kind| self.query(kind))
+    }
+
+    pub(crate) fn refuse_if_paused(&self) -> Result<(), Error> {
+        if self.spec.paused { Err(Error::Paused) } else { Ok(()) }
+    }
+
+    /// Appends the row as an object of `version`, or nothing if it is unmappable.
+    pub(crate) fn encode(
+        &self,
+        version: &VersionPlan,
+        record: Record<'_>,
+        metadata: &RowMetadata<'_>,
+        out: &mut Vec<u8>,
+    ) -> Result<Encoding, Unmappable> {
+        let start = out.len();
+        let spans =
+            version.mapper.encode(record, metadata, out).inspect_err(|_| out.truncate(start))?;
+        let hash = xxh3_64(&out[start..]);
+        if metadata.resource_version.is_none() {
+            let digest =
+                if self.versions.len() == 1 { hash } else { self.digest_of_all_versions(record) };
+            write_digest(&mut out[start..], &spans, digest);
+        }
+        Ok(Encoding { spans, hash })
+    }
+
+    /// A row has one resourceVersion in all versions, which changes with what any of them shows.
+    fn digest_of_all_versions(&self, record: Record<'_>) -> u64 {
+        self.versions.iter().fold(0, |digest, VersionPlan { mapper, .. }| {
+            let mut json = Vec::with_capacity(512);
+            let metadata =
+                mapper.identity(record).and_then(|identity| mapper.metadata(record, identity));
+            match metadata.and_then(|metadata| mapper.encode(record, &metadata, &mut json)) {
+                Ok(_) => xxh3_64_with_seed(&json, digest),
+                Err(_) => digest,
+            }
+        })
+    }
+
+    pub(crate) fn encoded(
+        &self,
+        version: &VersionPlan,
+        record: Record<'_>,
+    ) -> Result<EncodedObject, Unmappable> {
+        let metadata = version.mapper.metadata(record, version.mapper.identity(record)?)?;
+        let mut json = Vec::with_capacity(1024);
+        let Encoding { spans, .. } = self.encode(version, record, &metadata, &mut json)?;
+        let subject = Subject::of_row(&json, &version.mapper, record, &metadata);
+        let selectable = version.selectable.iter().map(|probe| probe.text(&subject)).collect();
+        Ok(EncodedObject::new(json, spans, &metadata, selectable))
+    }
+}
+
+impl VersionPlan {
+    fn compile(
+        spec: &ProjectionSpec,
+        version: &ServedVersion<'_>,
+        columns: &Arc<Columns>,
+    ) -> Result<Self, Refusal> {
+        let resource = &spec.resource;
+        let mapper = Mapper::new(
+            &resource.group,
+            version.name,
+            &resource.kind,
+            version.mapping,
+            columns.clone(),
+        );
+        let printer = Printer::compile(version.printer_columns, &mapper).map_err(|error| {
+            Refusal::new("spec.resource.additionalPrinterColumns", error.to_string())
+        })?;
+        let selectable = (resource.selectable_fields.iter())
+            .map(|field| Probe::compile(&format!(".{}", field.selector()), &mapper))
+            .collect::<Result<_, _>>()
+            .map_err(|error| Refusal::new("spec.resource.selectableFields", error.to_string()))?;
+        let schema = version.schema.cloned().unwrap_or_default();
+        Ok(Self { name: version.name.to_owned(), schema, mapper, printer, selectable })
+    }
+}

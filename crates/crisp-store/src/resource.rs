@@ -1,0 +1,85 @@
+//! One served version of a projection: what the server routes a request to.
+
+use std::fmt;
+use std::sync::Arc;
+
+use crisp_projection::{PrinterColumn, ServedVerbs};
+
+use crate::mapper::Mapper;
+use crate::plan::{Plan, VersionPlan};
+use crate::probe::Subject;
+use crate::selection::Filter;
+use crate::{EncodedObject, Error, Selection, Shape};
+
+/// A kind at one version, with its rows. Clones share everything.
+#[derive(Clone)]
+pub struct Resource {
+    pub(crate) plan: Arc<Plan>,
+    pub(crate) index: usize,
+}
+
+impl Resource {
+    /// The name of the projection.
+    pub fn projection(&self) -> &str {
+        &self.plan.name
+    }
+
+    /// The group, names and scope. For version, schema and columns, use the methods here.
+    pub fn definition(&self) -> &crisp_projection::Resource {
+        &self.plan.spec.resource
+    }
+
+    pub fn version(&self) -> &str {
+        &self.version_plan().name
+    }
+
+    pub fn api_version(&self) -> &str {
+        self.mapper().api_version()
+    }
+
+    pub fn schema(&self) -> &serde_json::Value {
+        &self.version_plan().schema
+    }
+
+    /// The columns of a table that follow Name.
+    pub fn printer_columns(&self) -> &[PrinterColumn] {
+        &self.version_plan().printer.columns
+    }
+
+    pub fn verbs(&self) -> &ServedVerbs {
+        &self.plan.verbs
+    }
+
+    /// Whether a name is made of several columns, so that none can be generated.
+    pub fn has_composite_name(&self) -> bool {
+        self.mapper().has_composite_name()
+    }
+
+    /// Appends `object` as JSON.
+    pub fn write(&self, object: &EncodedObject, shape: Shape, out: &mut Vec<u8>) {
+        self.version_plan().printer.write(
+            &Subject::of_json(object.json()),
+            object.spans(),
+            shape,
+            out,
+        );
+    }
+
+    pub(crate) fn version_plan(&self) -> &VersionPlan {
+        &self.plan.versions[self.index]
+    }
+
+    pub(crate) fn mapper(&self) -> &Mapper {
+        &self.version_plan().mapper
+    }
+
+    pub(crate) fn filter(&self, selection: Selection) -> Result<Filter, Error> {
+        Ok(Filter::new(selection, &self.definition().selectable_fields)?)
+    }
+}
+
+impl fmt::Debug for Resource {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}/{}", self.api_version(), self.definition().plural)
+    }
+}

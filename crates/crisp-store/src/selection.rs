@@ -1,0 +1,100 @@
+//! Which objects a request is about.
+
+use crisp_api::{FieldSelector, FieldSelectorError, FieldTerm, LabelSelector};
+use crisp_projection::SelectableField;
+
+use crate::EncodedObject;
+
+const NAME: &str = "metadata.name";
+const NAMESPACE: &str = "metadata.namespace";
+
+/// One object.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Key {
+    /// Empty in a cluster-scoped resource.
+    pub namespace: String,
+    pub name: String,
+}
+
+/// Any number of objects. The default is all of them.
+#[derive(Clone, Debug, Default)]
+pub struct Selection {
+    pub namespace: Option<String>,
+    pub labels: LabelSelector,
+    pub fields: FieldSelector,
+}
+
+impl Selection {
+    pub(crate) fn of(key: &Key) -> Self {
+        let mut fields = FieldSelector::default();
+        fields.require(NAME, &key.name);
+        Self {
+            namespace: Some(key.namespace.clone()).filter(|name| !name.is_empty()),
+            fields,
+            ..Self::default()
+        }
+    }
+
+    /// The namespace that every selected object is in.
+    pub(crate) fn only_namespace(&self) -> Option<&str> {
+        self.namespace.as_deref().or_else(|| self.fields.exact_value(NAMESPACE))
+    }
+
+    /// The name that every selected object has.
+    pub(crate) fn only_name(&self) -> Option<&str> {
+        self.fields.exact_value(NAME)
+    }
+}
+
+/// A selection whose fields are known to be selectable. SQL may ignore selectors, so every row is tested.
+#[derive(Debug)]
+pub(crate) struct Filter {
+    pub selection: Selection,
+    /// Each term on a declared field, with the field's place among the selectable ones.
+    declared: Vec<(usize, FieldTerm)>,
+}
+
+impl Filter {
+    pub(crate) fn new(
+        selection: Selection,
+        selectable: &[SelectableField],
+    ) -> Result<Self, FieldSelectorError> {
+        let terms = selection
+            .fields
+            .terms()
+            .iter()
+            .filter(|term| !matches!(term.field.as_str(), NAME | NAMESPACE));
+        let declared = terms.map(|term| {
+            match selectable.iter().position(|field| field.selector() == term.field) {
+                Some(index) => Ok((index, term.clone())),
+                None => Err(FieldSelectorError::UnknownField(term.field.clone())),
+            }
+        });
+        Ok(Self { declared: declared.collect::<Result<_, _>>()?, selection })
+    }
+
+    /// Whether the request's own namespace, which authorization judged, covers `namespace`.
+    pub(crate) fn covers(&self, namespace: &str) -> bool {
+        self.selection.namespace.as_ref().is_none_or(|own| own == namespace)
+    }
+
+    pub(crate) fn admits_identity(&self, namespace: &str, name: &str) -> bool {
+        self.selection.fields.terms().iter().all(|term| match term.field.as_str() {
+            NAME => term.matches(name),
+            NAMESPACE => term.matches(namespace),
+            _ => true,
+        })
+    }
+
+    pub(crate) fn admits_fields<T: AsRef<str>>(&self, value: impl Fn(usize) -> T) -> bool {
+        self.declared.iter().all(|(index, term)| term.matches(value(*index).as_ref()))
+    }
+
+    pub(crate) fn admits(&self, object: &EncodedObject) -> bool {
+        let key = object.key();
+        self.covers(&key.namespace)
+            && self.admits_identity(&key.namespace, &key.name)
+            && self.selection.labels.matches(|label| object.label(label))
+            && self.admits_fields(|index| object.selectable(index))
+    }
+}

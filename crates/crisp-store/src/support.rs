@@ -1,0 +1,109 @@
+//! The parts of the format that the store accepts without honouring them, so that none is ignored in silence.
+
+use crisp_projection::{ColumnRole, NamespaceDeletion, ProjectionSpec, QueryKind, Refusal};
+
+use crate::plan::Plan;
+use crate::query::Bind;
+
+/// What cannot be left without effect, since rows would be shown, lost or served wrongly.
+pub(crate) fn refusals(spec: &ProjectionSpec) -> Vec<Refusal> {
+    let source = &spec.data_source;
+    let borrows_schema = spec.served_versions().iter().any(|version| version.schema_from.is_some());
+    let keeps_rows =
+        spec.on_namespace_delete() == NamespaceDeletion::Keep && spec.resource.is_namespaced();
+    let deletes = spec.queries.delete.is_some() || spec.queries.delete_collection.is_some();
+    let unsupported = [
+        (source.auth.is_some(), "spec.dataSource.auth", "put the password in the DSN"),
+        (
+            !source.session_variables.is_empty(),
+            "spec.dataSource.sessionVariables",
+            "bind the caller in the SQL, as :user",
+        ),
+        (borrows_schema, "spec.resource.schemaFrom", "write the schema out under schema"),
+        (spec.mapping.finalizers.is_some(), "spec.mapping.finalizers", "remove it"),
+        (
+            keeps_rows && deletes,
+            "spec.onNamespaceDelete",
+            "to keep a namespace's rows, remove the delete queries",
+        ),
+    ];
+    let used = unsupported.into_iter().filter(|(used, ..)| *used);
+    used.map(|(_, field, remedy)| Refusal::new(field, format!("is not supported yet; {remedy}")))
+        .collect()
+}
+
+/// What is accepted and has no effect, and what is likely to surprise.
+pub(crate) fn notices(plan: &Plan) -> Vec<Refusal> {
+    let (spec, watch) = (&plan.spec, &plan.spec.watch);
+    let subresources = &spec.resource.subresources;
+    let without_effect = [
+        (spec.cache_ttl().is_some(), "spec.cacheTTL", "every read goes to the database"),
+        (
+            spec.data_source.read_secret_ref.is_some(),
+            "spec.dataSource.readSecretRef",
+            "every read goes to the primary",
+        ),
+        (
+            spec.data_source.statement_timeout,
+            "spec.dataSource.statementTimeout",
+            "crisp itself cancels a late statement",
+        ),
+        (
+            subresources.status.is_some(),
+            "spec.resource.subresources.status",
+            "/status is not served",
+        ),
+        (subresources.scale.is_some(), "spec.resource.subresources.scale", "/scale is not served"),
+        (
+            watch.query.is_some(),
+            "spec.watch.query",
+            "it is run with :since NULL, so every poll reads all rows",
+        ),
+        (watch.deleted_query.is_some(), "spec.watch.deletedQuery", "full polls find deletions"),
+        (
+            watch.full_resync_interval.is_some(),
+            "spec.watch.fullResyncInterval",
+            "every poll is a full one",
+        ),
+        (watch.notify.is_some(), "spec.watch.notify", "changes are found at pollInterval"),
+        (
+            watch.follower_poll_interval.is_some(),
+            "spec.watch.followerPollInterval",
+            "every replica uses pollInterval",
+        ),
+    ];
+    let set = without_effect.into_iter().filter(|(set, ..)| *set);
+    let notices = set
+        .map(|(_, field, instead)| Refusal::new(field, format!("is not in effect yet: {instead}")));
+    notices.chain(shadowed_columns(plan)).collect()
+}
+
+/// `:name` and `:namespace` are the object's, even beside a column of that name that holds something else.
+fn shadowed_columns(plan: &Plan) -> Vec<Refusal> {
+    let mapped = plan.spec.mapping.columns();
+    let mut notices = Vec::new();
+    let built_ins = [
+        ("name", Bind::Name, ColumnRole::Name),
+        ("namespace", Bind::Namespace, ColumnRole::Metadata("namespace")),
+    ];
+    for (name, bind, own_role) in built_ins {
+        let mut roles = mapped
+            .iter()
+            .filter(|mapped| mapped.column == name)
+            .map(|mapped| mapped.role)
+            .peekable();
+        if roles.peek().is_none() || roles.any(|role| role == own_role) {
+            continue;
+        }
+        let writes = [QueryKind::Create, QueryKind::Update, QueryKind::UpdateStatus]
+            .map(|kind| plan.query(kind));
+        for query in writes.into_iter().flatten().filter(|query| query.binds(&bind)) {
+            let remedy = "to write the column, select it under another name and map that";
+            let message = format!(
+                ":{name} is metadata.{name} here, not the mapped column {name:?}; {remedy}"
+            );
+            notices.push(Refusal::new(query.kind.field(), message));
+        }
+    }
+    notices
+}

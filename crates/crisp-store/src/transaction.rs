@@ -1,0 +1,177 @@
+//! One write in one serializable transaction: check that the row is as it was read, write, read back, commit, publish.
+//!
+//! The check is a second read rather than a `:resourceVersion` guard, since a statement may have no guard and another
+//! program may change a row without its version. `FOR UPDATE` would lock nothing through many views.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use crisp_api::{CauseType, FieldError};
+use crisp_projection::QueryKind;
+use crisp_sql::{ErrorKind, Transaction, Violation};
+use tokio::time::Instant;
+
+use crate::bindings::Bindings;
+use crate::database::{Effect, Session};
+use crate::mapper::Unmappable;
+use crate::query::{Bind, PlannedQuery};
+use crate::{Error, Key, Resource, Stored, WriteOptions};
+
+/// How often a transaction is run if the database cannot serialize it.
+const ATTEMPTS: u32 = 12;
+
+/// After this many races, the row is taken to hold a value that differs on every read, such as an age.
+const RACES_OF_A_VOLATILE_ROW: u32 = 4;
+
+/// How Kubernetes names the whole object in a cause.
+const NO_FIELD: &str = "<nil>";
+
+pub(crate) struct Write<'a> {
+    pub query: &'a PlannedQuery,
+    pub bindings: Bindings<'a>,
+    /// `None` for a statement that writes many objects.
+    pub key: Option<&'a Key>,
+    /// The state on which the write was decided.
+    pub expected: Option<&'a Stored>,
+    pub options: WriteOptions<'a>,
+}
+
+impl Write<'_> {
+    fn removes(&self) -> bool {
+        matches!(self.query.kind, QueryKind::Delete | QueryKind::DeleteCollection)
+    }
+
+    /// What it means that the statement matched no row.
+    fn no_match(&self) -> Error {
+        let is_guarded =
+            self.bindings.resource_version.is_some() && self.query.binds(&Bind::ResourceVersion);
+        if is_guarded { Error::Stale } else { Error::NotFound }
+    }
+}
+
+impl Resource {
+    /// Returns the row that the write left, if the projection shows one.
+    pub(crate) async fn commit(&self, write: Write<'_>) -> Result<Option<Stored>, Error> {
+        let _turn = match write.key {
+            Some(key) => Some(self.plan.turns.wait(key).await),
+            None => None,
+        };
+        let deadline = Instant::now() + write.query.timeout;
+        let mut attempt = 1;
+        loop {
+            match self.attempt(&write).await {
+                Err(Error::Contended(_)) if attempt < ATTEMPTS && Instant::now() < deadline => {
+                    let longest_pause = 500 << attempt.min(8);
+                    tokio::time::sleep(Duration::from_micros(rand::random_range(0..longest_pause)))
+                        .await;
+                    attempt += 1;
+                }
+                Err(Error::Database(cause)) if !write.removes() => return Err(self.refusal(cause)),
+                result => return result,
+            }
+        }
+    }
+
+    async fn attempt(&self, write: &Write<'_>) -> Result<Option<Stored>, Error> {
+        let mut session = self.plan.database.session(write.query.timeout).await?;
+        session.begin(Transaction::Serializable).await?;
+        if let Some(expected) = write.expected {
+            self.check_unchanged(&mut session, expected, write).await?;
+        }
+        let effect = session.write(write.query, &write.bindings).await?;
+        let after = match (write.key, effect) {
+            (None, _) => None,
+            (_, effect) if effect.is_none() => return Err(write.no_match()),
+            _ if write.removes() => None,
+            (_, Effect::Returned(rows)) => Some(self.stored(&Arc::new(rows), 0)),
+            (Some(key), Effect::Matched(_)) => {
+                match self.look_up(&mut session, key, write.options.caller).await {
+                    Err(Error::NotFound) => None,
+                    found => Some(found?),
+                }
+            }
+        };
+        let after = after.transpose().map_err(|cause| self.unreadable(cause))?;
+
+        let publication = self.plan.feeds.begin_commit().await;
+        session.commit().await?;
+        publication.publish(&self.plan, write.expected, after.as_ref());
+        Ok(after)
+    }
+
+    async fn check_unchanged(
+        &self,
+        session: &mut Session<'_>,
+        expected: &Stored,
+        write: &Write<'_>,
+    ) -> Result<(), Error> {
+        let (caller, before) = (write.options.caller, expected.encoded());
+        let current = match self.look_up(session, before.key(), caller).await {
+            Ok(Ok(current)) => current,
+            Ok(Err(_)) | Err(Error::NotFound) => return Err(Error::Raced),
+            Err(error) => return Err(error),
+        };
+        // A row that came from a list may be spelled differently, and be the same object.
+        if current.record()?.same_as(&expected.record()?)
+            || (write.removes() && current.encoded().json() == before.json())
+        {
+            return Ok(());
+        }
+        // Such a row could never be written if all of it had to stand still. What the statement binds must.
+        let bound = |stored| write.query.values(&self.bindings(&self.draft_of(stored)?, caller));
+        let stands_still = write.options.races >= RACES_OF_A_VOLATILE_ROW
+            && current.encoded().uid() == before.uid()
+            && (!write.options.names_version
+                || current.encoded().resource_version() == before.resource_version())
+            && bound(&current)? == bound(expected)?;
+        if stands_still { Ok(()) } else { Err(Error::Raced) }
+    }
+
+    /// A refusal of the submitted values is the client's to mend. The database's own words may quote other rows.
+    fn refusal(&self, cause: crisp_sql::Error) -> Error {
+        let ErrorKind::InvalidValue(violation) = cause.kind() else {
+            return Error::Database(cause);
+        };
+        let field = cause.column().and_then(|column| self.mapper().path_of(column));
+        let (cause_type, problem) = match violation {
+            Violation::NotNull => (CauseType::FieldValueRequired, "the database requires a value"),
+            Violation::Check => {
+                (CauseType::FieldValueInvalid, "a check in the database refuses the values")
+            }
+            Violation::TooLong => {
+                (CauseType::FieldValueTooLong, "a value is too long for the database")
+            }
+            Violation::OutOfRange => {
+                (CauseType::FieldValueInvalid, "a value is out of the database's range")
+            }
+            Violation::Malformed => {
+                (CauseType::FieldValueInvalid, "a value does not fit its type in the database")
+            }
+        };
+        let column =
+            cause.column().filter(|_| field.is_none()).map(|column| format!(" (column {column})"));
+        let place =
+            cause.constraint().map(|constraint| format!(" (constraint {constraint})")).or(column);
+        let detail = format!("{problem}{}", place.unwrap_or_default());
+        Error::Invalid(vec![FieldError::new(
+            cause_type,
+            field.as_deref().unwrap_or(NO_FIELD),
+            None,
+            detail,
+        )])
+    }
+
+    /// A row that could be neither read nor deleted through the API is not committed.
+    fn unreadable(&self, cause: Unmappable) -> Error {
+        let detail = format!("the row could not be read back: {cause}");
+        match self.mapper().path_of(&cause.column) {
+            Some(field) => Error::Invalid(vec![FieldError::new(
+                CauseType::FieldValueInvalid,
+                field,
+                None,
+                detail,
+            )]),
+            None => Error::Projection(detail),
+        }
+    }
+}

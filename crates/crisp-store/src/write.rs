@@ -1,0 +1,193 @@
+//! Writes objects. What may be written has been decided by the caller; this makes it happen, or not at all.
+
+use crisp_api::{Object, UserInfo};
+use crisp_projection::QueryKind;
+use crisp_sql::Value;
+
+use crate::bindings::Bindings;
+use crate::query::{Bind, PlannedQuery};
+use crate::transaction::Write;
+use crate::{EncodedObject, Error, Key, ListRequest, Resource, Selection, Stored};
+
+#[derive(Clone, Copy, Debug)]
+pub struct WriteOptions<'a> {
+    pub caller: &'a UserInfo,
+    /// Check all that can be checked without the write, and change nothing.
+    pub dry_run: bool,
+    /// The client named the version that it means to change.
+    pub names_version: bool,
+    /// How often this request has already got [`Error::Raced`].
+    pub races: u32,
+}
+
+impl<'a> WriteOptions<'a> {
+    pub fn new(caller: &'a UserInfo) -> Self {
+        Self { caller, dry_run: false, names_version: false, races: 0 }
+    }
+}
+
+/// The object as it is after a write.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Written {
+    pub object: EncodedObject,
+    /// About what was not stored.
+    pub warnings: Vec<String>,
+}
+
+/// An object, its values by column, and the version of the row that it replaces.
+pub(crate) struct Draft {
+    object: Object,
+    values: Vec<Value>,
+    stored_version: Option<String>,
+    warnings: Vec<String>,
+}
+
+impl Resource {
+    /// `object` has its name, namespace and uid.
+    pub async fn create(
+        &self,
+        object: Object,
+        options: WriteOptions<'_>,
+    ) -> Result<Written, Error> {
+        let query = self.write_query(QueryKind::Create)?;
+        let draft = self.draft(object, None)?;
+        let key = Key {
+            namespace: draft.object.metadata.namespace.clone(),
+            name: draft.object.metadata.name.clone(),
+        };
+        let bindings = self.bindings(&draft, options.caller);
+        if options.dry_run {
+            query.values(&bindings)?;
+            return match self.get(&key, options.caller).await {
+                Ok(_) => Err(Error::AlreadyExists),
+                Err(Error::NotFound) => Ok(self.unstored(draft)),
+                Err(error) => Err(error),
+            };
+        }
+        let stored = self
+            .commit(Write { query, bindings, key: Some(&key), expected: None, options })
+            .await?;
+        Ok(self.written(stored, draft))
+    }
+
+    /// Replaces `current` with `object`, unless its row has changed since it was read.
+    pub async fn update(
+        &self,
+        current: &Stored,
+        object: Object,
+        options: WriteOptions<'_>,
+    ) -> Result<Written, Error> {
+        let query = self.write_query(QueryKind::Update)?;
+        let (draft, unchanged) = (self.draft(object, Some(current))?, self.draft_of(current)?);
+        let bindings = self.bindings(&draft, options.caller);
+        // As for a CRD, a write that changes nothing gets no new version, and so wakes no controller.
+        let statement_values = query.values(&bindings)?;
+        if draft.values == unchanged.values
+            && statement_values == query.values(&self.bindings(&unchanged, options.caller))?
+        {
+            return Ok(Written { object: current.encoded().clone(), warnings: draft.warnings });
+        }
+        if options.dry_run {
+            return Ok(self.unstored(draft));
+        }
+        let key = Some(current.encoded().key());
+        let stored =
+            self.commit(Write { query, bindings, key, expected: Some(current), options }).await?;
+        Ok(self.written(stored, draft))
+    }
+
+    /// Removes `current`, unless its row has changed since it was read.
+    pub async fn delete(&self, current: &Stored, options: WriteOptions<'_>) -> Result<(), Error> {
+        let query = self.write_query(QueryKind::Delete)?;
+        let draft = self.draft_of(current)?;
+        if !options.dry_run {
+            let (bindings, key) =
+                (self.bindings(&draft, options.caller), Some(current.encoded().key()));
+            self.commit(Write { query, bindings, key, expected: Some(current), options }).await?;
+        }
+        Ok(())
+    }
+
+    /// Whether the `deleteCollection` statement removes just what `request` lists.
+    pub fn can_delete_at_once(&self, request: &ListRequest) -> bool {
+        let selection = &request.selection;
+        self.plan.query(QueryKind::DeleteCollection).is_some_and(|query| {
+            !self.mapper().stores_finalizers()
+                && request.limit.is_none()
+                && request.continue_token.is_none()
+                && selection.fields.is_empty()
+                && (!self.definition().is_namespaced() || query.binds(&Bind::Namespace))
+                && (selection.labels.is_empty() || query.binds(&Bind::LabelSelector))
+        })
+    }
+
+    /// Runs the `deleteCollection` statement, where [`Resource::can_delete_at_once`] allows it.
+    pub async fn delete_at_once(
+        &self,
+        selection: &Selection,
+        options: WriteOptions<'_>,
+    ) -> Result<(), Error> {
+        let query = self.write_query(QueryKind::DeleteCollection)?;
+        let bindings = Bindings {
+            namespace: Some(selection.namespace.as_deref().unwrap_or_default()),
+            selectors: Some(selection),
+            ..Bindings::new(self.mapper(), Some(options.caller))
+        };
+        if !options.dry_run {
+            self.commit(Write { query, bindings, key: None, expected: None, options }).await?;
+        }
+        Ok(())
+    }
+
+    fn write_query(&self, kind: QueryKind) -> Result<&PlannedQuery, Error> {
+        self.plan.refuse_if_paused()?;
+        self.plan
+            .query(kind)
+            .ok_or_else(|| Error::Projection(format!("the projection has no {kind} query")))
+    }
+
+    fn draft(&self, object: Object, current: Option<&Stored>) -> Result<Draft, Error> {
+        let previous = current
+            .map(|stored| Ok::<_, Error>((stored.record()?, self.object(stored)?)))
+            .transpose()?;
+        let previous = previous.as_ref().map(|(record, object)| (*record, object));
+        let unmapped = self.mapper().unmap(&object, previous).map_err(Error::Invalid)?;
+        let stored_version =
+            previous.and_then(|(record, _)| self.mapper().stored_version(record)).map(Into::into);
+        Ok(Draft { object, values: unmapped.values, stored_version, warnings: unmapped.warnings })
+    }
+
+    /// The draft that would write `stored` back as it is.
+    pub(crate) fn draft_of(&self, stored: &Stored) -> Result<Draft, Error> {
+        self.draft(self.object(stored)?, Some(stored))
+    }
+
+    pub(crate) fn bindings<'a>(&'a self, draft: &'a Draft, caller: &'a UserInfo) -> Bindings<'a> {
+        Bindings {
+            namespace: Some(&draft.object.metadata.namespace),
+            name: Some(&draft.object.metadata.name),
+            resource_version: draft.stored_version.as_deref(),
+            written: Some((&draft.object, &draft.values)),
+            ..Bindings::new(self.mapper(), Some(caller))
+        }
+    }
+
+    fn written(&self, stored: Option<Stored>, mut draft: Draft) -> Written {
+        match stored {
+            Some(stored) => Written { object: stored.into_encoded(), warnings: draft.warnings },
+            None => {
+                draft.warnings.push(
+                    "the write is committed, but the projection no longer shows a row by this name"
+                        .into(),
+                );
+                self.unstored(draft)
+            }
+        }
+    }
+
+    fn unstored(&self, mut draft: Draft) -> Written {
+        self.mapper().drop_unstored(&mut draft.object.metadata);
+        Written { object: EncodedObject::unstored(&draft.object), warnings: draft.warnings }
+    }
+}
