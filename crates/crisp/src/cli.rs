@@ -1,0 +1,106 @@
+//! The command line.
+
+use std::ffi::OsString;
+use std::io::{self, Write};
+use std::path::Path;
+use std::process::ExitCode;
+
+use clap::{CommandFactory, Parser, Subcommand};
+use clap_complete::Shell;
+use crisp_sql::Drivers;
+
+use crate::{capabilities, crd, demo, serve, validate};
+
+/// Under this name the program is `crisp serve`, so that existing deployments keep their command.
+const SERVER_NAME: &str = "kube-crisp-apiserver";
+
+const EXAMPLES: &str = "\
+Examples:
+  crisp demo
+  crisp validate examples/orders/sqlite
+  ORDERS_DB_DSN=orders.db crisp serve --projection-dir=examples/orders/sqlite --local-dsn-from-env";
+
+const SERVE_EXAMPLES: &str = "\
+With no kubeconfig flag and outside a pod, the server runs standalone and writes a kubeconfig for itself.
+
+Examples:
+  ORDERS_DB_DSN=orders.db crisp serve --projection-dir=examples/orders/sqlite --local-dsn-from-env
+  crisp serve --projection-dir=projections --kubeconfig=cluster.yaml \\
+      --tls-cert-file=tls.crt --tls-private-key-file=tls.key";
+
+/// Serves SQL rows as Kubernetes custom resources
+#[derive(Parser)]
+#[command(name = "crisp", version, after_help = EXAMPLES)]
+struct Crisp {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+pub(crate) enum Command {
+    Demo(demo::Args),
+    /// Serve projections, standalone or behind a cluster's aggregator
+    #[command(after_help = SERVE_EXAMPLES, version)]
+    Serve(Box<serve::Flags>),
+    Validate(validate::Args),
+    Crd(crd::Args),
+    /// Print a shell's completion script
+    #[command(after_help = "Example:\n  source <(crisp completions bash)")]
+    Completions {
+        shell: Shell,
+    },
+}
+
+/// Serves SQL rows as Kubernetes custom resources
+#[derive(Parser)]
+#[command(name = SERVER_NAME, version, after_help = SERVE_EXAMPLES)]
+struct ApiServer {
+    #[command(flatten)]
+    flags: serve::Flags,
+    #[command(subcommand)]
+    command: Option<ApiServerCommand>,
+}
+
+#[derive(Subcommand)]
+enum ApiServerCommand {
+    Validate(validate::Args),
+}
+
+/// Exits if the arguments are wrong, or ask for help.
+pub(crate) fn parse(arguments: Vec<OsString>) -> Command {
+    let program = arguments.first().and_then(|program| Path::new(program).file_stem());
+    if program.is_none_or(|program| program != SERVER_NAME) {
+        return Crisp::parse_from(arguments).command;
+    }
+    match ApiServer::parse_from(arguments) {
+        ApiServer { command: Some(ApiServerCommand::Validate(args)), .. } => {
+            Command::Validate(args)
+        }
+        ApiServer { command: None, flags } => Command::Serve(Box::new(flags)),
+    }
+}
+
+impl Command {
+    pub(crate) fn run(self, drivers: Drivers) -> ExitCode {
+        match self {
+            Self::Demo(args) => demo::run(&args, drivers),
+            Self::Serve(flags) => serve::run(&flags, drivers),
+            Self::Validate(args) => validate::run(args, &capabilities(&drivers)),
+            Self::Crd(args) => crd::run(args, &capabilities(&drivers)),
+            Self::Completions { shell } => completions(shell),
+        }
+    }
+}
+
+fn completions(shell: Shell) -> ExitCode {
+    // The generator panics if it cannot write.
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut Crisp::command(), "crisp", &mut script);
+    match io::stdout().write_all(&script) {
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
+            let _ = writeln!(io::stderr(), "error: cannot write the script: {error}");
+            ExitCode::FAILURE
+        }
+        _ => ExitCode::SUCCESS,
+    }
+}

@@ -1,0 +1,72 @@
+//! The log: one line an event, on standard error.
+
+use std::fmt::{self, Write};
+
+use tracing::level_filters::LevelFilter;
+use tracing_subscriber::field::MakeExt;
+use tracing_subscriber::filter::Targets;
+use tracing_subscriber::fmt::format::debug_fn;
+use tracing_subscriber::layer::SubscriberExt;
+use tracing_subscriber::util::SubscriberInitExt;
+
+/// What Kubernetes' `-v` shows: from 4 each request and write, from 6 everything.
+pub(crate) fn level(verbosity: u32) -> LevelFilter {
+    match verbosity {
+        0..4 => LevelFilter::INFO,
+        4..6 => LevelFilter::DEBUG,
+        _ => LevelFilter::TRACE,
+    }
+}
+
+/// Starts logging, unless the program that embeds crisp has done so.
+pub(crate) fn init(level: LevelFilter) {
+    let fields = debug_fn(|writer, field, value| {
+        if field.name() != "message" {
+            write!(writer, "{field}=")?;
+        }
+        write!(OneLine(writer), "{value:?}")
+    });
+    let lines = tracing_subscriber::fmt::layer()
+        .fmt_fields(fields.delimited(" "))
+        .with_target(false)
+        .with_writer(std::io::stderr)
+        .log_internal_errors(false);
+    // Libraries log headers and bodies, which hold tokens and Secrets.
+    let own_crates = Targets::new().with_target("crisp", level);
+    let _ = tracing_subscriber::registry().with(lines).with(own_crates).try_init();
+}
+
+/// `text`, safe to print.
+pub(crate) fn one_line(text: &str) -> String {
+    let mut line = OneLine(String::new());
+    let _ = line.write_str(text);
+    line.0
+}
+
+/// Escapes whatever could start a new line or steer a terminal.
+struct OneLine<W>(W);
+
+impl<W: Write> Write for OneLine<W> {
+    fn write_str(&mut self, text: &str) -> fmt::Result {
+        text.chars().try_for_each(|character| {
+            // The ranges are Unicode's line separators and its changes of writing direction.
+            if character.is_control()
+                || matches!(character, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+            {
+                write!(self.0, "{}", character.escape_default())
+            } else {
+                self.0.write_char(character)
+            }
+        })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn text_cannot_leave_its_line() {
+        assert_eq!(one_line("café\r\n\u{1b}[2J\u{2028}"), r"café\r\n\u{1b}[2J\u{2028}");
+    }
+}

@@ -1,0 +1,54 @@
+//! What a command that serves needs of its process: a runtime, signals and descriptors.
+
+use std::fmt::Display;
+use std::io::{self, Write};
+use std::process::ExitCode;
+
+use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
+use tokio::signal::unix::{Signal, SignalKind, signal};
+
+/// Runs `command` to its end, and reports its error.
+pub(crate) fn run<E: Display + From<io::Error>>(
+    command: impl AsyncFnOnce(Signals) -> Result<(), E>,
+) -> ExitCode {
+    // A program that embeds crisp may have chosen already.
+    let _ = crisp_server::crypto_provider().install_default();
+    // The usual soft limit of 1,024 descriptors is too few for watchers.
+    let limit = getrlimit(Resource::Nofile);
+    let _ = setrlimit(Resource::Nofile, Rlimit { current: limit.maximum, ..limit });
+
+    let outcome = tokio::runtime::Runtime::new().map_err(E::from).and_then(|runtime| {
+        let outcome = runtime.block_on(async { command(Signals::listen()?).await });
+        // A blocked name lookup or file read must not hold up the exit.
+        runtime.shutdown_background();
+        outcome
+    });
+    let Err(error) = outcome else { return ExitCode::SUCCESS };
+    let _ = writeln!(io::stderr(), "error: {}", crate::logging::one_line(&error.to_string()));
+    ExitCode::FAILURE
+}
+
+/// SIGTERM and SIGINT.
+pub(crate) struct Signals([Signal; 2]);
+
+impl Signals {
+    fn listen() -> io::Result<Self> {
+        Ok(Self([signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?]))
+    }
+
+    pub(crate) async fn next(&mut self) {
+        let [terminate, interrupt] = &mut self.0;
+        tokio::select! {
+            _ = terminate.recv() => {}
+            _ = interrupt.recv() => {}
+        }
+    }
+
+    /// The result of `work`, unless a signal comes first.
+    pub(crate) async fn interrupt<T>(&mut self, work: impl Future<Output = T>) -> Option<T> {
+        tokio::select! {
+            result = work => Some(result),
+            () = self.next() => None,
+        }
+    }
+}

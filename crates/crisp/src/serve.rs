@@ -1,0 +1,285 @@
+//! `crisp serve`: puts the server together, runs it, and shuts it down in order.
+
+mod certificate;
+mod client_trust;
+mod delegation;
+mod dsn;
+mod error;
+mod files;
+mod fingerprint;
+mod flag_forms;
+mod flags;
+mod inert_flags;
+mod listener;
+mod self_signed;
+mod standalone;
+mod sync;
+mod tree;
+
+use std::process::ExitCode;
+use std::sync::Arc;
+use std::time::Duration;
+
+use crisp_cluster::{SecretRules, Secrets};
+use crisp_server::{
+    AllowAuthenticated, Api, ApiOptions, Authentication, Authorization, Health, Server,
+    ServerConfig, StaticToken, Trust,
+};
+use crisp_sql::{Drivers, Dsn, Pools};
+use crisp_store::{Catalogue, CatalogueOptions};
+use tokio::sync::watch;
+use tokio::task::JoinSet;
+use tokio::time::{sleep, timeout};
+
+pub(crate) use self::certificate::CERTIFICATE_FILE;
+pub(crate) use self::error::ServeError;
+pub(crate) use self::files::{claim_folder, write_private};
+pub(crate) use self::flags::Flags;
+pub(crate) use self::standalone::Access;
+
+use self::certificate::Certificate;
+use self::client_trust::ClientTrust;
+use self::delegation::Delegation;
+use self::dsn::DsnSource;
+use self::error::Complaint;
+use self::flag_forms::items;
+use self::sync::Syncer;
+use self::tree::Readings;
+use crate::{logging, process};
+
+/// How often certificates and CAs are looked at.
+const FILE_POLL_INTERVAL: Duration = Duration::from_secs(1);
+const CLOSE_WATCHES_INTERVAL: Duration = Duration::from_millis(200);
+const CLOSE_POOLS_TIMEOUT: Duration = Duration::from_secs(5);
+
+pub(crate) fn run(flags: &Flags, drivers: Drivers) -> ExitCode {
+    logging::init(logging::level(flags.verbosity));
+    process::run(async |mut signals| {
+        let Some(started) = signals.interrupt(Running::start(flags, drivers)).await else {
+            return Ok(());
+        };
+        let running = started?;
+        signals.next().await;
+        tracing::info!("shutting down; a second signal ends the process at once");
+        signals.interrupt(running.shut_down()).await.ok_or(ServeError::Interrupted)
+    })
+}
+
+/// A server that has loaded its projections.
+pub(crate) struct Running {
+    /// Set if it is standalone.
+    pub(crate) access: Option<Access>,
+    server: Server,
+    health: Arc<Health>,
+    catalogue: Arc<Catalogue>,
+    /// They keep projections, Secrets and certificates fresh.
+    followers: JoinSet<()>,
+    shutdown_delay: Duration,
+}
+
+/// Who vouches for callers.
+enum Mode {
+    Standalone(Access),
+    Delegated(Box<Delegation>),
+}
+
+impl Running {
+    async fn start(flags: &Flags, drivers: Drivers) -> Result<Self, ServeError> {
+        let delegation = Delegation::discover(&flags.cluster).await?;
+        check(flags, delegation.is_none())?;
+        let dsns = match &delegation {
+            _ if flags.projections.local_dsn_from_env => DsnSource::Environment,
+            Some(delegation) => {
+                let rules = SecretRules {
+                    namespaces: flags.projections.secret_namespaces(),
+                    require_opt_in: flags.projections.require_datasource_optin,
+                };
+                DsnSource::Secrets(Box::new(Secrets::new(&delegation.secrets, rules)))
+            }
+            None => {
+                return Err(ServeError::Flags(
+                    "there is no cluster to read Secrets from; \
+                     pass --local-dsn-from-env to take DSNs from the environment, or --kubeconfig",
+                ));
+            }
+        };
+        Self::assemble(flags, drivers, delegation, dsns).await
+    }
+
+    /// Serves one database with no cluster, even in a pod.
+    pub(crate) async fn start_alone(
+        flags: &Flags,
+        drivers: Drivers,
+        dsn: Dsn,
+    ) -> Result<Self, ServeError> {
+        Self::assemble(flags, drivers, None, DsnSource::Fixed(dsn)).await
+    }
+
+    async fn assemble(
+        flags: &Flags,
+        drivers: Drivers,
+        delegation: Option<Delegation>,
+        dsns: DsnSource,
+    ) -> Result<Self, ServeError> {
+        let standalone = delegation.is_none();
+        let readings = read_projections(flags, &drivers)?;
+        let client_trust =
+            ClientTrust::load(flags, delegation.as_ref().map(|found| &found.authentication))
+                .await?;
+        let listener = listener::listen(&flags.serving, standalone)?;
+        let address = listener.local_addr()?;
+        let (certificate, mode) = match delegation {
+            Some(delegation) => (
+                Certificate::load(&flags.serving, flags.serving.cert_dir.get())?,
+                Mode::Delegated(delegation.into()),
+            ),
+            None => {
+                let folder = standalone::cert_dir(&flags.serving)?;
+                let certificate = Certificate::load(&flags.serving, Some(&folder))?;
+                let access =
+                    Access::prepare(&folder, listener::reachable(address), certificate.chain())?;
+                (certificate, Mode::Standalone(access))
+            }
+        };
+
+        let options = CatalogueOptions {
+            max_open_connections: flags.projections.max_open_conns_per_datasource,
+            group_suffixes: items(&flags.projections.projection_group_suffixes),
+        };
+        let catalogue = Catalogue::new(Pools::new(drivers), options);
+        let health = Arc::new(Health::new(flags.projections.require_all_projections));
+        let (authentication, authorization) = mode.checks(flags, Arc::clone(&client_trust.trust));
+        let min_request_timeout = Duration::from_secs(flags.limits.min_request_timeout);
+        let config = ServerConfig {
+            certificate: Arc::clone(&certificate.serving),
+            tls: flags.serving.tls(),
+            authentication,
+            authorization,
+            limits: flags.limits.limits(),
+            health: Arc::clone(&health),
+            handler: Arc::new(Api::new(
+                Arc::clone(&catalogue),
+                ApiOptions { standalone, min_request_timeout },
+            )),
+            shutdown_send_retry_after: flags.limits.shutdown_send_retry_after,
+        };
+        // Liveness is answered while the first sync waits for slow databases.
+        let server = Server::start(listener, config)
+            .map_err(|cause| ServeError::Tls { what: "the --tls flags".to_owned(), cause })?;
+        let mut syncer = Syncer::new(Arc::clone(&catalogue), Arc::clone(&health), readings, dsns);
+        syncer.sync().await;
+
+        let access = match mode {
+            Mode::Standalone(access) => Some(access),
+            Mode::Delegated(_) => None,
+        };
+        if let Some(access) = &access {
+            access.write_kubeconfig(certificate.chain())?;
+            tracing::info!("standalone; use kubectl --kubeconfig={}", access.kubeconfig.display());
+        }
+        tracing::info!("serving on https://{address}");
+        let mut followers = JoinSet::new();
+        followers.spawn(syncer.follow());
+        followers.spawn(client_trust.follow());
+        followers.spawn(follow_certificate(certificate, access.clone()));
+        let shutdown_delay = flags.limits.shutdown_delay_duration;
+        Ok(Self { access, server, health, catalogue, followers, shutdown_delay })
+    }
+
+    /// Fails readiness, serves on for the delay, drains, and only then closes the pools.
+    pub(crate) async fn shut_down(mut self) {
+        self.health.begin_shutdown();
+        sleep(self.shutdown_delay).await;
+        self.followers.shutdown().await;
+        // A watch that was being admitted when the drain began opens after the first call.
+        let close_watches = async {
+            loop {
+                self.catalogue.close_watches();
+                sleep(CLOSE_WATCHES_INTERVAL).await;
+            }
+        };
+        tokio::select! {
+            biased;
+            () = self.server.drain() => {}
+            () = close_watches => {}
+        }
+        let _ = timeout(CLOSE_POOLS_TIMEOUT, self.catalogue.pools().close()).await;
+    }
+}
+
+impl Mode {
+    fn checks(&self, flags: &Flags, trust: Arc<Trust>) -> (Authentication, Authorization) {
+        match self {
+            Self::Delegated(delegation) => delegation.checks(&flags.cluster, trust),
+            Self::Standalone(access) => {
+                let tokens = Arc::new(StaticToken::new(access.token.clone(), standalone::USER));
+                (
+                    Authentication { trust, tokens, anonymous: false },
+                    Authorization {
+                        authorizer: Arc::new(AllowAuthenticated),
+                        always_allow_paths: Vec::new(),
+                    },
+                )
+            }
+        }
+    }
+}
+
+/// Refuses flags that cannot work, and logs those that do nothing.
+fn check(flags: &Flags, standalone: bool) -> Result<(), ServeError> {
+    if flags.inert.enable_admission {
+        return Err(ServeError::Flags(
+            "--enable-admission is not available yet, and writes would bypass the cluster's webhooks and policies; \
+             remove the flag to serve without admission",
+        ));
+    }
+    if standalone && flags.projections.projection_dir.get().is_none() {
+        return Err(ServeError::Flags(
+            "there is nothing to serve; pass --projection-dir, or try `crisp demo`",
+        ));
+    }
+    flags.inert.log();
+    if standalone && flags.cluster.authorization_always_allow_paths.is_some() {
+        tracing::warn!(
+            "--authorization-always-allow-paths has no effect standalone: only the health paths are open"
+        );
+    }
+    if !standalone && flags.projections.watch_projections {
+        tracing::warn!(
+            "--watch-projections has no effect yet: only the projections in --projection-dir are served"
+        );
+    }
+    Ok(())
+}
+
+fn read_projections(flags: &Flags, drivers: &Drivers) -> Result<Readings, ServeError> {
+    let readings = match flags.projections.projection_dir.get() {
+        Some(root) => tree::follow(root.to_owned(), crate::capabilities(drivers))?,
+        None => watch::channel(Arc::default()).1,
+    };
+    if readings.borrow().is_empty() {
+        if !flags.projections.watch_projections {
+            return Err(ServeError::Flags(
+                "--watch-projections=false needs a --projection-dir that holds a projection",
+            ));
+        }
+        tracing::warn!("there is no projection to serve yet");
+    }
+    Ok(readings)
+}
+
+async fn follow_certificate(mut certificate: Certificate, access: Option<Access>) {
+    let (mut reading, mut writing) = (Complaint::default(), Complaint::default());
+    loop {
+        sleep(FILE_POLL_INTERVAL).await;
+        if reading.note(certificate.reload(), "keeping the serving certificate as it was")
+            == Some(true)
+            && let Some(access) = &access
+        {
+            writing.note(
+                access.write_kubeconfig(certificate.chain()),
+                "it still names the old certificate",
+            );
+        }
+    }
+}

@@ -1,0 +1,220 @@
+//! Flags that existing deployments pass, and that have no effect yet. Each one that is set is logged.
+
+use clap::parser::ValueSource;
+use clap::{Arg, ArgAction, ArgMatches, Args, Command, FromArgMatches};
+
+use super::flag_forms::FlagForms;
+
+/// Starting without admission would let through the writes that the operator means to stop.
+const UNSAFE_TO_IGNORE: &str = "enable-admission";
+
+/// A feature that is missing, and its flags.
+struct Feature {
+    /// What happens instead.
+    instead: &'static str,
+    booleans: &'static [&'static str],
+    values: &'static [&'static str],
+    /// Left out of `--help`, where the others stand for them.
+    minor: &'static [&'static str],
+}
+
+const NONE: Feature = Feature { instead: "", booleans: &[], values: &[], minor: &[] };
+
+const FEATURES: &[Feature] = &[
+    Feature {
+        instead: "APIServices are not created; apply them yourself",
+        booleans: &["manage-apiservices"],
+        values: &["apiservice-service-port", "apiservice-ca-bundle-file"],
+        ..NONE
+    },
+    Feature {
+        instead: "writes do not go through admission",
+        values: &[
+            "enable-admission-plugins",
+            "disable-admission-plugins",
+            "admission-control-config-file",
+        ],
+        ..NONE
+    },
+    Feature {
+        instead: "every replica polls at the full rate",
+        booleans: &["enable-leader-election"],
+        values: &["leader-election-name", "leader-election-namespace"],
+        ..NONE
+    },
+    Feature {
+        instead: "only the in-flight limits shed load",
+        booleans: &["enable-priority-and-fairness"],
+        ..NONE
+    },
+    Feature {
+        instead: "the projection webhook is not served",
+        booleans: &[
+            "enable-projection-webhook",
+            "manage-projection-webhook",
+            "projection-webhook-allow-anonymous",
+        ],
+        values: &["projection-webhook-name", "projection-webhook-ca-bundle-file"],
+        ..NONE
+    },
+    Feature {
+        instead: "there are no credential providers",
+        values: &["credential-token-file-dirs"],
+        ..NONE
+    },
+    Feature {
+        instead: "no audit events are written, whatever the --audit flags say",
+        values: &["audit-policy-file", "audit-log-path", "audit-webhook-config-file"],
+        minor: &[
+            "audit-log-format",
+            "audit-log-maxage",
+            "audit-log-maxbackup",
+            "audit-log-maxsize",
+            "audit-log-mode",
+            "audit-log-version",
+            "audit-log-compress?",
+            "audit-log-batch-buffer-size",
+            "audit-log-batch-max-size",
+            "audit-log-batch-max-wait",
+            "audit-log-batch-throttle-burst",
+            "audit-log-batch-throttle-enable?",
+            "audit-log-batch-throttle-qps",
+            "audit-log-truncate-enabled?",
+            "audit-log-truncate-max-batch-size",
+            "audit-log-truncate-max-event-size",
+            "audit-webhook-initial-backoff",
+            "audit-webhook-mode",
+            "audit-webhook-version",
+            "audit-webhook-batch-buffer-size",
+            "audit-webhook-batch-max-size",
+            "audit-webhook-batch-max-wait",
+            "audit-webhook-batch-throttle-burst",
+            "audit-webhook-batch-throttle-enable?",
+            "audit-webhook-batch-throttle-qps",
+            "audit-webhook-truncate-enabled?",
+            "audit-webhook-truncate-max-batch-size",
+            "audit-webhook-truncate-max-event-size",
+        ],
+        ..NONE
+    },
+    Feature { instead: "no traces are exported", values: &["tracing-config-file"], ..NONE },
+    Feature {
+        instead: "no profiles are served",
+        booleans: &["profiling"],
+        minor: &["contention-profiling?", "debug-socket-path"],
+        ..NONE
+    },
+    Feature {
+        instead: "the log is text on standard error",
+        values: &["logging-format"],
+        minor: &[
+            "log-flush-frequency",
+            "vmodule",
+            "logtostderr?",
+            "alsologtostderr?",
+            "stderrthreshold",
+        ],
+        ..NONE
+    },
+    Feature { instead: "one certificate serves all names", values: &["tls-sni-cert-key"], ..NONE },
+    Feature {
+        instead: "crisp has no such setting",
+        minor: &[
+            "advertise-address",
+            "cors-allowed-origins",
+            "disable-http2-serving?",
+            "egress-selector-config-file",
+            "emulated-version",
+            "emulation-forward-compatible?",
+            "external-hostname",
+            "feature-gates",
+            "goaway-chance",
+            "livez-grace-period",
+            "permit-address-sharing?",
+            "runtime-config-emulation-forward-compatible?",
+            "shutdown-watch-termination-grace-period",
+            "storage-initialization-timeout",
+            "strict-transport-security-directives",
+        ],
+        ..NONE
+    },
+];
+
+/// One flag of a [`Feature`].
+#[derive(Clone, Copy, Debug)]
+struct Flag {
+    name: &'static str,
+    boolean: bool,
+    hidden: bool,
+    instead: &'static str,
+}
+
+fn flags() -> impl Iterator<Item = Flag> {
+    FEATURES.iter().flat_map(|feature| {
+        let flag = |name, boolean, hidden| Flag { name, boolean, hidden, instead: feature.instead };
+        let booleans = feature.booleans.iter().map(move |name| flag(name, true, false));
+        let values = feature.values.iter().map(move |name| flag(name, false, false));
+        // A minor flag that ends in `?` is a boolean.
+        let minor = feature
+            .minor
+            .iter()
+            .map(move |name| flag(name.trim_end_matches('?'), name.ends_with('?'), true));
+        booleans.chain(values).chain(minor)
+    })
+}
+
+/// The inert flags that were set. Switching a missing feature off does not count.
+#[derive(Debug)]
+pub(super) struct InertFlags {
+    set: Vec<Flag>,
+    pub(super) enable_admission: bool,
+}
+
+impl InertFlags {
+    pub(super) fn log(&self) {
+        for Flag { name, instead, .. } in &self.set {
+            tracing::warn!("--{name} has no effect yet: {instead}");
+        }
+    }
+}
+
+impl Args for InertFlags {
+    fn augment_args(command: Command) -> Command {
+        let admission = Arg::new(UNSAFE_TO_IGNORE)
+            .long(UNSAFE_TO_IGNORE)
+            .boolean(false)
+            .help("Not available yet, and not safe to ignore: with it the server refuses to start");
+        let arguments = flags().map(|Flag { name, boolean, hidden, instead }| {
+            let argument =
+                Arg::new(name).long(name).hide(hidden).help(format!("No effect yet: {instead}"));
+            if boolean {
+                argument.boolean(false).hide_default_value(true)
+            } else {
+                argument.action(ArgAction::Append).value_name("VALUE")
+            }
+        });
+        command.next_help_heading("Accepted, with no effect yet").arg(admission).args(arguments)
+    }
+
+    fn augment_args_for_update(command: Command) -> Command {
+        Self::augment_args(command)
+    }
+}
+
+impl FromArgMatches for InertFlags {
+    fn from_arg_matches(matches: &ArgMatches) -> Result<Self, clap::Error> {
+        let is_set = |flag: &Flag| match flag.boolean {
+            true => matches.get_flag(flag.name),
+            false => matches.value_source(flag.name) == Some(ValueSource::CommandLine),
+        };
+        Ok(Self {
+            set: flags().filter(is_set).collect(),
+            enable_admission: matches.get_flag(UNSAFE_TO_IGNORE),
+        })
+    }
+
+    fn update_from_arg_matches(&mut self, matches: &ArgMatches) -> Result<(), clap::Error> {
+        *self = Self::from_arg_matches(matches)?;
+        Ok(())
+    }
+}
