@@ -67,6 +67,15 @@ impl Patch {
         Ok(Self(Kind::Merge(document)))
     }
 
+    /// Whether the patch sets or tests the field at `path`, whose names hold no `/` or `~`.
+    pub fn mentions(&self, path: &[&str]) -> bool {
+        let pointer = format!("/{}", path.join("/"));
+        match &self.0 {
+            Kind::Merge(patch) => patch.pointer(&pointer).is_some_and(|value| !value.is_null()),
+            Kind::Json(operations) => operations.iter().any(|operation| operation.path().as_str() == pointer),
+        }
+    }
+
     pub fn apply(&self, mut object: Value) -> Result<Value, PatchError> {
         match &self.0 {
             Kind::Merge(patch) => json_patch::merge(&mut object, patch),

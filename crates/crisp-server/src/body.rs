@@ -36,6 +36,11 @@ impl Body {
     pub fn stream(chunks: impl Stream<Item = io::Result<Bytes>> + Send + 'static) -> Self {
         Self { ready: Bytes::new(), rest: Some(Box::pin(chunks)) }
     }
+
+    /// The bytes, unless more are to come.
+    pub(crate) fn as_whole(&self) -> Option<&Bytes> {
+        self.rest.is_none().then_some(&self.ready)
+    }
 }
 
 impl From<Bytes> for Body {

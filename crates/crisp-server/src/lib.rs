@@ -3,6 +3,7 @@
 //! A [`Server`] ends TLS, finds out who is asking ([`Authentication`]) and whether they may
 //! ([`Authorization`]), keeps the [`Limits`], and passes the request to its [`Handler`].
 
+mod api;
 mod authorization;
 mod body;
 mod connection;
@@ -19,6 +20,7 @@ mod server;
 mod tls;
 mod trust;
 
+pub use api::{Api, ApiOptions};
 pub use authorization::{
     AllowAuthenticated, Attributes, Authorization, Authorizer, Decision, ResourceAttributes, Target,
 };

@@ -70,7 +70,7 @@ impl Plan {
         Ok(Self {
             name: projection.metadata.name.clone(),
             spec: spec.clone(),
-            verbs: spec.verbs(),
+            verbs: ServedVerbs { status: Vec::new(), scale: Vec::new(), ..spec.verbs() },
             versions: served
                 .iter()
                 .map(|version| VersionPlan::compile(spec, version, &columns))

@@ -1,0 +1,110 @@
+//! Turns JSON into an answer: its encoding, its warnings and its compression.
+
+use std::collections::HashSet;
+use std::io::Write;
+
+use bytes::Bytes;
+use crisp_api::{Status, document, json};
+use flate2::Compression;
+use flate2::write::GzEncoder;
+use http::header::{ACCEPT_ENCODING, CONTENT_ENCODING, CONTENT_TYPE, VARY, WARNING};
+use http::{HeaderMap, HeaderValue, Response, StatusCode};
+
+use super::negotiation::Format;
+use crate::Body;
+use crate::body::status_response;
+
+/// The API server compresses nothing smaller either.
+const MIN_GZIP_BYTES: usize = 128 * 1024;
+
+/// Headers beyond a proxy's limit would lose the whole answer.
+const MAX_WARNING_BYTES: usize = 4096;
+const MAX_CHARACTERS_IN_A_WARNING: usize = 512;
+
+/// Answers with one JSON document, in the encoding that the client chose.
+pub(super) fn answer(code: StatusCode, mut json: Vec<u8>, format: Format) -> Response<Body> {
+    let body = match format {
+        Format::Json => {
+            json.push(b'\n');
+            json
+        }
+        // JSON is YAML too, should it be nested too deeply to read again.
+        Format::Yaml => document::read_json(&json)
+            .map_or(json, |parsed| document::to_yaml(&parsed.value).into_bytes()),
+    };
+    let mut response = Response::new(Body::from(body));
+    *response.status_mut() = code;
+    response.headers_mut().insert(CONTENT_TYPE, HeaderValue::from_static(format.media_type()));
+    response
+}
+
+pub(super) fn failure(status: &Status, format: Format) -> Response<Body> {
+    let (mut head, as_json) = status_response(status).into_parts();
+    if format == Format::Json {
+        return Response::from_parts(head, as_json);
+    }
+    let (encoded, body) = answer(head.status, json::to_vec(status), format).into_parts();
+    head.headers.extend(encoded.headers);
+    Response::from_parts(head, body)
+}
+
+pub(super) fn add_warnings(response: &mut Response<Body>, warnings: &[String]) {
+    let (mut seen, mut bytes) = (HashSet::new(), 0);
+    for warning in warnings.iter().filter(|warning| seen.insert(*warning)) {
+        let mut header = "299 - \"".to_owned();
+        for character in warning.chars().take(MAX_CHARACTERS_IN_A_WARNING) {
+            header.extend(matches!(character, '"' | '\\').then_some('\\'));
+            header.push(if character.is_control() { ' ' } else { character });
+        }
+        header.push('"');
+        bytes += header.len();
+        match HeaderValue::try_from(header) {
+            Ok(header) if bytes <= MAX_WARNING_BYTES => {
+                drop(response.headers_mut().append(WARNING, header))
+            }
+            _ => return,
+        }
+    }
+}
+
+/// Compresses a large answer that is complete, if the client takes gzip.
+pub(super) async fn compress(mut response: Response<Body>, request: &HeaderMap) -> Response<Body> {
+    let whole = response
+        .body()
+        .as_whole()
+        .filter(|bytes| bytes.len() > MIN_GZIP_BYTES && accepts_gzip(request));
+    let Some(whole) = whole.cloned() else { return response };
+    if let Ok(Ok(compressed)) = tokio::task::spawn_blocking(move || gzip(&whole)).await {
+        *response.body_mut() = compressed.into();
+        response.headers_mut().insert(CONTENT_ENCODING, HeaderValue::from_static("gzip"));
+        response.headers_mut().append(VARY, HeaderValue::from_static("Accept-Encoding"));
+    }
+    response
+}
+
+fn accepts_gzip(request: &HeaderMap) -> bool {
+    let encodings =
+        request.get(ACCEPT_ENCODING).and_then(|value| value.to_str().ok()).unwrap_or_default();
+    encodings.split(',').any(|encoding| encoding.trim() == "gzip")
+}
+
+fn gzip(bytes: &Bytes) -> std::io::Result<Vec<u8>> {
+    let mut encoder = GzEncoder::new(Vec::with_capacity(bytes.len() / 4), Compression::fast());
+    encoder.write_all(bytes)?;
+    encoder.finish()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_warning_stays_one_header_whatever_it_quotes() {
+        let mut response = Response::new(Body::empty());
+        let warning = "label \"a\"\r\nSet-Cookie: é\\".to_owned();
+        add_warnings(&mut response, &[warning.clone(), warning]);
+        let headers: Vec<_> =
+            response.headers().iter().map(|(_, value)| value.as_bytes()).collect();
+        assert_eq!(headers, [r#"299 - "label \"a\"  Set-Cookie: é\\""#.as_bytes()]);
+    }
+}
