@@ -1,0 +1,108 @@
+//! The catalogue: what is served, and what is refused.
+
+use crisp_store::*;
+use crisp_testbed::{Database, MySql, Postgres};
+use serde_json::json;
+
+use crate::support::*;
+
+on_every_database!(
+    a_missing_table_is_refused_until_it_exists,
+    a_column_that_is_not_returned_is_refused_with_the_nearest,
+    a_broken_edit_keeps_the_last_good_configuration,
+    checking_a_statement_does_not_run_it,
+);
+
+async fn a_missing_table_is_refused_until_it_exists(database: Database) {
+    let desk = Desk::unserved(database);
+    let changes = json!({"queries": {"count": {"sql": "select count(*) from later"}}});
+    let outcome = desk.load(changes.clone()).await;
+    let refusal = outcome.refusals[0].to_string();
+    assert_eq!((outcome.state, desk.catalogue.served().resources().len()), (State::Failed, 0));
+    assert!(
+        refusal.starts_with("spec.queries.count.sql: ") && refusal.contains("later"),
+        "{refusal}"
+    );
+    desk.database.execute("create table later (n int)");
+    assert_eq!(desk.load(changes).await.served_paths, ["/apis/desk.example.com/v1/tickets"]);
+}
+
+async fn a_column_that_is_not_returned_is_refused_with_the_nearest(database: Database) {
+    let outcome =
+        Desk::unserved(database).load(json!({"mapping": {"resourceVersion": "verison"}})).await;
+    let expected = "spec.queries.list.sql: the list query returns no column \"verison\"; did you mean \"version\"?";
+    assert_eq!(outcome.refusals[0].to_string(), expected);
+}
+
+async fn a_broken_edit_keeps_the_last_good_configuration(database: Database) {
+    let desk = Desk::open(database, json!({})).await;
+    assert_eq!(
+        desk.load(json!({"queries": {"get": {"sql": "selec 1"}}})).await.state,
+        State::ServingPrevious
+    );
+    assert!(desk.get("acme", "t-1").await.is_ok());
+    desk.catalogue.sync(Vec::new()).await;
+    assert!(desk.catalogue.served().resources().is_empty());
+}
+
+async fn checking_a_statement_does_not_run_it(database: Database) {
+    let desk = Desk::open(
+        database,
+        json!({"queries": {"deleteCollection": {"sql": "delete from tickets"}}}),
+    )
+    .await;
+    assert_eq!(desk.value("select count(*) from tickets"), "5");
+}
+
+#[tokio::test]
+async fn a_name_stays_with_the_projection_that_serves_it() {
+    let desk = Desk::open(Database::sqlite(), json!({})).await;
+    let states = async |names: &[&str]| {
+        let outcomes = desk
+            .catalogue
+            .sync(names.iter().map(|name| desk.declare(name, json!({}))).collect())
+            .await;
+        outcomes.iter().map(|outcome| outcome.state).collect::<Vec<_>>()
+    };
+    assert_eq!(states(&["a", "tickets"]).await, [State::Failed, State::Serving]);
+    assert_eq!(states(&["b", "a"]).await, [State::Failed, State::Serving]);
+}
+
+#[tokio::test]
+async fn a_field_without_effect_says_so() {
+    let desk = Desk::unserved(Database::sqlite());
+    assert_eq!(desk.load(json!({})).await.notices, []);
+    assert_eq!(
+        desk.load(json!({"cacheTTL": "5s"})).await.notices[0].field.to_string(),
+        "spec.cacheTTL"
+    );
+}
+
+async fn outlasts_an_outage(database: Database, stop: impl Fn(), restart: impl Fn()) {
+    let desk = Desk::unserved(database);
+    stop();
+    let outcome = desk.load(json!({})).await;
+    assert_eq!((outcome.state, outcome.connected), (State::Serving, false));
+    assert!(matches!(desk.get("acme", "t-1").await, Err(Error::Unavailable(_))));
+    restart();
+    let mut watcher = desk.watch(Selection::default(), WatchStart::Now).await.unwrap();
+    assert!(desk.load(json!({})).await.connected);
+
+    stop();
+    assert!(matches!(desk.list(Selection::default()).await, Err(Error::Unavailable(_))));
+    restart();
+    desk.database.execute("delete from tickets where ref = 't-2'");
+    watcher.expect(&["DELETED acme/t-2"]).await;
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_dead_postgres_is_unavailable_and_recovers() {
+    let Some(server) = Postgres::start() else { return };
+    outlasts_an_outage(server.database(), || server.stop(), || server.restart()).await;
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_dead_mysql_is_unavailable_and_recovers() {
+    let Some(server) = MySql::start() else { return };
+    outlasts_an_outage(server.database(), || server.stop(), || server.restart()).await;
+}

@@ -1,0 +1,12 @@
+//! One suite, run on every database.
+
+#![allow(clippy::unwrap_used, clippy::panic, reason = "a failure here should fail the test")]
+
+#[macro_use]
+mod support;
+
+mod loading;
+mod paging;
+mod reads;
+mod watches;
+mod writes;

@@ -1,0 +1,262 @@
+//! create, update and delete.
+
+use crisp_store::*;
+use crisp_testbed::Database;
+use futures_util::future::join_all;
+use serde_json::json;
+
+use crate::support::*;
+
+on_every_database!(
+    what_is_created_reads_back,
+    a_change_to_one_field_leaves_the_others_to_the_digit,
+    a_write_never_overwrites_a_change_that_it_did_not_see,
+    racing_writers_lose_no_update,
+    a_row_that_differs_on_every_read_can_still_be_written,
+    a_write_that_changes_nothing_runs_no_statement,
+    a_refusal_by_the_database_is_classified_and_leaves_nothing,
+    several_statements_are_one_transaction,
+    a_guard_that_matches_nothing_is_a_conflict,
+    metadata_without_a_column_is_reported,
+    a_dry_run_changes_nothing,
+    a_collection_goes_in_one_statement_only_if_that_selects_alike,
+);
+
+async fn what_is_created_reads_back(database: Database) {
+    let desk = Desk::open(database, json!({})).await;
+    let spec = json!({
+        "topic": "é \"quoted\" \\", "priority": 7, "price": 1.5, "urgent": false,
+        "due": "2024-05-06T07:08:09.25Z", "extra": {"list": [1, "two", null], "id": i64::MAX},
+    });
+    let mut object = ticket("t-9", &spec);
+    object.metadata.labels =
+        [("tier", "gold"), ("app", "x")].map(|(key, value)| (key.into(), value.into())).into();
+    let written = desk.tickets().create(object, desk.options()).await.unwrap();
+    let created = parse(&written.object);
+    assert_eq!(
+        (&created["spec"], &created["metadata"]["labels"]),
+        (&spec, &json!({"tier": "gold", "app": "x"}))
+    );
+    assert_eq!(
+        (parse(desk.get("acme", "t-9").await.unwrap().encoded()), written.warnings),
+        (created, vec![])
+    );
+    assert_eq!(desk.value("select tier from tickets where ref = 't-9'"), "gold");
+
+    desk.delete("t-9").await.unwrap();
+    assert!(matches!(desk.get("acme", "t-9").await, Err(Error::NotFound)));
+}
+
+async fn a_change_to_one_field_leaves_the_others_to_the_digit(database: Database) {
+    let desk = Desk::open(database, json!({})).await;
+    let written =
+        desk.patch("t-1", json!({"spec": {"topic": "new", "extra": {"n": 2}}})).await.unwrap();
+    assert_eq!(
+        (written.object.resource_version(), &parse(&written.object)["spec"]["due"]),
+        ("2", &json!("2024-01-02T03:04:05Z"))
+    );
+    let row =
+        desk.database.query("select topic, price, extra from tickets where seq = 1").remove(0);
+    assert_eq!(row[..2], ["new", "0.12345678901234567891"]);
+    assert!(
+        row[2].contains("123456789012345678901234567890")
+            && row[2].replace(' ', "").contains("\"n\":2"),
+        "{row:?}"
+    );
+}
+
+async fn a_write_never_overwrites_a_change_that_it_did_not_see(database: Database) {
+    let desk = Desk::open(database, json!({})).await;
+    let read = desk.get("acme", "t-1").await.unwrap();
+    desk.database.execute("update tickets set priority = 8 where seq = 1");
+    assert!(matches!(
+        desk.change(&read, json!({"spec": {"topic": "new"}}), desk.options()).await,
+        Err(Error::Raced)
+    ));
+    assert!(matches!(desk.tickets().delete(&read, desk.options()).await, Err(Error::Raced)));
+    assert_eq!(
+        desk.database.query("select topic, priority from tickets where seq = 1"),
+        [["billing", "8"]]
+    );
+}
+
+async fn racing_writers_lose_no_update(database: Database) {
+    let desk = Desk::unserved(database);
+    // Two projections of one table take no turns with each other, as two replicas do not.
+    let twin = desk.declare("twin", json!({"resource": {"group": "twin.example.com"}}));
+    desk.catalogue.sync(vec![desk.declare("tickets", json!({})), twin]).await;
+    let served = desk.catalogue.served();
+    let add_five = async |tickets: &Resource| {
+        let mut added = 0;
+        while added < 5 {
+            let Ok(current) = tickets.get(&key("acme", "t-1"), &desk.caller).await else {
+                continue;
+            };
+            let mut object = tickets.object(&current).unwrap();
+            object.content["spec"]["priority"] =
+                (object.content["spec"]["priority"].as_i64().unwrap() + 1).into();
+            match tickets.update(&current, object, desk.options()).await {
+                Ok(_) => added += 1,
+                Err(Error::Raced | Error::Contended(_) | Error::Busy(_)) => {}
+                Err(error) => panic!("{error:?}"),
+            }
+        }
+    };
+    join_all(served.resources().iter().cycle().take(6).map(add_five)).await;
+    assert_eq!(desk.value("select priority from tickets where seq = 1"), "31");
+}
+
+async fn a_row_that_differs_on_every_read_can_still_be_written(database: Database) {
+    let random = if database.driver() == "mysql" { "rand()" } else { "random()" };
+    let select = format!("select tickets.*, {random} as noise from tickets");
+    let get = json!({"sql": format!("{select} where team = :namespace and ref = :name")});
+    let desk = Desk::open(database, json!({"mapping": {"annotations": {"noise": "noise"}}, "queries": {"get": get, "list": {"sql": select}}})).await;
+    let options = WriteOptions { races: 10, ..desk.options() };
+    let read = desk.get("acme", "t-1").await.unwrap();
+    assert!(desk.change(&read, json!({"spec": {"topic": "new"}}), options).await.is_ok());
+    assert!(matches!(
+        desk.change(&read, json!({"spec": {"priority": 3}}), options).await,
+        Err(Error::Raced)
+    ));
+}
+
+async fn a_write_that_changes_nothing_runs_no_statement(database: Database) {
+    let desk = Desk::open(database, json!({})).await;
+    assert_eq!(
+        desk.patch("t-1", json!({"spec": {"topic": "billing"}}))
+            .await
+            .unwrap()
+            .object
+            .resource_version(),
+        "1"
+    );
+    assert_eq!(desk.value("select version from tickets where seq = 1"), "1");
+}
+
+async fn a_refusal_by_the_database_is_classified_and_leaves_nothing(database: Database) {
+    let desk = Desk::open(database, json!({})).await;
+    let fault = async |spec| match desk.create("t-9", spec).await {
+        Err(Error::Invalid(errors)) => errors[0].to_string(),
+        other => panic!("{other:?}"),
+    };
+    assert!(fault(json!({})).await.starts_with("spec.topic: Required value"));
+    assert!(fault(json!({"topic": "x", "priority": -1})).await.contains("a check in the database"));
+    assert!(
+        fault(json!({"topic": "x", "priority": "high"}))
+            .await
+            .starts_with("spec.priority: Invalid value")
+    );
+    assert!(matches!(desk.create("t-1", json!({"topic": "x"})).await, Err(Error::AlreadyExists)));
+    desk.database.execute("insert into notes values (1, 'keep')");
+    assert!(matches!(desk.delete("t-1").await, Err(Error::ForeignKey(_))));
+
+    // The field feeds a label, and this value would leave a row that no request could read.
+    desk.serve(json!({"mapping": {"labels": {"topic": "topic"}}})).await;
+    assert!(fault(json!({"topic": "two words"})).await.starts_with("spec.topic: Invalid value"));
+    assert_eq!(desk.value("select count(*) from tickets"), "5");
+}
+
+async fn several_statements_are_one_transaction(database: Database) {
+    let statements = [
+        "insert into notes (ticket, body) select seq, :note from tickets where team = :namespace and ref = :name",
+        "update tickets set priority = :priority where team = :namespace and ref = :name",
+    ];
+    let parameters = json!([{"name": "note", "from": "Field", "path": "spec.note"}]);
+    let desk = Desk::open(database, json!({"queries": {"update": {"sql": null, "statements": statements, "parameters": parameters}}})).await;
+    assert!(matches!(
+        desk.patch("t-1", json!({"spec": {"note": "lost", "priority": -1}})).await,
+        Err(Error::Invalid(_))
+    ));
+    desk.patch("t-1", json!({"spec": {"note": "kept", "priority": 3}})).await.unwrap();
+    assert_eq!(
+        desk.database.query("select body, priority from notes join tickets on seq = ticket"),
+        [["kept", "3"]]
+    );
+}
+
+async fn a_guard_that_matches_nothing_is_a_conflict(database: Database) {
+    let desk = Desk::unserved(database);
+    let update =
+        "update tickets set topic = :topic where team = :namespace and ref = :name and urgent";
+    desk.serve(
+        json!({"queries": {"update": {"sql": format!("{update} and version = :resourceVersion")}}}),
+    )
+    .await;
+    assert!(desk.patch("t-1", json!({"spec": {"topic": "new"}})).await.is_ok());
+    assert!(matches!(
+        desk.patch("t-2", json!({"spec": {"topic": "new"}})).await,
+        Err(Error::Stale)
+    ));
+    desk.serve(json!({"queries": {"update": {"sql": update}}})).await;
+    assert!(matches!(
+        desk.patch("t-2", json!({"spec": {"topic": "new"}})).await,
+        Err(Error::NotFound)
+    ));
+}
+
+async fn metadata_without_a_column_is_reported(database: Database) {
+    let desk = Desk::open(database, json!({})).await;
+    let annotations =
+        json!({"note": "x", "kubectl.kubernetes.io/last-applied-configuration": "{}"});
+    let written =
+        desk.patch("t-1", json!({"metadata": {"annotations": annotations}})).await.unwrap();
+    assert!(
+        matches!(&written.warnings[..], [only] if only.contains("\"note\"") && only.contains("annotationsFrom")),
+        "{written:?}"
+    );
+    assert!(matches!(
+        desk.patch("t-1", json!({"metadata": {"finalizers": ["a.example/b"]}})).await,
+        Err(Error::Invalid(_))
+    ));
+}
+
+async fn a_dry_run_changes_nothing(database: Database) {
+    let desk = Desk::open(database, json!({})).await;
+    let (before, options) = (
+        desk.database.query("select * from tickets"),
+        WriteOptions { dry_run: true, ..desk.options() },
+    );
+    let (tickets, current) = (desk.tickets(), desk.get("acme", "t-1").await.unwrap());
+    let spec = json!({"topic": "new"});
+    assert_eq!(
+        parse(&tickets.create(ticket("t-9", &spec), options).await.unwrap().object)["spec"],
+        spec
+    );
+    assert!(matches!(
+        tickets.create(ticket("t-1", &spec), options).await,
+        Err(Error::AlreadyExists)
+    ));
+    assert_eq!(
+        parse(&desk.change(&current, json!({"spec": spec}), options).await.unwrap().object)["spec"]
+            ["topic"],
+        "new"
+    );
+    tickets.delete(&current, options).await.unwrap();
+    tickets.delete_at_once(&select(Some("acme"), "", ""), options).await.unwrap();
+    assert_eq!(desk.database.query("select * from tickets"), before);
+}
+
+async fn a_collection_goes_in_one_statement_only_if_that_selects_alike(database: Database) {
+    let desk = Desk::open(database, json!({})).await;
+    let request = |labels, fields, limit| ListRequest {
+        selection: select(Some("acme"), labels, fields),
+        limit,
+        continue_token: None,
+    };
+    for narrower in [
+        request("tier=gold", "", None),
+        request("", "spec.topic=login", None),
+        request("", "", Some(1)),
+    ] {
+        assert!(!desk.tickets().can_delete_at_once(&narrower), "{narrower:?}");
+    }
+    assert!(desk.tickets().can_delete_at_once(&request("", "", None)));
+    desk.tickets().delete_at_once(&select(Some("acme"), "", ""), desk.options()).await.unwrap();
+    assert_eq!(desk.database.query("select distinct team from tickets"), [["globex"]]);
+
+    desk.serve(json!({"queries": {"deleteCollection": {"sql": "delete from tickets"}}})).await;
+    assert!(
+        !desk.tickets().can_delete_at_once(&request("", "", None)),
+        "it would empty every namespace"
+    );
+}
