@@ -1,23 +1,124 @@
 //! What the server says about its resources: discovery, OpenAPI and the version.
 
+mod core_group;
+mod discovery;
+mod namespaces;
+mod rendered;
+mod version;
+
 use std::sync::Arc;
 
-use crisp_api::{Status, UserInfo};
-use crisp_store::Catalogue;
-use http::Response;
+use crisp_api::{Reason, Status, UserInfo, json};
+use crisp_store::{Catalogue, Served};
 use http::request::Parts;
+use http::{HeaderMap, Method, Response, StatusCode};
+use parking_lot::Mutex;
+use serde::Serialize;
+use serde_json::json;
 
+use self::core_group::CoreGroup;
+use self::discovery::Discovery;
+use self::version::Version;
+use super::negotiation::{Format, MediaRange};
+use super::{method_not_allowed, response};
 use crate::{Body, RequestInfo};
 
-pub(super) struct Documents {}
+type Answer = Result<Response<Body>, Status>;
+
+pub(super) struct Documents {
+    catalogue: Arc<Catalogue>,
+    /// Only where no cluster serves it.
+    core: Option<CoreGroup>,
+    edition: Mutex<Arc<Edition>>,
+}
+
+/// The documents about one state of the catalogue.
+struct Edition {
+    /// Weak, so that a dropped projection does not wait for the next request to close its pool.
+    served: std::sync::Weak<Served>,
+    discovery: Discovery,
+}
+
+impl Edition {
+    fn of(served: &Arc<Served>) -> Arc<Self> {
+        Arc::new(Self { served: Arc::downgrade(served), discovery: Discovery::of(served) })
+    }
+}
 
 impl Documents {
-    pub(super) fn new(_catalogue: Arc<Catalogue>, _standalone: bool) -> Self {
-        Self {}
+    pub(super) fn new(catalogue: Arc<Catalogue>, standalone: bool) -> Self {
+        Self {
+            core: standalone.then(|| CoreGroup::new(catalogue.clone())),
+            edition: Mutex::new(Edition::of(&catalogue.served())),
+            catalogue,
+        }
     }
 
     /// Answers any path that is not a resource's, and those of the core group.
-    pub(super) async fn answer(&self, _head: &Parts, _info: &RequestInfo, _user: &Arc<UserInfo>) -> Result<Response<Body>, Status> {
-        Err(Status::no_such_path())
+    pub(super) async fn answer(
+        &self,
+        head: &Parts,
+        info: &RequestInfo,
+        user: &Arc<UserInfo>,
+    ) -> Answer {
+        match (info, &self.core) {
+            (RequestInfo::Resource(request), Some(core)) => core.answer(head, request, user).await,
+            (RequestInfo::Resource(_), None) => Err(Status::no_such_path()),
+            (RequestInfo::NonResource(request), _) => {
+                let document = self.document(head, &request.path)?;
+                let reads = matches!(request.method, Method::GET | Method::HEAD);
+                if reads { Ok(document) } else { Err(method_not_allowed()) }
+            }
+        }
     }
+
+    fn document(&self, head: &Parts, path: &str) -> Answer {
+        let (edition, headers) = (self.edition(), &head.headers);
+        let segments: Vec<_> = path.trim_matches('/').split('/').collect();
+        match (segments.as_slice(), &self.core) {
+            ([""], _) => negotiated(&json!({"paths": self.paths(&edition)}), &HeaderMap::new()),
+            (["version"], _) => negotiated(&Version::current(), &HeaderMap::new()),
+            (["apis"], _) => edition.discovery.groups(headers),
+            (["apis", group], _) if !group.is_empty() => edition.discovery.group(group, headers),
+            (["apis", group, version], _) => edition.discovery.resources(group, version, headers),
+            (["api"], Some(core)) => core.discovery().core_versions(head),
+            (["api", version], Some(core)) => core.discovery().resources("", version, headers),
+            _ => Err(Status::no_such_path()),
+        }
+    }
+
+    fn edition(&self) -> Arc<Edition> {
+        let mut edition = self.edition.lock();
+        let served = self.catalogue.served();
+        if edition.served.as_ptr() != Arc::as_ptr(&served) {
+            *edition = Edition::of(&served);
+        }
+        edition.clone()
+    }
+
+    fn paths(&self, edition: &Edition) -> Vec<String> {
+        let fixed =
+            ["/apis", "/healthz", "/livez", "/openapi/v2", "/openapi/v3", "/readyz", "/version"];
+        let core = self.core.iter().flat_map(|_| ["/api", "/api/v1"]);
+        let mut paths: Vec<_> = fixed.into_iter().chain(core).map(str::to_owned).collect();
+        paths.extend(edition.discovery.paths());
+        paths.sort();
+        paths
+    }
+}
+
+/// Answers with a small document as it is, in the first encoding that the client takes.
+fn negotiated(document: &impl Serialize, headers: &HeaderMap) -> Answer {
+    let ranges = MediaRange::accepted(headers);
+    let plain =
+        ranges.iter().filter(|range| range.parameter("as").is_none()).find_map(MediaRange::format);
+    let format = plain.ok_or_else(|| not_acceptable(&Format::list()))?;
+    Ok(response::answer(StatusCode::OK, json::to_vec(document), format))
+}
+
+fn not_acceptable(offered: &str) -> Status {
+    Status::failure(
+        Reason::NotAcceptable,
+        format!("only the following media types are accepted: {offered}"),
+    )
 }
