@@ -1,0 +1,7 @@
+//! What a CRD's schema means.
+#![allow(dead_code)]
+
+mod schema;
+mod structural;
+
+pub use schema::{Part, Prior, Schema, SchemaError, Validation};
