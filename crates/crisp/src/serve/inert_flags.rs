@@ -14,11 +14,13 @@ struct Feature {
     instead: &'static str,
     booleans: &'static [&'static str],
     values: &'static [&'static str],
-    /// Left out of `--help`, where the others stand for them.
-    minor: &'static [&'static str],
+    /// These two are left out of `--help`, where the others stand for them.
+    hidden_booleans: &'static [&'static str],
+    hidden_values: &'static [&'static str],
 }
 
-const NONE: Feature = Feature { instead: "", booleans: &[], values: &[], minor: &[] };
+const NONE: Feature =
+    Feature { instead: "", booleans: &[], values: &[], hidden_booleans: &[], hidden_values: &[] };
 
 const FEATURES: &[Feature] = &[
     Feature {
@@ -65,21 +67,25 @@ const FEATURES: &[Feature] = &[
     Feature {
         instead: "no audit events are written, whatever the --audit flags say",
         values: &["audit-policy-file", "audit-log-path", "audit-webhook-config-file"],
-        minor: &[
+        hidden_booleans: &[
+            "audit-log-compress",
+            "audit-log-batch-throttle-enable",
+            "audit-log-truncate-enabled",
+            "audit-webhook-batch-throttle-enable",
+            "audit-webhook-truncate-enabled",
+        ],
+        hidden_values: &[
             "audit-log-format",
             "audit-log-maxage",
             "audit-log-maxbackup",
             "audit-log-maxsize",
             "audit-log-mode",
             "audit-log-version",
-            "audit-log-compress?",
             "audit-log-batch-buffer-size",
             "audit-log-batch-max-size",
             "audit-log-batch-max-wait",
             "audit-log-batch-throttle-burst",
-            "audit-log-batch-throttle-enable?",
             "audit-log-batch-throttle-qps",
-            "audit-log-truncate-enabled?",
             "audit-log-truncate-max-batch-size",
             "audit-log-truncate-max-event-size",
             "audit-webhook-initial-backoff",
@@ -89,9 +95,7 @@ const FEATURES: &[Feature] = &[
             "audit-webhook-batch-max-size",
             "audit-webhook-batch-max-wait",
             "audit-webhook-batch-throttle-burst",
-            "audit-webhook-batch-throttle-enable?",
             "audit-webhook-batch-throttle-qps",
-            "audit-webhook-truncate-enabled?",
             "audit-webhook-truncate-max-batch-size",
             "audit-webhook-truncate-max-event-size",
         ],
@@ -101,37 +105,35 @@ const FEATURES: &[Feature] = &[
     Feature {
         instead: "no profiles are served",
         booleans: &["profiling"],
-        minor: &["contention-profiling?", "debug-socket-path"],
+        hidden_booleans: &["contention-profiling"],
+        hidden_values: &["debug-socket-path"],
         ..NONE
     },
     Feature {
         instead: "the log is text on standard error",
         values: &["logging-format"],
-        minor: &[
-            "log-flush-frequency",
-            "vmodule",
-            "logtostderr?",
-            "alsologtostderr?",
-            "stderrthreshold",
-        ],
+        hidden_booleans: &["logtostderr", "alsologtostderr"],
+        hidden_values: &["log-flush-frequency", "vmodule", "stderrthreshold"],
         ..NONE
     },
     Feature { instead: "one certificate serves all names", values: &["tls-sni-cert-key"], ..NONE },
     Feature {
         instead: "crisp has no such setting",
-        minor: &[
+        hidden_booleans: &[
+            "disable-http2-serving",
+            "emulation-forward-compatible",
+            "permit-address-sharing",
+            "runtime-config-emulation-forward-compatible",
+        ],
+        hidden_values: &[
             "advertise-address",
             "cors-allowed-origins",
-            "disable-http2-serving?",
             "egress-selector-config-file",
             "emulated-version",
-            "emulation-forward-compatible?",
             "external-hostname",
             "feature-gates",
             "goaway-chance",
             "livez-grace-period",
-            "permit-address-sharing?",
-            "runtime-config-emulation-forward-compatible?",
             "shutdown-watch-termination-grace-period",
             "storage-initialization-timeout",
             "strict-transport-security-directives",
@@ -151,15 +153,13 @@ struct Flag {
 
 fn flags() -> impl Iterator<Item = Flag> {
     FEATURES.iter().flat_map(|feature| {
-        let flag = |name, boolean, hidden| Flag { name, boolean, hidden, instead: feature.instead };
-        let booleans = feature.booleans.iter().map(move |name| flag(name, true, false));
-        let values = feature.values.iter().map(move |name| flag(name, false, false));
-        // A minor flag that ends in `?` is a boolean.
-        let minor = feature
-            .minor
-            .iter()
-            .map(move |name| flag(name.trim_end_matches('?'), name.ends_with('?'), true));
-        booleans.chain(values).chain(minor)
+        let of = |names: &'static [&'static str], boolean, hidden| {
+            names.iter().map(move |&name| Flag { name, boolean, hidden, instead: feature.instead })
+        };
+        of(feature.booleans, true, false)
+            .chain(of(feature.values, false, false))
+            .chain(of(feature.hidden_booleans, true, true))
+            .chain(of(feature.hidden_values, false, true))
     })
 }
 

@@ -1,0 +1,126 @@
+use std::fs;
+use std::net::TcpListener;
+use std::os::unix::fs::symlink;
+
+use crisp_testbed::{Client, Process};
+
+use crate::support::{CRISP, Desk, Serve, TICKETS};
+
+fn stdout(args: &[&str]) -> String {
+    let output = Process::run(CRISP, args, &[]);
+    assert!(output.success(), "{output:?}");
+    output.stdout
+}
+
+#[test]
+fn every_command_has_help_with_an_example() {
+    assert_eq!(stdout(&["--version"]), format!("crisp {}\n", env!("CARGO_PKG_VERSION")));
+    let script = stdout(&["completions", "bash"]);
+    assert!(script.contains("--projection-dir"));
+    for command in ["serve", "demo", "validate", "crd", "completions"] {
+        let help = stdout(&[command, "--help"]);
+        let (_, examples) = help.split_once("\nExample").unwrap();
+        assert!(examples.contains(&format!("crisp {command}")), "{help}");
+    }
+}
+
+#[test]
+fn under_the_old_name_it_serves_and_validates() {
+    let (desk, folder) = (Desk::new(), tempfile::tempdir().unwrap());
+    let program = folder.path().join("kube-crisp-apiserver");
+    symlink(CRISP, &program).unwrap();
+    let (projections, cert_dir) =
+        (desk.folder().to_str().unwrap(), folder.path().to_str().unwrap());
+    assert!(
+        Process::run(&program, ["validate", projections], &[])
+            .stdout
+            .ends_with("1 projection(s) validated\n")
+    );
+
+    let args = [
+        "--projection-dir",
+        projections,
+        "--cert-dir",
+        cert_dir,
+        "--local-dsn-from-env",
+        "--secure-port",
+        "0",
+    ];
+    let process = Process::spawn(&program, args, &[("DESK_DSN", &desk.database.dsn())]);
+    process.wait_for_output("serving on");
+    assert_eq!(Client::from_kubeconfig(folder.path().join("kubeconfig")).get(TICKETS).status, 200);
+}
+
+#[test]
+fn a_flag_without_effect_says_so_unless_it_is_switched_off() {
+    let without_effect = [
+        "--enable-leader-election",
+        "--manage-apiservices=true",
+        "--audit-log-path=-",
+        "--audit-log-compress",
+        "--tracing-config-file=tracing.yaml",
+        "--disable-admission-plugins=MutatingAdmissionPolicy",
+    ];
+    let desk = Desk::new();
+    let serve = without_effect.iter().fold(desk.serve(), |serve, flag| serve.arg(flag));
+    let log = serve
+        .arg("--profiling=false")
+        .arg("--enable-admission=false")
+        .standalone()
+        .process
+        .stderr();
+    for name in without_effect.map(|flag| flag.split('=').next().unwrap()) {
+        assert!(log.contains(&format!("{name} has no effect yet")), "{name}:\n{log}");
+    }
+    assert_eq!(log.matches("has no effect").count(), without_effect.len(), "{log}");
+}
+
+#[test]
+fn what_cannot_work_stops_the_start_and_names_the_remedy() {
+    let (desk, empty) = (Desk::new(), tempfile::tempdir().unwrap());
+    let taken = TcpListener::bind("127.0.0.1:0").unwrap();
+    let not_pem = desk.folder().join("tickets.yaml");
+    for (serve, expected) in [
+        (desk.serve().arg("--enable-admission"), "--enable-admission is not available yet"),
+        (Serve::new(desk.folder()), "pass --local-dsn-from-env"),
+        (desk.serve().arg("--projection-dir="), "pass --projection-dir"),
+        (desk.serve().arg("--projection-dir=no\nwhere"), r"no\nwhere: cannot be read"),
+        (
+            desk.serve().path("--projection-dir", &empty).arg("--watch-projections=false"),
+            "holds a projection",
+        ),
+        (
+            desk.serve().arg(&format!("--secure-port={}", taken.local_addr().unwrap().port())),
+            "another --secure-port",
+        ),
+        (desk.serve().path("--tls-cert-file", &not_pem), "go together"),
+        (
+            desk.serve().path("--client-ca-file", &not_pem),
+            "tickets.yaml: it holds no PEM certificate",
+        ),
+        (desk.serve().arg("--kubeconfig=nowhere"), "cannot use the kubeconfig nowhere"),
+    ] {
+        let said = serve.refused();
+        assert!(said.contains(expected), "{expected:?} is not in {said:?}");
+    }
+}
+
+#[test]
+fn a_faulty_kubeconfig_is_not_quoted() {
+    let (desk, folder) = (Desk::new(), tempfile::tempdir().unwrap());
+    let kubeconfig = folder.path().join("kubeconfig");
+    fs::write(&kubeconfig, "kind: Config\nusers: [{name: a, user: hunter2}]\n").unwrap();
+    let said = desk.serve().path("--kubeconfig", kubeconfig).refused();
+    assert!(said.contains("line 2") && !said.contains("hunter2"), "{said}");
+}
+
+#[test]
+fn a_value_of_the_wrong_kind_is_a_usage_error() {
+    for flag in
+        ["--request-timeout=60", "--profiling=maybe", "--secure-port=70000", "--etcd-servers=x"]
+    {
+        let output = Process::run(CRISP, ["serve", flag], &[]);
+        let name = flag.split('=').next().unwrap();
+        assert!(output.status.code() == Some(2) && output.stderr.contains(name), "{output:?}");
+    }
+}

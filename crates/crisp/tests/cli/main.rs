@@ -1,0 +1,14 @@
+//! The `crisp` binary, run as users run it.
+
+#![allow(clippy::unwrap_used, clippy::expect_used, clippy::panic, reason = "a failure here should fail the test")]
+
+mod aggregated;
+mod command_line;
+mod crd;
+mod demo;
+mod reload;
+mod secrets;
+mod shutdown;
+mod standalone;
+mod support;
+mod validate;
