@@ -3,10 +3,11 @@
 mod core_group;
 mod discovery;
 mod namespaces;
+mod openapi;
 mod rendered;
 mod version;
 
-use std::sync::Arc;
+use std::sync::{Arc, Weak};
 
 use crisp_api::{Reason, Status, UserInfo, json};
 use crisp_store::{Catalogue, Served};
@@ -18,6 +19,7 @@ use serde_json::json;
 
 use self::core_group::CoreGroup;
 use self::discovery::Discovery;
+use self::openapi::OpenApi;
 use self::version::Version;
 use super::negotiation::{Format, MediaRange};
 use super::{method_not_allowed, response};
@@ -35,13 +37,18 @@ pub(super) struct Documents {
 /// The documents about one state of the catalogue.
 struct Edition {
     /// Weak, so that a dropped projection does not wait for the next request to close its pool.
-    served: std::sync::Weak<Served>,
+    served: Weak<Served>,
     discovery: Discovery,
+    openapi: OpenApi,
 }
 
 impl Edition {
     fn of(served: &Arc<Served>) -> Arc<Self> {
-        Arc::new(Self { served: Arc::downgrade(served), discovery: Discovery::of(served) })
+        Arc::new(Self {
+            served: Arc::downgrade(served),
+            discovery: Discovery::of(served),
+            openapi: OpenApi::default(),
+        })
     }
 }
 
@@ -65,15 +72,15 @@ impl Documents {
             (RequestInfo::Resource(request), Some(core)) => core.answer(head, request, user).await,
             (RequestInfo::Resource(_), None) => Err(Status::no_such_path()),
             (RequestInfo::NonResource(request), _) => {
-                let document = self.document(head, &request.path)?;
+                let document = self.document(head, &request.path, user)?;
                 let reads = matches!(request.method, Method::GET | Method::HEAD);
                 if reads { Ok(document) } else { Err(method_not_allowed()) }
             }
         }
     }
 
-    fn document(&self, head: &Parts, path: &str) -> Answer {
-        let (edition, headers) = (self.edition(), &head.headers);
+    fn document(&self, head: &Parts, path: &str, user: &UserInfo) -> Answer {
+        let ((edition, served), headers) = (self.edition(), &head.headers);
         let segments: Vec<_> = path.trim_matches('/').split('/').collect();
         match (segments.as_slice(), &self.core) {
             ([""], _) => negotiated(&json!({"paths": self.paths(&edition)}), &HeaderMap::new()),
@@ -83,17 +90,20 @@ impl Documents {
             (["apis", group, version], _) => edition.discovery.resources(group, version, headers),
             (["api"], Some(core)) => core.discovery().core_versions(head),
             (["api", version], Some(core)) => core.discovery().resources("", version, headers),
+            (["openapi", "v2"], _) => edition.openapi.v2(&served, headers, user),
+            (["openapi", "v3"], _) => edition.openapi.v3_index(&served),
+            (["openapi", "v3", path @ ..], _) => edition.openapi.v3(&served, &path.join("/"), head),
             _ => Err(Status::no_such_path()),
         }
     }
 
-    fn edition(&self) -> Arc<Edition> {
+    fn edition(&self) -> (Arc<Edition>, Arc<Served>) {
         let mut edition = self.edition.lock();
         let served = self.catalogue.served();
         if edition.served.as_ptr() != Arc::as_ptr(&served) {
             *edition = Edition::of(&served);
         }
-        edition.clone()
+        (edition.clone(), served)
     }
 
     fn paths(&self, edition: &Edition) -> Vec<String> {

@@ -24,6 +24,10 @@ impl Rendered {
         Self::new(json::to_vec(document))
     }
 
+    pub(super) fn hash(&self) -> &str {
+        &self.hash
+    }
+
     /// The document, or 304 if the request shows that the client has it.
     pub(super) fn answer(&self, media_type: &'static str, request: &HeaderMap) -> Response<Body> {
         let mut response = Response::new(Body::empty());
