@@ -145,6 +145,11 @@ impl ControlPlane {
         self.authority().serving_certificate(&["crisp.default.svc", "localhost", "127.0.0.1"])
     }
 
+    /// The API server's process id, for measuring it.
+    pub fn api_server_id(&self) -> u32 {
+        self.api_server.id()
+    }
+
     /// What the API server has logged so far.
     pub fn log(&self) -> String {
         self.api_server.output()

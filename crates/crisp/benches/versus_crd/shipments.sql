@@ -1,0 +1,7 @@
+create table shipments (
+  namespace      text,
+  name           text,
+  managed_fields jsonb,
+  spec           jsonb,
+  primary key (namespace, name)
+);
