@@ -1,0 +1,140 @@
+//! Server-side apply: merge, remove what was dropped, and refuse to overwrite what others own.
+
+use std::collections::BTreeMap;
+
+use crisp_api::{Object, Reason, Status, json};
+use serde_json::Value;
+
+use super::changes::{Changes, claimed};
+use super::field_set::FieldSet;
+use super::last_applied::{self, KUBECTL};
+use super::merge::merge;
+use super::owners::{Holding, Operation, Owners};
+use super::removal::remove_released;
+use super::{FieldManager, UNTRACKED, Writer, metadata_tree, misfit};
+
+/// The manager that is credited with all that an object held before anything tracked it.
+const BEFORE_FIRST_APPLY: &str = "before-first-apply";
+
+impl FieldManager {
+    /// The object that results from applying `configuration`, with its managed fields.
+    ///
+    /// Without a live object it is a new one. The result is not yet defaulted or validated.
+    pub fn apply(
+        &self,
+        live: Option<&Object>,
+        mut configuration: Value,
+        writer: &Writer<'_>,
+        force: bool,
+    ) -> Result<Object, Status> {
+        json::normalize_numbers(&mut configuration);
+        self.check_configuration(live, &configuration)?;
+        let mut owners =
+            live.map(|live| self.owners_before_apply(live, writer)).unwrap_or_default();
+        let before = self.tree(live, &configuration);
+        let mut after = before.clone();
+        merge(&self.shape, &mut after, &configuration);
+
+        let applier = writer.owner(Operation::Apply);
+        let ignored = self.ignored_fields(writer.subresource);
+        let mut fields = claimed(&self.shape, &configuration);
+        ignored.iter().for_each(|name| fields.remove_field(name));
+        let earlier = owners.0.remove(&applier);
+        let earlier_time = earlier.as_ref().and_then(|earlier| earlier.time);
+        if let Some(earlier) = earlier {
+            after = self.remove_dropped(&after, earlier, &fields, &owners);
+        }
+
+        let changes = |shape: &_| Changes::between(shape, Some(&before), Some(&after));
+        let (_, mut conflicts) = self.dispossess(&mut owners, writer.subresource, changes);
+        if !force && !conflicts.is_empty() {
+            if writer.manager == KUBECTL {
+                let unchanged = last_applied::unchanged_fields(&self.shape, &before);
+                conflicts.excuse(&unchanged.unwrap_or_default());
+            }
+            if !conflicts.is_empty() {
+                return Err(conflicts.into_status());
+            }
+        }
+        fields.subtract(&UNTRACKED);
+        let time = if before == after { earlier_time } else { Some(writer.now) };
+        owners.0.insert(applier, Holding { api_version: self.api_version.clone(), fields, time });
+        owners.forget_empty();
+
+        let decoded = Object::decode(after).map_err(|error| Status::bad_request(error.to_string()));
+        let mut object = decoded?.object;
+        object.metadata.managed_fields = owners.into_entries();
+        if writer.manager == KUBECTL {
+            last_applied::refresh(&mut object.metadata, configuration);
+        }
+        Ok(object)
+    }
+
+    fn check_configuration(
+        &self,
+        live: Option<&Object>,
+        configuration: &Value,
+    ) -> Result<(), Status> {
+        let text = |pointer| configuration.pointer(pointer).and_then(Value::as_str).unwrap_or("");
+        let (api_version, kind) = (text("/apiVersion"), text("/kind"));
+        let slash = if api_version.contains('/') { "" } else { "/" };
+        let type_name = format!("{slash}{api_version}, Kind={kind}");
+        if api_version != self.api_version || live.is_some_and(|live| live.kind != kind) {
+            return Err(Status::bad_request(format!("invalid object type: {type_name}")));
+        }
+        if configuration.pointer("/metadata/managedFields").is_some_and(Value::is_array) {
+            return Err(Status::bad_request("metadata.managedFields must be nil"));
+        }
+        let Some(faults) = misfit::explain(&self.shape, configuration) else { return Ok(()) };
+        let (namespace, name) = (text("/metadata/namespace"), text("/metadata/name"));
+        Err(Status::failure(
+            Reason::InternalError,
+            format!(
+                "failed to create typed patch object ({namespace}/{name}; {type_name}): {faults}"
+            ),
+        ))
+    }
+
+    fn owners_before_apply(&self, live: &Object, writer: &Writer<'_>) -> Owners {
+        let mut owners = Owners::read(&live.metadata.managed_fields).unwrap_or_default();
+        self.follow_schema(&mut owners);
+        if owners.is_empty() {
+            let mut content = live.clone();
+            self.shape.drop_unset_columns(&mut content.content);
+            let writer = Writer { manager: BEFORE_FIRST_APPLY, ..*writer };
+            self.record_update(&mut owners, None, &content, &writer);
+        }
+        owners
+    }
+
+    /// The live object without its entries, or the empty one from which a new object starts.
+    fn tree(&self, live: Option<&Object>, configuration: &Value) -> Value {
+        let mut tree = live.map(|live| live.content.clone()).unwrap_or_default();
+        tree.insert("apiVersion".to_owned(), self.api_version.as_str().into());
+        tree.insert("kind".to_owned(), configuration["kind"].clone());
+        tree.extend(live.map(|live| ("metadata".to_owned(), metadata_tree(&live.metadata))));
+        Value::Object(tree)
+    }
+
+    /// Removes what the applier held `earlier`, does not claim now, and shares with none of `others`.
+    fn remove_dropped(
+        &self,
+        merged: &Value,
+        earlier: Holding,
+        claimed: &FieldSet,
+        others: &Owners,
+    ) -> Value {
+        let shape = self.shape_at(&earlier.api_version);
+        // No client could have written what does not fit the schema, so none takes it along.
+        let mut foreign = misfit::places(shape, merged);
+        foreign.subtract(&earlier.fields);
+        let mut by_version = BTreeMap::<_, FieldSet>::new();
+        let holdings = others.0.values().map(|held| (&held.api_version, &held.fields));
+        for (api_version, fields) in holdings.chain([(&self.api_version, claimed)]) {
+            let rank = (*api_version != earlier.api_version, api_version);
+            by_version.entry(rank).or_insert_with(|| foreign.clone()).add(fields.clone());
+        }
+        let held = by_version.into_values().collect();
+        remove_released(shape, merged, earlier.fields, held)
+    }
+}

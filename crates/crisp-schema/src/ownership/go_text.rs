@@ -1,0 +1,121 @@
+//! Values as the API server spells them in field sets and in messages, which is as Go does.
+
+use std::fmt::{self, Display};
+use std::io;
+
+use crisp_api::Quoted;
+use serde::Serialize;
+use serde_json::Value;
+use serde_json::ser::Formatter;
+
+/// Compact JSON with the characters of HTML escaped.
+pub(super) fn json(value: &impl Serialize) -> String {
+    let mut out = Vec::new();
+    let written = value.serialize(&mut serde_json::Serializer::with_formatter(&mut out, GoJson));
+    written.ok().and_then(|()| String::from_utf8(out).ok()).unwrap_or_default()
+}
+
+struct GoJson;
+
+impl Formatter for GoJson {
+    fn write_f64<W: ?Sized + io::Write>(&mut self, out: &mut W, value: f64) -> io::Result<()> {
+        match value.abs() {
+            0.0 => write!(out, "0"),
+            1e-6..1e21 => write!(out, "{value}"),
+            ..1e-6 => write!(out, "{value:e}"),
+            _ => write!(out, "{}", Float(value)),
+        }
+    }
+
+    fn write_string_fragment<W: ?Sized + io::Write>(
+        &mut self,
+        out: &mut W,
+        text: &str,
+    ) -> io::Result<()> {
+        let mut done = 0;
+        for (at, found) in text.match_indices(['<', '>', '&', '\u{2028}', '\u{2029}']) {
+            out.write_all(&text.as_bytes()[done..at])?;
+            found.chars().try_for_each(|found| write!(out, "\\u{:04x}", u32::from(found)))?;
+            done = at + found.len();
+        }
+        out.write_all(&text.as_bytes()[done..])
+    }
+}
+
+/// Displays with an exponent of two digits from a million up, and below 0.0001.
+pub(super) struct Float(pub(super) f64);
+
+impl Display for Float {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let scientific = format!("{:e}", self.0);
+        let (digits, exponent) = scientific.split_once('e').unwrap_or((&scientific, "0"));
+        match exponent.parse().unwrap_or(0) {
+            -4..6 => write!(f, "{}", self.0),
+            exponent => write!(f, "{digits}e{exponent:+03}"),
+        }
+    }
+}
+
+/// Displays as `%v`.
+pub(super) struct Plain<'a>(pub(super) &'a Value);
+
+impl Display for Plain<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.0 {
+            Value::Null => f.write_str("<nil>"),
+            Value::Bool(flag) => write!(f, "{flag}"),
+            Value::Number(number) => match number.as_i64() {
+                Some(integer) => write!(f, "{integer}"),
+                None => Float(number.as_f64().unwrap_or_default()).fmt(f),
+            },
+            Value::String(text) => f.write_str(text),
+            Value::Array(items) => {
+                write!(f, "[{}]", joined(items.iter().map(|item| Plain(item).to_string()), " "))
+            }
+            Value::Object(fields) => {
+                let fields = fields.iter().map(|(name, value)| format!("{name}:{}", Plain(value)));
+                write!(f, "map[{}]", joined(fields, " "))
+            }
+        }
+    }
+}
+
+/// Displays as `%#v`.
+pub(super) struct Literal<'a>(pub(super) &'a Value);
+
+impl Display for Literal<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.0 {
+            Value::Null => f.write_str("interface {}(nil)"),
+            Value::Bool(_) | Value::Number(_) => Plain(self.0).fmt(f),
+            Value::String(text) => Quoted(text).fmt(f),
+            Value::Array(items) => {
+                let items = items.iter().map(|item| Literal(item).to_string());
+                write!(f, "[]interface {{}}{{{}}}", joined(items, ", "))
+            }
+            Value::Object(fields) => {
+                let fields = fields
+                    .iter()
+                    .map(|(name, value)| format!("{}:{}", Quoted(name), Literal(value)));
+                write!(f, "map[string]interface {{}}{{{}}}", joined(fields, ", "))
+            }
+        }
+    }
+}
+
+/// The name that `%T` gives a value's type.
+pub(super) fn type_name(value: &Value) -> &'static str {
+    match value {
+        Value::Null => "<nil>",
+        Value::Bool(_) => "bool",
+        Value::Number(number) if number.is_i64() => "int64",
+        Value::Number(_) => "float64",
+        Value::String(_) => "string",
+        Value::Array(_) => "[]interface {}",
+        Value::Object(_) => "map[string]interface {}",
+    }
+}
+
+pub(super) fn joined(parts: impl Iterator<Item = String>, separator: &str) -> String {
+    parts.collect::<Vec<_>>().join(separator)
+}

@@ -1,0 +1,334 @@
+//! What ownership needs of a schema: which values have parts, and how those are told apart.
+
+use std::collections::BTreeMap;
+
+use serde_json::{Map, Value};
+
+use super::field_set::FieldSet;
+use super::step::Step;
+use crate::structural::{AdditionalProperties, ListType, MapType, Structural, Type};
+
+/// The forms that a value may take. A schema without a type allows all three.
+#[derive(Debug)]
+pub(super) struct Shape {
+    pub(super) scalar: Option<Scalar>,
+    pub(super) map: Option<MapShape>,
+    pub(super) list: Option<ListShape>,
+    pub(super) nullable: bool,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Scalar {
+    Any,
+    Boolean,
+    Number,
+    String,
+}
+
+#[derive(Debug)]
+pub(super) struct MapShape {
+    properties: BTreeMap<String, Shape>,
+    others: Others,
+    atomic: bool,
+}
+
+/// What a map holds beside its properties.
+#[derive(Debug)]
+enum Others {
+    Nothing,
+    Anything,
+    Only(Box<Shape>),
+}
+
+#[derive(Debug)]
+pub(super) struct ListShape {
+    items: Option<Box<Shape>>,
+    pub(super) identity: Identity,
+}
+
+/// What makes an item the same one in two lists.
+#[derive(Debug)]
+pub(super) enum Identity {
+    /// Nothing: the list is atomic.
+    None,
+    Value,
+    Keys(Vec<Key>),
+}
+
+#[derive(Debug)]
+pub(super) struct Key {
+    pub(super) name: String,
+    default: Option<Value>,
+}
+
+/// A value, as far as it has parts with owners of their own.
+#[derive(Clone, Copy)]
+pub(super) enum View<'a> {
+    Whole,
+    Fields(&'a MapShape, &'a Map<String, Value>),
+    Items(&'a ListShape, &'a [Value]),
+}
+
+static ANYTHING: Shape = Shape {
+    scalar: Some(Scalar::Any),
+    map: Some(MapShape { properties: BTreeMap::new(), others: Others::Anything, atomic: false }),
+    list: Some(ListShape { items: None, identity: Identity::None }),
+    nullable: true,
+};
+
+/// Allows no value: the shape of a field that the schema lacks.
+static NOTHING: Shape = Shape::NONE;
+
+impl Shape {
+    const NONE: Self = Self { scalar: None, map: None, list: None, nullable: false };
+
+    /// `open` is whether a schema above preserves unknown fields, which holds for all below it.
+    fn new(schema: &Structural, open: bool) -> Self {
+        let open = open || schema.preserve_unknown_fields;
+        let allows = |wanted| schema.value_type.is_none_or(|found| found == wanted);
+        Self {
+            scalar: match schema.value_type {
+                Some(Type::Array | Type::Object) => None,
+                Some(Type::Boolean) => Some(Scalar::Boolean),
+                Some(Type::Integer | Type::Number) => Some(Scalar::Number),
+                Some(Type::String) => Some(Scalar::String),
+                None => Some(Scalar::Any),
+            },
+            map: allows(Type::Object)
+                .then(|| MapShape::new(schema, open, schema.embedded_resource)),
+            list: allows(Type::Array).then(|| ListShape::new(schema, open)),
+            nullable: schema.nullable,
+        }
+    }
+
+    fn scalar(scalar: Scalar) -> Self {
+        Self { scalar: Some(scalar), ..Self::NONE }
+    }
+
+    fn map(map: MapShape) -> Self {
+        Self { map: Some(map), ..Self::NONE }
+    }
+
+    fn list(items: Self, identity: Identity) -> Self {
+        Self { list: Some(ListShape { items: Some(Box::new(items)), identity }), ..Self::NONE }
+    }
+
+    /// A value of the wrong type is one whole.
+    pub(super) fn view<'a>(&'a self, value: &'a Value) -> View<'a> {
+        match (value, self.granular_map(), self.granular_list()) {
+            (Value::Object(fields), Some(map), _) => View::Fields(map, fields),
+            (Value::Array(items), _, Some(list)) => View::Items(list, items),
+            _ => View::Whole,
+        }
+    }
+
+    pub(super) fn granular_map(&self) -> Option<&MapShape> {
+        self.map.as_ref().filter(|map| !map.atomic)
+    }
+
+    pub(super) fn granular_list(&self) -> Option<&ListShape> {
+        self.list.as_ref().filter(|list| !matches!(list.identity, Identity::None))
+    }
+
+    /// The shape that a step leads to.
+    pub(super) fn below(&self, step: &Step) -> &Self {
+        match step.field_name() {
+            Some(name) => self.map.as_ref().map_or(&NOTHING, |map| map.field(name)),
+            None => self.list.as_ref().map_or(&NOTHING, ListShape::items),
+        }
+    }
+
+    /// Whoever owns a part of what the schema has since made atomic owns all of it.
+    pub(super) fn widen_to_atomic(&self, paths: &mut FieldSet) {
+        paths.edit_children(|step, below| {
+            let shape = self.below(step);
+            let atomic = match &shape.map {
+                Some(map) if map.is_free_form() => return,
+                Some(map) => map.atomic,
+                None => shape.list.is_some() && shape.granular_list().is_none(),
+            };
+            if atomic {
+                *below = FieldSet::here();
+            } else {
+                shape.widen_to_atomic(below);
+            }
+        });
+    }
+
+    /// Removes the nulls that stand for NULL columns, where a custom resource would have no field.
+    pub(super) fn drop_unset_columns(&self, fields: &mut Map<String, Value>) {
+        let Some(map) = self.granular_map() else { return };
+        fields.retain(|name, field| {
+            let shape = map.field(name);
+            if let Value::Object(fields) = field {
+                shape.drop_unset_columns(fields);
+            }
+            shape.nullable || !field.is_null()
+        });
+    }
+
+    /// The shape of a whole object.
+    pub(super) fn of_resource(schema: &Structural) -> Self {
+        let map = MapShape::new(schema, schema.preserve_unknown_fields, true);
+        Self::map(MapShape { atomic: false, ..map })
+    }
+
+    /// The shape of an `autoscaling/v1` Scale.
+    pub(super) fn of_scale() -> Self {
+        let replicas = || ("replicas", Self::scalar(Scalar::Number));
+        let selector = ("selector", Self::scalar(Scalar::String));
+        let spec = ("spec", Self::map(MapShape::of([replicas()])));
+        let status = ("status", Self::map(MapShape::of([replicas(), selector])));
+        Self::map(MapShape::of(resource_fields().chain([spec, status])))
+    }
+}
+
+impl MapShape {
+    fn new(schema: &Structural, open: bool, is_resource: bool) -> Self {
+        let mut properties = BTreeMap::new();
+        for (name, property) in &schema.properties {
+            properties.insert(name.clone(), Shape::new(property, open));
+        }
+        if is_resource {
+            properties.extend(resource_fields().map(|(name, shape)| (name.to_owned(), shape)));
+        }
+        let others = match &schema.additional_properties {
+            AdditionalProperties::Schema(values) => {
+                Others::Only(Box::new(Shape::new(values, open)))
+            }
+            AdditionalProperties::Any => Others::Anything,
+            AdditionalProperties::Absent if open || properties.is_empty() => Others::Anything,
+            AdditionalProperties::Absent | AdditionalProperties::Forbidden => Others::Nothing,
+        };
+        Self { properties, others, atomic: schema.map_type == Some(MapType::Atomic) }
+    }
+
+    fn of(properties: impl IntoIterator<Item = (&'static str, Shape)>) -> Self {
+        let properties = properties.into_iter().map(|(name, shape)| (name.to_owned(), shape));
+        Self { properties: properties.collect(), others: Others::Nothing, atomic: false }
+    }
+
+    pub(super) fn field(&self, name: &str) -> &Shape {
+        self.properties.get(name).unwrap_or(match &self.others {
+            Others::Nothing => &NOTHING,
+            Others::Anything => &ANYTHING,
+            Others::Only(shape) => shape,
+        })
+    }
+
+    pub(super) fn has_property(&self, name: &str) -> bool {
+        self.properties.contains_key(name)
+    }
+
+    pub(super) fn allows(&self, name: &str) -> bool {
+        !matches!(self.others, Others::Nothing) || self.has_property(name)
+    }
+
+    fn is_free_form(&self) -> bool {
+        self.properties.is_empty() && matches!(self.others, Others::Anything)
+    }
+}
+
+impl ListShape {
+    fn new(schema: &Structural, open: bool) -> Self {
+        let items = schema.items.as_deref();
+        let key = |name: &String| Key {
+            name: name.clone(),
+            default: items.and_then(|items| items.properties.get(name)?.default.clone()),
+        };
+        Self {
+            items: items.map(|items| Box::new(Shape::new(items, open))),
+            identity: match schema.list_type {
+                None | Some(ListType::Atomic) => Identity::None,
+                Some(ListType::Set) => Identity::Value,
+                Some(ListType::Map) => {
+                    Identity::Keys(schema.list_map_keys.iter().map(key).collect())
+                }
+            },
+        }
+    }
+
+    pub(super) fn items(&self) -> &Shape {
+        self.items.as_deref().unwrap_or(&ANYTHING)
+    }
+
+    /// `None` for an item that nothing identifies, and that nobody can own.
+    pub(super) fn step(&self, item: &Value) -> Option<Step> {
+        match (&self.identity, item) {
+            (Identity::Value, Value::Bool(_) | Value::Number(_) | Value::String(_)) => {
+                Some(Step::valued(item))
+            }
+            (Identity::Keys(keys), Value::Object(fields)) => {
+                let keys: BTreeMap<_, _> = keys
+                    .iter()
+                    .filter_map(|key| {
+                        Some((key.name.as_str(), fields.get(&key.name).or(key.default.as_ref())?))
+                    })
+                    .collect();
+                (!keys.is_empty()).then(|| Step::keyed(&keys))
+            }
+            _ => None,
+        }
+    }
+
+    /// The items that each step leads to: more than one where a list has duplicates.
+    pub(super) fn group<'a>(&self, items: &'a [Value]) -> BTreeMap<Step, Vec<&'a Value>> {
+        let mut groups = BTreeMap::<_, Vec<_>>::new();
+        for item in items {
+            if let Some(step) = self.step(item) {
+                groups.entry(step).or_default().push(item);
+            }
+        }
+        groups
+    }
+}
+
+impl View<'_> {
+    pub(super) fn has_parts(self) -> bool {
+        match self {
+            Self::Whole => false,
+            Self::Fields(_, fields) => !fields.is_empty(),
+            Self::Items(_, items) => !items.is_empty(),
+        }
+    }
+}
+
+/// What every object has, embedded ones too, whatever its schema says.
+fn resource_fields() -> impl Iterator<Item = (&'static str, Shape)> {
+    scalars(Scalar::String, &["apiVersion", "kind"]).chain([("metadata", object_meta())])
+}
+
+fn object_meta() -> Shape {
+    let string = || Shape::scalar(Scalar::String);
+    let strings =
+        || Shape::map(MapShape { others: Others::Only(Box::new(string())), ..MapShape::of([]) });
+    let owner = scalars(Scalar::String, &["apiVersion", "kind", "name", "uid"])
+        .chain(scalars(Scalar::Boolean, &["blockOwnerDeletion", "controller"]));
+    let owner = Shape::map(MapShape { atomic: true, ..MapShape::of(owner) });
+    let uid = Key { name: "uid".to_owned(), default: Some("".into()) };
+    let entry = scalars(
+        Scalar::String,
+        &["apiVersion", "fieldsType", "manager", "operation", "subresource"],
+    )
+    .chain(scalars(Scalar::Any, &["time"]))
+    .chain([("fieldsV1", Shape::map(MapShape { others: Others::Anything, ..MapShape::of([]) }))]);
+    let texts = &["generateName", "name", "namespace", "resourceVersion", "selfLink", "uid"];
+    let fields = scalars(Scalar::String, texts)
+        .chain(scalars(Scalar::Any, &["creationTimestamp", "deletionTimestamp"]))
+        .chain(scalars(Scalar::Number, &["deletionGracePeriodSeconds", "generation"]))
+        .chain([
+            ("annotations", strings()),
+            ("finalizers", Shape::list(string(), Identity::Value)),
+            ("labels", strings()),
+            ("managedFields", Shape::list(Shape::map(MapShape::of(entry)), Identity::None)),
+            ("ownerReferences", Shape::list(owner, Identity::Keys(vec![uid]))),
+        ]);
+    Shape::map(MapShape::of(fields))
+}
+
+fn scalars(
+    scalar: Scalar,
+    names: &'static [&'static str],
+) -> impl Iterator<Item = (&'static str, Shape)> {
+    names.iter().map(move |name| (*name, Shape::scalar(scalar)))
+}
