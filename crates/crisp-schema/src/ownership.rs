@@ -166,7 +166,10 @@ impl FieldManager {
         changes: impl Fn(&Shape) -> Changes,
     ) -> (FieldSet, Conflicts) {
         let mut own = changes(&self.shape);
-        own.ignore(self.ignored_fields(subresource));
+        if let Some(ignored) = self.ignored_field(subresource) {
+            own.written.remove_field(ignored);
+            own.removed.remove_field(ignored);
+        }
         let mut at_other_versions = BTreeMap::new();
         let mut conflicts = Conflicts::default();
         for (owner, Holding { api_version, fields, .. }) in &mut owners.0 {
@@ -185,12 +188,12 @@ impl FieldManager {
         (own.written, conflicts)
     }
 
-    /// The top-level fields that a write cannot change, and so does not come to own.
-    fn ignored_fields(&self, subresource: Subresource) -> &'static [&'static str] {
+    /// The top-level field that a write cannot change, and so does not come to own.
+    fn ignored_field(&self, subresource: Subresource) -> Option<&'static str> {
         match subresource {
-            Subresource::None if self.has_status_subresource => &["status"],
-            Subresource::Status => &["metadata", "spec"],
-            Subresource::None | Subresource::Scale => &[],
+            Subresource::None if self.has_status_subresource => Some("status"),
+            Subresource::Status => Some("spec"),
+            Subresource::None | Subresource::Scale => None,
         }
     }
 

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use crisp_api::{Object, Reason, Status, json};
+use crisp_api::{Object, Reason, Status, Time, json};
 use serde_json::Value;
 
 use super::changes::{Changes, claimed};
@@ -36,9 +36,10 @@ impl FieldManager {
         merge(&self.shape, &mut after, &configuration);
 
         let applier = writer.owner(Operation::Apply);
-        let ignored = self.ignored_fields(writer.subresource);
         let mut fields = claimed(&self.shape, &configuration);
-        ignored.iter().for_each(|name| fields.remove_field(name));
+        if let Some(ignored) = self.ignored_field(writer.subresource) {
+            fields.remove_field(ignored);
+        }
         let earlier = owners.0.remove(&applier);
         let earlier_time = earlier.as_ref().and_then(|earlier| earlier.time);
         if let Some(earlier) = earlier {
@@ -61,8 +62,7 @@ impl FieldManager {
         owners.0.insert(applier, Holding { api_version: self.api_version.clone(), fields, time });
         owners.forget_empty();
 
-        let decoded = Object::decode(after).map_err(|error| Status::bad_request(error.to_string()));
-        let mut object = decoded?.object;
+        let mut object = decode(after)?;
         object.metadata.managed_fields = owners.into_entries();
         if writer.manager == KUBECTL {
             last_applied::refresh(&mut object.metadata, configuration);
@@ -82,7 +82,8 @@ impl FieldManager {
         if api_version != self.api_version || live.is_some_and(|live| live.kind != kind) {
             return Err(Status::bad_request(format!("invalid object type: {type_name}")));
         }
-        if configuration.pointer("/metadata/managedFields").is_some_and(Value::is_array) {
+        let entries = configuration["metadata"]["managedFields"].as_array();
+        if entries.is_some_and(|entries| entries.iter().all(Value::is_object)) {
             return Err(Status::bad_request("metadata.managedFields must be nil"));
         }
         let Some(faults) = misfit::explain(&self.shape, configuration) else { return Ok(()) };
@@ -137,4 +138,15 @@ impl FieldManager {
         let held = by_version.into_values().collect();
         remove_released(shape, merged, earlier.fields, held)
     }
+}
+
+/// A creation time that is not one does no harm, since the server sets its own.
+fn decode(mut tree: Value) -> Result<Object, Status> {
+    if let Some(created) = tree.pointer_mut("/metadata/creationTimestamp")
+        && created.as_str().and_then(Time::parse).is_none()
+    {
+        *created = Value::Null;
+    }
+    let decoded = Object::decode(tree).map_err(|error| Status::bad_request(error.to_string()))?;
+    Ok(decoded.object)
 }

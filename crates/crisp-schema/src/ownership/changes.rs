@@ -81,13 +81,6 @@ impl Changes {
         self.written.add_below(&step, below.written);
         self.removed.add_below(&step, below.removed);
     }
-
-    pub(super) fn ignore(&mut self, fields: &[&str]) {
-        for name in fields {
-            self.written.remove_field(name);
-            self.removed.remove_field(name);
-        }
-    }
 }
 
 fn only<'a>(items: &[&'a Value]) -> Option<&'a Value> {

@@ -6,25 +6,51 @@ use std::io;
 use crisp_api::Quoted;
 use serde::Serialize;
 use serde_json::Value;
-use serde_json::ser::Formatter;
+use serde_json::ser::{CharEscape, CompactFormatter, Formatter};
 
 /// Compact JSON with the characters of HTML escaped.
 pub(super) fn json(value: &impl Serialize) -> String {
+    encode(value, GoJson::Document)
+}
+
+/// The JSON within a step of FieldsV1, which spells tiny numbers and two control characters otherwise.
+pub(super) fn step_json(value: &impl Serialize) -> String {
+    encode(value, GoJson::Step)
+}
+
+fn encode(value: &impl Serialize, dialect: GoJson) -> String {
     let mut out = Vec::new();
-    let written = value.serialize(&mut serde_json::Serializer::with_formatter(&mut out, GoJson));
+    let written = value.serialize(&mut serde_json::Serializer::with_formatter(&mut out, dialect));
     written.ok().and_then(|()| String::from_utf8(out).ok()).unwrap_or_default()
 }
 
-struct GoJson;
+#[derive(PartialEq)]
+enum GoJson {
+    Document,
+    Step,
+}
 
 impl Formatter for GoJson {
     fn write_f64<W: ?Sized + io::Write>(&mut self, out: &mut W, value: f64) -> io::Result<()> {
         match value.abs() {
             0.0 => write!(out, "0"),
             1e-6..1e21 => write!(out, "{value}"),
-            ..1e-6 => write!(out, "{value:e}"),
+            ..1e-6 if *self == Self::Document => write!(out, "{value:e}"),
             _ => write!(out, "{}", Float(value)),
         }
+    }
+
+    fn write_char_escape<W: ?Sized + io::Write>(
+        &mut self,
+        out: &mut W,
+        escape: CharEscape,
+    ) -> io::Result<()> {
+        let escape = match (self, escape) {
+            (Self::Step, CharEscape::Backspace) => CharEscape::AsciiControl(0x08),
+            (Self::Step, CharEscape::FormFeed) => CharEscape::AsciiControl(0x0c),
+            (_, escape) => escape,
+        };
+        CompactFormatter.write_char_escape(out, escape)
     }
 
     fn write_string_fragment<W: ?Sized + io::Write>(

@@ -76,30 +76,28 @@ impl FieldManager {
         Ok(AppliedScale { scale, managed_fields })
     }
 
+    /// Kubernetes gives an updater that owns the count an entry for it alone, and no time.
     fn carry_back(
         &self,
         mut owners: Owners,
         scale: &Object,
         count: &FieldSet,
     ) -> Vec<ManagedFieldsEntry> {
-        let mut of_scale = Owners::read(&scale.metadata.managed_fields).unwrap_or_default().0;
+        let mut counting = Owners::read(&scale.metadata.managed_fields).unwrap_or_default().0;
         let replicas = FieldSet::of_path(&REPLICAS);
-        of_scale.retain(|_, holding| !holding.fields.intersection(&replicas).is_empty());
-        let mut still_owning = Vec::new();
+        counting.retain(|_, holding| !holding.fields.intersection(&replicas).is_empty());
         for (owner, holding) in &mut owners.0 {
-            let owner = at_version(owner, API_VERSION);
-            if !of_scale.contains_key(&owner) {
+            if !counting.contains_key(owner) {
                 holding.fields.subtract(count);
-            } else if !holding.fields.intersection(count).is_empty() {
-                still_owning.push(owner);
             }
         }
-        for (owner, Holding { time, .. }) in of_scale {
-            if !still_owning.contains(&owner) {
-                let api_version = self.api_version.clone();
-                let owner = at_version(&owner, &api_version);
-                owners.grant(owner, Holding { api_version, fields: count.clone(), time });
-            }
+        for owner in counting.into_keys() {
+            let holding = owners.0.entry(owner).or_insert_with(|| Holding {
+                api_version: self.api_version.clone(),
+                fields: FieldSet::default(),
+                time: None,
+            });
+            holding.fields.add(count.clone());
         }
         owners.forget_empty();
         owners.into_entries()
@@ -119,15 +117,15 @@ fn as_owners_of_scale(owners: &Owners, count: &FieldSet) -> Owners {
     let owning = owners.0.iter().filter(|(_, held)| !held.fields.intersection(count).is_empty());
     let shown = owning.map(|(owner, held)| {
         let (api_version, fields) = (API_VERSION.to_owned(), FieldSet::of_path(&REPLICAS));
-        (at_version(owner, API_VERSION), Holding { api_version, fields, time: held.time })
+        (of_scale(owner), Holding { api_version, fields, time: held.time })
     });
     Owners(shown.collect())
 }
 
-fn at_version(owner: &Owner, version: &str) -> Owner {
-    let mut owner = owner.clone();
-    if let Operation::Update { api_version } = &mut owner.operation {
-        version.clone_into(api_version);
-    }
-    owner
+fn of_scale(owner: &Owner) -> Owner {
+    let operation = match owner.operation {
+        Operation::Apply => Operation::Apply,
+        Operation::Update { .. } => Operation::Update { api_version: API_VERSION.to_owned() },
+    };
+    Owner { operation, ..owner.clone() }
 }

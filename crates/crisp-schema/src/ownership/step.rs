@@ -23,12 +23,12 @@ impl Step {
 
     /// The item of a map list that has these keys.
     pub(super) fn keyed(keys: &BTreeMap<&str, &Value>) -> Self {
-        Self(format!("k:{}", go_text::json(keys)))
+        Self(format!("k:{}", go_text::step_json(keys)))
     }
 
     /// The item of a set.
     pub(super) fn valued(value: &Value) -> Self {
-        Self(format!("v:{}", go_text::json(value)))
+        Self(format!("v:{}", go_text::step_json(value)))
     }
 
     /// `None` for a kind of step that a later Kubernetes may add.
@@ -44,7 +44,7 @@ impl Step {
             "v:" => Self::valued(&document()?),
             "k:" => {
                 let keys = document().ok().filter(Value::is_object).ok_or(Unreadable)?;
-                Self(format!("k:{}", go_text::json(&keys)))
+                Self(format!("k:{}", go_text::step_json(&keys)))
             }
             "i:" => Self(format!("i:{}", rest.parse::<i64>().map_err(|_| Unreadable)?)),
             _ if prefix.ends_with(':') => return Ok(None),
