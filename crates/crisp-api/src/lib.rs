@@ -1,5 +1,6 @@
 //! The rules of the Kubernetes API, free of I/O.
 
+pub mod cbor;
 pub mod document;
 pub mod duration;
 pub mod json;

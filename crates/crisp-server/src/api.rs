@@ -1,16 +1,24 @@
 //! The API behind the front: routes an allowed request to a resource's verb, or to a document about the resources.
 
+mod apply;
 mod call;
 mod create;
+mod decode;
 mod delete;
+mod delete_options;
 mod documents;
+mod edit;
 mod envelope;
 mod failure;
 mod negotiation;
 mod options;
+mod races;
 mod read;
 mod request_body;
 mod response;
+mod scale;
+mod strategy;
+mod untouched;
 mod update;
 mod watch;
 
@@ -19,7 +27,9 @@ use std::time::Duration;
 
 use async_trait::async_trait;
 use crisp_api::{Reason, Status, UserInfo};
+use crisp_schema::Subresource;
 use crisp_store::{Catalogue, Resource};
+use http::header::USER_AGENT;
 use http::request::Parts;
 use http::{Request, Response};
 use hyper::body::Incoming;
@@ -30,7 +40,7 @@ use self::negotiation::Output;
 use self::options::Parameters;
 use self::request_body::RequestBody;
 use crate::body::status_response;
-use crate::{Body, Handler, RequestInfo, ResourceRequest, Verb};
+use crate::{Authorization, Body, Handler, RequestInfo, ResourceRequest, Verb};
 
 #[derive(Clone, Debug)]
 pub struct ApiOptions {
@@ -43,17 +53,20 @@ pub struct ApiOptions {
 /// Serves the resources of a [`Catalogue`] as the API server serves custom resources.
 pub struct Api {
     catalogue: Arc<Catalogue>,
+    authorization: Arc<Authorization>,
     documents: Documents,
     options: ApiOptions,
 }
 
 impl Api {
-    pub fn new(catalogue: Arc<Catalogue>, options: ApiOptions) -> Self {
-        Self {
-            documents: Documents::new(catalogue.clone(), options.standalone),
-            catalogue,
-            options,
-        }
+    /// `authorization` is the server's own, asked again when an apply is about to create an object.
+    pub fn new(
+        catalogue: Arc<Catalogue>,
+        authorization: Authorization,
+        options: ApiOptions,
+    ) -> Self {
+        let documents = Documents::new(catalogue.clone(), options.standalone);
+        Self { catalogue, authorization: Arc::new(authorization), documents, options }
     }
 
     async fn serve(
@@ -63,12 +76,21 @@ impl Api {
         request: ResourceRequest,
         user: Arc<UserInfo>,
     ) -> Result<Response<Body>, Status> {
-        let resource = self.route(&request)?;
+        let (resource, subresource) = self.route(&request)?;
         let (verb, is_collection) =
             (request.verb, matches!(request.verb, Verb::List | Verb::DeleteCollection));
         let output = Output::negotiate(&head.headers, is_collection)?;
-        let parameters = Parameters::parse(head.uri.query());
-        let mut call = Call { resource, request, parameters, user, output, warnings: Vec::new() };
+        let mut call = Call {
+            resource,
+            subresource,
+            request,
+            parameters: Parameters::parse(head.uri.query()),
+            user,
+            user_agent: head.headers.get(USER_AGENT).cloned(),
+            authorization: self.authorization.clone(),
+            output,
+            warnings: Vec::new(),
+        };
         let body = RequestBody::new(&head.headers, body);
         let answer = match verb {
             Verb::Get => read::get(&mut call).await,
@@ -88,7 +110,7 @@ impl Api {
     }
 
     /// Finds the resource, if it serves this verb at this path.
-    fn route(&self, request: &ResourceRequest) -> Result<Resource, Status> {
+    fn route(&self, request: &ResourceRequest) -> Result<(Resource, Subresource), Status> {
         let served = self.catalogue.served();
         let resource = served.find(&request.group, &request.version, &request.resource);
         let resource =
@@ -100,12 +122,18 @@ impl Api {
             (true, None) if !spans_namespaces => return Err(Status::no_such_path()),
             _ => {}
         }
-        if request.subresource.is_some() {
-            let name = request.name.as_deref().unwrap_or_default();
-            return Err(Status::not_found(&request.group, &request.resource, name));
-        }
+        let verbs = resource.verbs();
+        let (subresource, verbs) = match request.subresource.as_deref() {
+            None => (Subresource::None, &verbs.resource),
+            Some("status") if !verbs.status.is_empty() => (Subresource::Status, &verbs.status),
+            Some("scale") if !verbs.scale.is_empty() => (Subresource::Scale, &verbs.scale),
+            Some(_) => {
+                let name = request.name.as_deref().unwrap_or_default();
+                return Err(Status::not_found(&request.group, &request.resource, name));
+            }
+        };
         let verb = request.verb.as_str();
-        if !resource.verbs().resource.iter().any(|served| served.as_str() == verb) {
+        if !verbs.iter().any(|served| served.as_str() == verb) {
             return Err(match request.verb {
                 Verb::Unknown => method_not_allowed(),
                 _ => Status::verb_not_supported(&request.group, &request.resource, verb),
@@ -116,7 +144,7 @@ impl Api {
                 Err(Status::verb_not_supported(&request.group, &request.resource, verb))
             }
             (Verb::Update | Verb::Patch, None) => Err(Status::bad_request("name must be provided")),
-            _ => Ok(resource.clone()),
+            _ => Ok((resource.clone(), subresource)),
         }
     }
 }

@@ -74,6 +74,7 @@ impl Authorizer for AllowAuthenticated {
 }
 
 /// How requests are authorized.
+#[derive(Clone)]
 pub struct Authorization {
     pub authorizer: Arc<dyn Authorizer>,
     /// Non-resource paths that need no decision. One that ends in `*` is a prefix.

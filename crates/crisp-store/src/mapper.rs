@@ -144,6 +144,10 @@ impl Mapper {
         self.name.len() > 1
     }
 
+    pub(crate) fn stores_managed_fields(&self) -> bool {
+        self.managed_fields.is_some()
+    }
+
     pub(crate) fn stores_finalizers(&self) -> bool {
         self.finalizers.is_some()
     }

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use crisp_projection::{
     Projection, ProjectionSpec, QueryKind, Refusal, ServedVerbs, ServedVersion,
 };
+use crisp_schema::{FieldManager, Schema};
 use crisp_sql::Pool;
 use tokio::sync::Semaphore;
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
@@ -32,12 +33,17 @@ pub(crate) struct Plan {
     pub paging: Paging,
     pub database: Database,
     pub feeds: Feeds,
-    pub turns: Turns,
+    /// For a whole request, from its read to its write.
+    pub edits: Turns,
+    /// For a transaction and its publication, so that events come in the order of commits.
+    pub commits: Turns,
 }
 
 pub(crate) struct VersionPlan {
     pub name: String,
     pub schema: serde_json::Value,
+    pub compiled_schema: Schema,
+    pub field_manager: FieldManager,
     pub mapper: Mapper,
     pub printer: Printer,
     pub selectable: Vec<Probe>,
@@ -67,14 +73,19 @@ impl Plan {
             .map(|(kind, query)| Ok((kind, compile(kind, query)?)))
             .collect::<Result<HashMap<_, _>, Refusal>>()?;
         let keyset_column = spec.queries.list.keyset_column(&spec.mapping);
+        let schemas: Vec<_> = served.iter().map(compile_schema).collect::<Result<_, _>>()?;
+        let managers: Vec<_> =
+            (0..served.len()).map(|index| field_manager(spec, &schemas, index)).collect();
+        let versions = served.iter().zip(schemas).zip(managers);
+        let versions = versions.map(|((version, schema), manager)| {
+            VersionPlan::compile(spec, version, schema, manager, &columns)
+        });
+        let versions = versions.collect::<Result<_, _>>()?;
         Ok(Self {
             name: projection.metadata.name.clone(),
             spec: spec.clone(),
-            verbs: ServedVerbs { status: Vec::new(), scale: Vec::new(), ..spec.verbs() },
-            versions: served
-                .iter()
-                .map(|version| VersionPlan::compile(spec, version, &columns))
-                .collect::<Result<_, _>>()?,
+            verbs: spec.verbs(),
+            versions,
             paging: Paging::of(&list, keyset_column),
             feeds: Feeds::new(&list, others.get(&QueryKind::Watch)),
             list,
@@ -86,7 +97,8 @@ impl Plan {
                 columns,
                 keyset_column: keyset_column.map(str::to_owned),
             },
-            turns: Turns::default(),
+            edits: Turns::default(),
+            commits: Turns::default(),
         })
     }
 
@@ -153,6 +165,8 @@ impl VersionPlan {
     fn compile(
         spec: &ProjectionSpec,
         version: &ServedVersion<'_>,
+        compiled_schema: Schema,
+        field_manager: FieldManager,
         columns: &Arc<Columns>,
     ) -> Result<Self, Refusal> {
         let resource = &spec.resource;
@@ -171,6 +185,34 @@ impl VersionPlan {
             .collect::<Result<_, _>>()
             .map_err(|error| Refusal::new("spec.resource.selectableFields", error.to_string()))?;
         let schema = version.schema.cloned().unwrap_or_default();
-        Ok(Self { name: version.name.to_owned(), schema, mapper, printer, selectable })
+        Ok(Self {
+            name: version.name.to_owned(),
+            schema,
+            compiled_schema,
+            field_manager,
+            mapper,
+            printer,
+            selectable,
+        })
     }
+}
+
+fn compile_schema(version: &ServedVersion<'_>) -> Result<Schema, Refusal> {
+    Schema::compile(version.schema.unwrap_or(&serde_json::Value::Null)).map_err(|errors| {
+        Refusal::new(
+            "spec.resource.schema",
+            errors.first().map(ToString::to_string).unwrap_or_default(),
+        )
+    })
+}
+
+/// `schemas` has one for each served version, since an entry is read by the schema that it was written under.
+fn field_manager(spec: &ProjectionSpec, schemas: &[Schema], own: usize) -> FieldManager {
+    let (resource, served) = (&spec.resource, spec.served_versions());
+    let api_version = |index: usize| format!("{}/{}", resource.group, served[index].name);
+    let manager =
+        FieldManager::new(&schemas[own], &api_version(own), resource.subresources.status.is_some());
+    let others = (0..schemas.len()).filter(|index| *index != own);
+    others
+        .fold(manager, |manager, index| manager.with_version(&schemas[index], &api_version(index)))
 }

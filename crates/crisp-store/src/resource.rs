@@ -4,6 +4,7 @@ use std::fmt;
 use std::sync::Arc;
 
 use crisp_projection::{PrinterColumn, ServedVerbs};
+use crisp_schema::{FieldManager, Schema};
 
 use crate::mapper::Mapper;
 use crate::plan::{Plan, VersionPlan};
@@ -39,6 +40,22 @@ impl Resource {
 
     pub fn schema(&self) -> &serde_json::Value {
         &self.version_plan().schema
+    }
+
+    pub fn compiled_schema(&self) -> &Schema {
+        &self.version_plan().compiled_schema
+    }
+
+    pub fn field_manager(&self) -> &FieldManager {
+        &self.version_plan().field_manager
+    }
+
+    pub fn stores_managed_fields(&self) -> bool {
+        self.mapper().stores_managed_fields()
+    }
+
+    pub fn stores_finalizers(&self) -> bool {
+        self.mapper().stores_finalizers()
     }
 
     /// The columns of a table that follow Name.

@@ -20,7 +20,6 @@ pub(crate) fn refusals(spec: &ProjectionSpec) -> Vec<Refusal> {
             "bind the caller in the SQL, as :user",
         ),
         (borrows_schema, "spec.resource.schemaFrom", "write the schema out under schema"),
-        (spec.mapping.finalizers.is_some(), "spec.mapping.finalizers", "remove it"),
         (
             keeps_rows && deletes,
             "spec.onNamespaceDelete",
@@ -35,7 +34,6 @@ pub(crate) fn refusals(spec: &ProjectionSpec) -> Vec<Refusal> {
 /// What is accepted and has no effect, and what is likely to surprise.
 pub(crate) fn notices(plan: &Plan) -> Vec<Refusal> {
     let (spec, watch) = (&plan.spec, &plan.spec.watch);
-    let subresources = &spec.resource.subresources;
     let without_effect = [
         (spec.cache_ttl().is_some(), "spec.cacheTTL", "every read goes to the database"),
         (
@@ -48,12 +46,6 @@ pub(crate) fn notices(plan: &Plan) -> Vec<Refusal> {
             "spec.dataSource.statementTimeout",
             "crisp itself cancels a late statement",
         ),
-        (
-            subresources.status.is_some(),
-            "spec.resource.subresources.status",
-            "/status is not served",
-        ),
-        (subresources.scale.is_some(), "spec.resource.subresources.scale", "/scale is not served"),
         (
             watch.query.is_some(),
             "spec.watch.query",

@@ -29,6 +29,8 @@ const NO_FIELD: &str = "<nil>";
 pub(crate) struct Write<'a> {
     pub query: &'a PlannedQuery,
     pub bindings: Bindings<'a>,
+    /// Runs next, in the same transaction, with the values of the row that `query` left.
+    pub then: Option<&'a PlannedQuery>,
     /// `None` for a statement that writes many objects.
     pub key: Option<&'a Key>,
     /// The state on which the write was decided.
@@ -36,24 +38,15 @@ pub(crate) struct Write<'a> {
     pub options: WriteOptions<'a>,
 }
 
-impl Write<'_> {
-    fn removes(&self) -> bool {
-        matches!(self.query.kind, QueryKind::Delete | QueryKind::DeleteCollection)
-    }
-
-    /// What it means that the statement matched no row.
-    fn no_match(&self) -> Error {
-        let is_guarded =
-            self.bindings.resource_version.is_some() && self.query.binds(&Bind::ResourceVersion);
-        if is_guarded { Error::Stale } else { Error::NotFound }
-    }
+fn removes(query: &PlannedQuery) -> bool {
+    matches!(query.kind, QueryKind::Delete | QueryKind::DeleteCollection)
 }
 
 impl Resource {
     /// Returns the row that the write left, if the projection shows one.
     pub(crate) async fn commit(&self, write: Write<'_>) -> Result<Option<Stored>, Error> {
         let _turn = match write.key {
-            Some(key) => Some(self.plan.turns.wait(key).await),
+            Some(key) => Some(self.plan.commits.wait(key).await),
             None => None,
         };
         let deadline = Instant::now() + write.query.timeout;
@@ -66,7 +59,9 @@ impl Resource {
                         .await;
                     attempt += 1;
                 }
-                Err(Error::Database(cause)) if !write.removes() => return Err(self.refusal(cause)),
+                Err(Error::Database(cause)) if !removes(write.query) => {
+                    return Err(self.refusal(cause));
+                }
                 result => return result,
             }
         }
@@ -78,25 +73,45 @@ impl Resource {
         if let Some(expected) = write.expected {
             self.check_unchanged(&mut session, expected, write).await?;
         }
-        let effect = session.write(write.query, &write.bindings).await?;
-        let after = match (write.key, effect) {
-            (None, _) => None,
-            (_, effect) if effect.is_none() => return Err(write.no_match()),
-            _ if write.removes() => None,
-            (_, Effect::Returned(rows)) => Some(self.stored(&Arc::new(rows), 0)),
-            (Some(key), Effect::Matched(_)) => {
-                match self.look_up(&mut session, key, write.options.caller).await {
-                    Err(Error::NotFound) => None,
-                    found => Some(found?),
-                }
-            }
-        };
-        let after = after.transpose().map_err(|cause| self.unreadable(cause))?;
+        let mut after = self.run(&mut session, write.query, &write.bindings, write).await?;
+        if let (Some(query), Some(row)) = (write.then, &after) {
+            let draft = self.draft_of(row)?;
+            after = self
+                .run(&mut session, query, &self.bindings(&draft, write.options.caller), write)
+                .await?;
+        }
 
         let publication = self.plan.feeds.begin_commit().await;
         session.commit().await?;
         publication.publish(&self.plan, write.expected, after.as_ref());
         Ok(after)
+    }
+
+    /// Runs one query, and reads the row that it leaves.
+    async fn run(
+        &self,
+        session: &mut Session<'_>,
+        query: &PlannedQuery,
+        bindings: &Bindings<'_>,
+        write: &Write<'_>,
+    ) -> Result<Option<Stored>, Error> {
+        let row = match (write.key, session.write(query, bindings).await?) {
+            (None, _) => None,
+            (_, effect) if effect.is_none() => {
+                let is_guarded =
+                    bindings.resource_version.is_some() && query.binds(&Bind::ResourceVersion);
+                return Err(if is_guarded { Error::Stale } else { Error::NotFound });
+            }
+            _ if removes(query) => None,
+            (_, Effect::Returned(rows)) => Some(self.stored(&Arc::new(rows), 0)),
+            (Some(key), Effect::Matched(_)) => {
+                match self.look_up(session, key, write.options.caller).await {
+                    Err(Error::NotFound) => None,
+                    found => Some(found?),
+                }
+            }
+        };
+        row.transpose().map_err(|cause| self.unreadable(cause))
     }
 
     async fn check_unchanged(
@@ -113,7 +128,7 @@ impl Resource {
         };
         // A row that came from a list may be spelled differently, and be the same object.
         if current.record()?.same_as(&expected.record()?)
-            || (write.removes() && current.encoded().json() == before.json())
+            || (removes(write.query) && current.encoded().json() == before.json())
         {
             return Ok(());
         }

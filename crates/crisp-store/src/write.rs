@@ -1,6 +1,6 @@
 //! Writes objects. What may be written has been decided by the caller; this makes it happen, or not at all.
 
-use crisp_api::{Object, UserInfo};
+use crisp_api::{Object, Time, UserInfo};
 use crisp_projection::QueryKind;
 use crisp_sql::Value;
 
@@ -44,6 +44,12 @@ pub(crate) struct Draft {
 }
 
 impl Resource {
+    /// Queues behind this process's other edits of the object, so that they do not race. Hold the result from before
+    /// the read until after the write. Correctness does not depend on it.
+    pub async fn wait_for_turn(&self, key: &Key) -> impl Send + use<> {
+        self.plan.edits.wait(key).await
+    }
+
     /// `object` has its name, namespace and uid.
     pub async fn create(
         &self,
@@ -66,35 +72,93 @@ impl Resource {
             };
         }
         let stored = self
-            .commit(Write { query, bindings, key: Some(&key), expected: None, options })
+            .commit(Write { query, bindings, then: None, key: Some(&key), expected: None, options })
             .await?;
         Ok(self.written(stored, draft))
     }
 
-    /// Replaces `current` with `object`, unless its row has changed since it was read.
+    /// Replaces `current` with `object`, unless its row has changed since it was read. A terminating object that
+    /// loses its last finalizer is deleted in the same transaction.
     pub async fn update(
         &self,
         current: &Stored,
         object: Object,
         options: WriteOptions<'_>,
     ) -> Result<Written, Error> {
-        let query = self.write_query(QueryKind::Update)?;
-        let (draft, unchanged) = (self.draft(object, Some(current))?, self.draft_of(current)?);
+        let metadata = &object.metadata;
+        let is_released = self.stores_finalizers()
+            && metadata.deletion_timestamp.is_some()
+            && metadata.finalizers.is_empty();
+        let then = self.plan.query(QueryKind::Delete).filter(|_| is_released);
+        self.replace(current, object, self.write_query(QueryKind::Update)?, then, options).await
+    }
+
+    /// Like [`Resource::update`], for a write to `/status`.
+    pub async fn update_status(
+        &self,
+        current: &Stored,
+        object: Object,
+        options: WriteOptions<'_>,
+    ) -> Result<Written, Error> {
+        let query = self
+            .write_query(QueryKind::UpdateStatus)
+            .or_else(|_| self.write_query(QueryKind::Update))?;
+        self.replace(current, object, query, None, options).await
+    }
+
+    /// Makes `current` a terminating object that waits for `finalizers`.
+    pub async fn hold(
+        &self,
+        current: &Stored,
+        finalizers: Vec<String>,
+        options: WriteOptions<'_>,
+    ) -> Result<Written, Error> {
+        let (update, mark) =
+            (self.write_query(QueryKind::Update)?, self.write_query(QueryKind::MarkDeleted)?);
+        let mut object = self.object(current)?;
+        let metadata = &mut object.metadata;
+        let keeps_finalizers =
+            std::mem::replace(&mut metadata.finalizers, finalizers) == metadata.finalizers;
+        if metadata.deletion_timestamp.is_some() {
+            return self.replace(current, object, update, None, options).await;
+        }
+        // Only a dry run shows these. The database sets the real ones.
+        (metadata.deletion_timestamp, metadata.deletion_grace_period_seconds) =
+            (Some(Time::now()), Some(0));
+        metadata.generation = metadata.generation.map(|generation| generation.saturating_add(1));
+        let (query, then) = if keeps_finalizers { (mark, None) } else { (update, Some(mark)) };
+        self.replace(current, object, query, then, options).await
+    }
+
+    async fn replace(
+        &self,
+        current: &Stored,
+        object: Object,
+        query: &PlannedQuery,
+        then: Option<&PlannedQuery>,
+        options: WriteOptions<'_>,
+    ) -> Result<Written, Error> {
+        let draft = self.draft(object, Some(current))?;
         let bindings = self.bindings(&draft, options.caller);
-        // As for a CRD, a write that changes nothing gets no new version, and so wakes no controller.
         let statement_values = query.values(&bindings)?;
-        if draft.values == unchanged.values
-            && statement_values == query.values(&self.bindings(&unchanged, options.caller))?
-        {
-            return Ok(Written { object: current.encoded().clone(), warnings: draft.warnings });
+        // As for a CRD, a write that changes nothing gets no new version, and so wakes no controller.
+        if then.is_none() && query.kind != QueryKind::MarkDeleted {
+            let unchanged = self.draft_of(current)?;
+            if draft.values == unchanged.values
+                && statement_values == query.values(&self.bindings(&unchanged, options.caller))?
+            {
+                return Ok(Written { object: current.encoded().clone(), warnings: draft.warnings });
+            }
         }
         if options.dry_run {
             return Ok(self.unstored(draft));
         }
         let key = Some(current.encoded().key());
-        let stored =
-            self.commit(Write { query, bindings, key, expected: Some(current), options }).await?;
-        Ok(self.written(stored, draft))
+        let stored = self
+            .commit(Write { query, bindings, then, key, expected: Some(current), options })
+            .await?;
+        let is_deleted = then.is_some_and(|then| then.kind == QueryKind::Delete);
+        Ok(if is_deleted { self.unstored(draft) } else { self.written(stored, draft) })
     }
 
     /// Removes `current`, unless its row has changed since it was read.
@@ -104,7 +168,15 @@ impl Resource {
         if !options.dry_run {
             let (bindings, key) =
                 (self.bindings(&draft, options.caller), Some(current.encoded().key()));
-            self.commit(Write { query, bindings, key, expected: Some(current), options }).await?;
+            self.commit(Write {
+                query,
+                bindings,
+                then: None,
+                key,
+                expected: Some(current),
+                options,
+            })
+            .await?;
         }
         Ok(())
     }
@@ -135,7 +207,8 @@ impl Resource {
             ..Bindings::new(self.mapper(), Some(options.caller))
         };
         if !options.dry_run {
-            self.commit(Write { query, bindings, key: None, expected: None, options }).await?;
+            self.commit(Write { query, bindings, then: None, key: None, expected: None, options })
+                .await?;
         }
         Ok(())
     }

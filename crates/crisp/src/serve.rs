@@ -154,11 +154,12 @@ impl Running {
             certificate: Arc::clone(&certificate.serving),
             tls: flags.serving.tls(),
             authentication,
-            authorization,
+            authorization: authorization.clone(),
             limits: flags.limits.limits(),
             health: Arc::clone(&health),
             handler: Arc::new(Api::new(
                 Arc::clone(&catalogue),
+                authorization,
                 ApiOptions { standalone, min_request_timeout },
             )),
             shutdown_send_retry_after: flags.limits.shutdown_send_retry_after,

@@ -2,24 +2,28 @@
 
 use std::sync::Arc;
 
-use crisp_api::document::Parsed;
-use crisp_api::{FieldError, Object, Quoted, Status, UserInfo, json};
-use crisp_store::{EncodedObject, Key, Resource, Shape, WriteOptions};
-use http::{Response, StatusCode};
+use crisp_api::{FieldError, Status, UserInfo};
+use crisp_schema::Subresource;
+use crisp_store::{EncodedObject, Key, Resource, WriteOptions, Written};
+use http::{HeaderValue, Response, StatusCode};
 
 use super::envelope::Envelope;
 use super::negotiation::Output;
-use super::options::{FieldValidation, Parameters};
+use super::options::Parameters;
 use super::{failure, response};
-use crate::{Body, ResourceRequest};
+use crate::identity::Caller;
+use crate::{Authorization, Body, RequestInfo, ResourceRequest, Verb};
 
 pub(super) type Answer = Result<Response<Body>, Status>;
 
 pub(super) struct Call {
     pub resource: Resource,
+    pub subresource: Subresource,
     pub request: ResourceRequest,
     pub parameters: Parameters,
     pub user: Arc<UserInfo>,
+    pub user_agent: Option<HeaderValue>,
+    pub authorization: Arc<Authorization>,
     pub output: Output,
     /// Sent with the answer, even a refusal.
     pub warnings: Vec<String>,
@@ -79,73 +83,31 @@ impl Call {
         envelope: &Envelope,
         object: &EncodedObject,
     ) -> Answer {
-        let mut json = Vec::with_capacity(
-            object.json().len() + if envelope.shape() == Shape::Object { 1 } else { 512 },
-        );
+        if self.subresource == Subresource::Scale {
+            return self.answer_scale(code, object);
+        }
+        let mut json = Vec::with_capacity(object.json().len() + 1);
         envelope.write_object(object, true, &mut json);
         self.answer(code, json)
     }
 
-    /// Reads a document as an object of this resource, in the request's namespace.
-    pub(super) fn decode(
+    /// The object as a write left it, or its Scale.
+    pub(super) fn answer_written(
         &mut self,
-        document: Parsed,
-        validation: FieldValidation,
-    ) -> Result<Object, Status> {
-        let Parsed { mut value, duplicate_fields } = document;
-        json::normalize_numbers(&mut value);
-        let (kind, version) = (&self.resource.definition().kind, self.resource.version());
-        let refuse = |cause: String| {
-            Status::bad_request(format!(
-                "{kind} in version {} cannot be handled as a {kind}: {cause}",
-                Quoted(version)
-            ))
-        };
-        let decoded = Object::decode(value).map_err(|cause| refuse(cause.to_string()))?;
-        let mut object = decoded.object;
+        code: StatusCode,
+        envelope: &Envelope,
+        written: Written,
+    ) -> Answer {
+        self.warnings.extend(written.warnings);
+        self.answer_object(code, envelope, &written.object)
+    }
 
-        let duplicates =
-            duplicate_fields.iter().map(|path| format!("duplicate field {}", Quoted(path)));
-        let unknown =
-            decoded.unknown_fields.iter().map(|path| format!("unknown field {}", Quoted(path)));
-        let complaints: Vec<_> = duplicates.chain(unknown).collect();
-        match validation {
-            FieldValidation::Strict if !complaints.is_empty() => {
-                return Err(refuse(format!("strict decoding error: {}", complaints.join(", "))));
-            }
-            FieldValidation::Warn => self.warnings.extend(complaints),
-            _ => {}
-        }
-
-        if object.kind.is_empty() {
-            return Err(refuse("Object 'Kind' is missing".to_owned()));
-        }
-        let (sent, expected) = (&object.api_version, self.resource.api_version());
-        if sent != expected {
-            let message = format!(
-                "the API version in the data ({sent}) does not match the expected API version ({expected})"
-            );
-            return Err(Status::bad_request(message));
-        }
-        if object.kind != *kind {
-            self.check(
-                &object.metadata.name,
-                &[FieldError::invalid("kind", object.kind.as_str(), format!("must be {kind}"))],
-            )?;
-        }
-        let sent = std::mem::replace(
-            &mut object.metadata.namespace,
-            self.request.namespace.clone().unwrap_or_default(),
-        );
-        if self
-            .request
-            .namespace
-            .as_ref()
-            .is_some_and(|namespace| !sent.is_empty() && sent != *namespace)
-        {
-            let message = "the namespace of the provided object does not match the namespace sent on the request";
-            return Err(Status::bad_request(message));
-        }
-        Ok(object)
+    /// An apply was allowed as a patch, which is not enough to make a new object.
+    pub(super) async fn authorize_create(&self) -> Result<(), Status> {
+        let request =
+            RequestInfo::Resource(ResourceRequest { verb: Verb::Create, ..self.request.clone() });
+        // No front proxy has judged this question.
+        let caller = Caller { user: self.user.clone(), through_front_proxy: false };
+        self.authorization.check_request(&caller, &request).await
     }
 }

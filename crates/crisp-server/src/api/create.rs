@@ -1,6 +1,6 @@
 //! create.
 
-use crisp_api::{Object, Status, Time};
+use crisp_api::{Object, Status};
 use crisp_store::{Error, Written};
 use http::StatusCode;
 use rand::seq::IndexedRandom;
@@ -18,44 +18,48 @@ const SUFFIX_LENGTH: usize = 5;
 const MAX_PREFIX_LENGTH: usize = 63 - SUFFIX_LENGTH;
 
 pub(super) async fn create(call: &mut Call, body: RequestBody<'_>) -> Answer {
-    let document =
-        body.document().await?.ok_or_else(|| Status::bad_request("the request has no body"))?;
-    let (options, envelope) =
-        (SaveOptions::parse(&call.parameters, "CreateOptions", Vec::new())?, call.envelope()?);
-    let object = call.decode(document, options.field_validation)?;
-    let written = store(call, object, options).await?;
-    call.warnings.extend(written.warnings);
-    call.answer_object(StatusCode::CREATED, &envelope, &written.object)
+    let document = body.required_document().await?;
+    let options = SaveOptions::parse(call, "CreateOptions", Vec::new())?;
+    let envelope = call.envelope()?;
+    let mut object = call.decode_body(&document, None, options.field_validation)?;
+    call.track_ownership(None, &mut object, &options);
+    let written = store(call, object, &options).await?;
+    call.answer_written(StatusCode::CREATED, &envelope, written)
 }
 
-async fn store(call: &Call, mut object: Object, options: SaveOptions) -> Result<Written, Status> {
-    let metadata = &mut object.metadata;
-    if !metadata.resource_version.is_empty() {
-        return Err(Status::bad_request(
-            "resourceVersion should not be set on objects to be created",
-        ));
-    }
+/// Validates and inserts an object whose managed fields are settled.
+pub(super) async fn store(
+    call: &mut Call,
+    mut object: Object,
+    options: &SaveOptions,
+) -> Result<Written, Status> {
+    let metadata = &object.metadata;
     let generates_name = metadata.name.is_empty() && !metadata.generate_name.is_empty();
     if generates_name && call.resource.has_composite_name() {
         return Err(Status::bad_request(
             "generateName cannot be used: this resource's name is made of several columns",
         ));
     }
-    metadata.uid = uuid::Uuid::new_v4().to_string();
-    metadata.creation_timestamp = Some(Time::now());
-    metadata.generation = Some(1);
-    (metadata.deletion_timestamp, metadata.deletion_grace_period_seconds) = (None, None);
+    call.prepare_create(&mut object);
 
     let mut attempt = 1;
     loop {
         if generates_name {
             object.metadata.name = generate_name(&object.metadata.generate_name);
         }
-        let name = &object.metadata.name;
-        call.check(name, &object.metadata.validate())?;
-        match call.resource.create(object.clone(), call.write_options(options.dry_run)).await {
+        call.validate(&object, None)?;
+        if !object.metadata.resource_version.is_empty() {
+            return Err(Status::bad_request(
+                "resourceVersion should not be set on objects to be created",
+            ));
+        }
+        let mut stored = object.clone();
+        call.default_status(&mut stored);
+        match call.resource.create(stored, call.write_options(options.dry_run)).await {
             Err(Error::AlreadyExists) if generates_name && attempt < NAME_ATTEMPTS => attempt += 1,
-            written => return written.map_err(|error| call.failed_on(name, &error)),
+            written => {
+                return written.map_err(|error| call.failed_on(&object.metadata.name, &error));
+            }
         }
     }
 }

@@ -11,15 +11,17 @@ pub(super) enum Format {
     #[default]
     Json,
     Yaml,
+    Cbor,
 }
 
 impl Format {
-    const ALL: [Self; 2] = [Self::Json, Self::Yaml];
+    const ALL: [Self; 3] = [Self::Json, Self::Yaml, Self::Cbor];
 
     pub(super) fn media_type(self) -> &'static str {
         match self {
             Self::Json => "application/json",
             Self::Yaml => "application/yaml",
+            Self::Cbor => "application/cbor",
         }
     }
 

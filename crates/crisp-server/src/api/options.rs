@@ -4,7 +4,9 @@ use std::time::Duration;
 
 use crisp_api::{FieldError, FieldSelector, LabelSelector, Quoted, Status};
 use crisp_store::{IncludeObject, Selection, WatchStart};
+use http::HeaderValue;
 
+use super::call::Call;
 use crate::ResourceRequest;
 
 const MAX_FIELD_MANAGER_BYTES: usize = 128;
@@ -211,8 +213,9 @@ pub(super) enum FieldValidation {
 }
 
 /// The options of a create, an update and a patch.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Debug)]
 pub(super) struct SaveOptions {
+    pub field_manager: String,
     pub dry_run: bool,
     pub field_validation: FieldValidation,
 }
@@ -220,10 +223,11 @@ pub(super) struct SaveOptions {
 impl SaveOptions {
     /// `kind` is the options' own kind, and `errors` holds the faults that the verb has found in them.
     pub(super) fn parse(
-        parameters: &Parameters,
+        call: &Call,
         kind: &str,
         mut errors: Vec<FieldError>,
     ) -> Result<Self, Status> {
+        let parameters = &call.parameters;
         let manager = parameters.text("fieldManager").unwrap_or_default();
         if manager.len() > MAX_FIELD_MANAGER_BYTES {
             errors.push(FieldError::too_long("fieldManager", MAX_FIELD_MANAGER_BYTES));
@@ -249,8 +253,23 @@ impl SaveOptions {
                 FieldValidation::Warn
             }
         };
-        check(kind, &errors).map(|()| Self { dry_run, field_validation })
+        let field_manager = if manager.is_empty() {
+            manager_of(call.user_agent.as_ref())
+        } else {
+            manager.to_owned()
+        };
+        check(kind, &errors).map(|()| Self { field_manager, dry_run, field_validation })
     }
+}
+
+/// A client that names no manager is known by its program: `helm` for `helm/v4.0.0 (linux/amd64)`.
+fn manager_of(user_agent: Option<&HeaderValue>) -> String {
+    let user_agent =
+        user_agent.map(|value| String::from_utf8_lossy(value.as_bytes())).unwrap_or_default();
+    let mut program: String =
+        user_agent.chars().take_while(|c| *c != '/').filter(|c| !c.is_control()).collect();
+    program.truncate(program.floor_char_boundary(MAX_FIELD_MANAGER_BYTES));
+    program
 }
 
 pub(super) fn dry_run<'a>(

@@ -1,7 +1,7 @@
 //! Reads a request's body, within the size limit, as the document that its `Content-Type` says it is.
 
 use crisp_api::document::{self, Parsed};
-use crisp_api::{Reason, Status};
+use crisp_api::{Reason, Status, cbor, json};
 use http::HeaderMap;
 use http::header::CONTENT_TYPE;
 use http_body_util::BodyExt;
@@ -45,6 +45,10 @@ impl<'a> RequestBody<'a> {
         parse(&bytes, format.ok_or_else(|| unsupported_media_type(&Format::list()))?).map(Some)
     }
 
+    pub(super) async fn required_document(self) -> Result<Parsed, Status> {
+        self.document().await?.ok_or_else(|| Status::bad_request("the request has no body"))
+    }
+
     pub(super) async fn bytes(mut self) -> Result<Vec<u8>, Status> {
         let (mut bytes, mut length) = (Vec::new(), 0);
         while length <= MAX_BYTES + MAX_DISCARDED_BYTES
@@ -67,14 +71,21 @@ impl<'a> RequestBody<'a> {
     }
 }
 
+/// Whole floats become integers, so that equal numbers compare equal however a client spelled them.
 pub(super) fn parse(bytes: &[u8], format: Format) -> Result<Parsed, Status> {
     let parsed = match format {
-        Format::Json => document::read_json(bytes),
-        Format::Yaml => document::read_value(bytes),
+        Format::Json => document::read_json(bytes).map_err(|cause| cause.to_string()),
+        Format::Yaml => document::read_value(bytes).map_err(|cause| cause.to_string()),
+        Format::Cbor => cbor::read(bytes)
+            .map(|value| Parsed { value, duplicate_fields: Vec::new() })
+            .map_err(|cause| cause.to_string()),
     };
-    parsed.map_err(|cause| {
+    let refuse = |cause| {
         Status::bad_request(format!("the body is not valid {}: {cause}", format.media_type()))
-    })
+    };
+    let mut parsed = parsed.map_err(refuse)?;
+    json::normalize_numbers(&mut parsed.value);
+    Ok(parsed)
 }
 
 pub(super) fn unsupported_media_type(accepted: &str) -> Status {

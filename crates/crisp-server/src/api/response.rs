@@ -4,11 +4,12 @@ use std::collections::HashSet;
 use std::io::Write;
 
 use bytes::Bytes;
-use crisp_api::{Status, document, json};
+use crisp_api::{Status, cbor, document, json};
 use flate2::Compression;
 use flate2::write::GzEncoder;
 use http::header::{ACCEPT_ENCODING, CONTENT_ENCODING, CONTENT_TYPE, VARY, WARNING};
 use http::{HeaderMap, HeaderValue, Response, StatusCode};
+use serde::Deserialize;
 
 use super::negotiation::Format;
 use crate::Body;
@@ -23,19 +24,27 @@ const MAX_CHARACTERS_IN_A_WARNING: usize = 512;
 
 /// Answers with one JSON document, in the encoding that the client chose.
 pub(super) fn answer(code: StatusCode, mut json: Vec<u8>, format: Format) -> Response<Body> {
-    let body = match format {
-        Format::Json => {
-            json.push(b'\n');
-            json
-        }
-        // JSON is YAML too, should it be nested too deeply to read again.
-        Format::Yaml => document::read_json(&json)
-            .map_or(json, |parsed| document::to_yaml(&parsed.value).into_bytes()),
-    };
-    let mut response = Response::new(Body::from(body));
+    finish_document(&mut json, 0, format);
+    let mut response = Response::new(Body::from(json));
     *response.status_mut() = code;
     response.headers_mut().insert(CONTENT_TYPE, HeaderValue::from_static(format.media_type()));
     response
+}
+
+/// Ends the JSON document that `out` holds from `start` on, or turns it into another format.
+pub(super) fn finish_document(out: &mut Vec<u8>, start: usize, format: Format) {
+    if format == Format::Json {
+        return out.push(b'\n');
+    }
+    // It is ours, and only a list's few levels deeper than the limit on input.
+    let mut reader = serde_json::Deserializer::from_slice(&out[start..]);
+    reader.disable_recursion_limit();
+    let value = serde_json::Value::deserialize(&mut reader).unwrap_or_default();
+    out.truncate(start);
+    match format {
+        Format::Cbor => cbor::write(out, &value),
+        _ => out.extend_from_slice(document::to_yaml(&value).as_bytes()),
+    }
 }
 
 pub(super) fn failure(status: &Status, format: Format) -> Response<Body> {
@@ -58,11 +67,10 @@ pub(super) fn add_warnings(response: &mut Response<Body>, warnings: &[String]) {
         }
         header.push('"');
         bytes += header.len();
-        match HeaderValue::try_from(header) {
-            Ok(header) if bytes <= MAX_WARNING_BYTES => {
-                drop(response.headers_mut().append(WARNING, header))
-            }
-            _ => return,
+        if bytes <= MAX_WARNING_BYTES
+            && let Ok(header) = HeaderValue::try_from(header)
+        {
+            response.headers_mut().append(WARNING, header);
         }
     }
 }

@@ -1,135 +1,118 @@
-//! update and patch: read the object, change it, and write it unless it has changed meanwhile.
+//! update and patch, of an object or a subresource: read the object, change it, and write it unless it has changed
+//! meanwhile.
 
 use crisp_api::document::Parsed;
-use crisp_api::{FieldError, Object, Patch, PatchError, Reason, Status};
-use crisp_store::{Error, WriteOptions, Written};
+use crisp_api::{Object, Reason, Status};
+use crisp_projection::Verb;
+use crisp_schema::{FieldManager, Subresource};
+use crisp_store::{Error, Stored, WriteOptions, Written};
 use http::StatusCode;
 
 use super::call::{Answer, Call};
+use super::edit::Edit;
 use super::failure::MODIFIED;
-use super::negotiation::Format;
-use super::options::SaveOptions;
-use super::request_body::{self, RequestBody};
-
-const JSON_PATCH: &str = "application/json-patch+json";
-const MERGE_PATCH: &str = "application/merge-patch+json";
-
-/// What a request wants the object to become.
-enum Edit {
-    Replace(Box<Object>),
-    Patch { patch: Patch, duplicate_fields: Vec<String> },
-}
+use super::options::{FieldValidation, SaveOptions};
+use super::request_body::RequestBody;
+use super::{create, races};
 
 pub(super) async fn replace(call: &mut Call, body: RequestBody<'_>) -> Answer {
-    let document =
-        body.document().await?.ok_or_else(|| Status::bad_request("the request has no body"))?;
-    let options = SaveOptions::parse(&call.parameters, "UpdateOptions", Vec::new())?;
-    let object = call.decode(document, options.field_validation)?;
-    check_name(call, &object)?;
-    edit(call, &Edit::Replace(Box::new(object)), options).await
+    let document = body.required_document().await?;
+    let options = SaveOptions::parse(call, "UpdateOptions", Vec::new())?;
+    check_before_reading(call, &document, &options)?;
+    run(call, &Edit::Replace(document), &options).await
 }
 
 pub(super) async fn patch(call: &mut Call, body: RequestBody<'_>) -> Answer {
-    let read_patch = match body.media_type() {
-        JSON_PATCH => Patch::json,
-        MERGE_PATCH => Patch::merge,
-        _ => {
-            return Err(request_body::unsupported_media_type(&[JSON_PATCH, MERGE_PATCH].join(", ")));
-        }
-    };
-    let bytes = body.bytes().await?;
-    let force = call
-        .parameters
-        .flag("force")
-        .map(|_| FieldError::forbidden("force", "may not be specified for non-apply patch"));
-    let options =
-        SaveOptions::parse(&call.parameters, "PatchOptions", force.into_iter().collect())?;
-    let Parsed { value, duplicate_fields } = request_body::parse(&bytes, Format::Json)?;
-    let patch = read_patch(value).map_err(patch_failure)?;
-    edit(call, &Edit::Patch { patch, duplicate_fields }, options).await
+    let (edit, options) = Edit::read_patch(call, body).await?;
+    run(call, &edit, &options).await
 }
 
-/// Starts over for as long as other writers get in between, which the request's timeout bounds.
-async fn edit(call: &mut Call, edit: &Edit, options: SaveOptions) -> Answer {
-    let envelope = call.envelope()?;
-    let mut races = 0;
-    let written = loop {
-        match attempt(call, edit, options, races).await? {
-            Some(written) => break written,
-            None => races += 1,
+/// A body that is no object by this name is refused whether or not the row exists.
+fn check_before_reading(
+    call: &mut Call,
+    document: &Parsed,
+    options: &SaveOptions,
+) -> Result<(), Status> {
+    let name = match call.subresource {
+        Subresource::Scale => {
+            call.decode_scale_body(document, options.field_validation)?.metadata.name
         }
+        // Which fields are unknown depends on what the row holds.
+        _ => call.decode_body(document, None, FieldValidation::Ignore)?.metadata.name,
     };
-    call.warnings.extend(written.warnings);
-    call.answer_object(StatusCode::OK, &envelope, &written.object)
+    call.check_name(&name)
+}
+
+async fn run(call: &mut Call, edit: &Edit, options: &SaveOptions) -> Answer {
+    let envelope = call.envelope()?;
+    let may_create =
+        call.subresource == Subresource::None && call.resource.verbs().serves(Verb::Create);
+    let _turn = call.resource.wait_for_turn(&call.key()).await;
+    let (mut races, mut name_was_taken) = (0, false);
+    loop {
+        match (call.resource.get(&call.key(), &call.user).await, edit) {
+            (Ok(current), _) => {
+                if let Some(written) = update(call, &current, edit, options, races).await? {
+                    return call.answer_written(StatusCode::OK, &envelope, written);
+                }
+            }
+            (Err(Error::NotFound), Edit::Apply(apply)) if may_create => {
+                call.authorize_create().await?;
+                let object = apply.to(call, None, options)?;
+                match create::store(call, object, options).await {
+                    // Once is another writer's create. Twice is some other unique key.
+                    Err(status)
+                        if status.reason == Some(Reason::AlreadyExists) && !name_was_taken =>
+                    {
+                        name_was_taken = true;
+                    }
+                    written => {
+                        return call.answer_written(StatusCode::CREATED, &envelope, written?);
+                    }
+                }
+            }
+            (Err(error), _) => return Err(call.failed(&error)),
+        }
+        races::start_over(&mut races).await.map_err(|error| call.failed(&error))?;
+    }
 }
 
 /// `None` if the object changed between the read and the write.
-async fn attempt(
+async fn update(
     call: &mut Call,
+    current: &Stored,
     edit: &Edit,
-    options: SaveOptions,
+    options: &SaveOptions,
     races: u32,
 ) -> Result<Option<Written>, Status> {
-    let current =
-        call.resource.get(&call.key(), &call.user).await.map_err(|error| call.failed(&error))?;
-    let old = call.resource.object(&current).map_err(|error| call.failed(&error))?;
-    let (mut object, names_version) = match edit {
-        Edit::Replace(object) => ((**object).clone(), !object.metadata.resource_version.is_empty()),
-        Edit::Patch { patch, duplicate_fields } => {
-            let value = patch.apply(old.to_value()).map_err(patch_failure)?;
-            let object = call.decode(
-                Parsed { value, duplicate_fields: duplicate_fields.clone() },
-                options.field_validation,
-            )?;
-            check_name(call, &object)?;
-            (object, patch.mentions(&["metadata", "resourceVersion"]))
-        }
-    };
-    let version = &object.metadata.resource_version;
-    if !version.is_empty() && *version != old.metadata.resource_version {
-        return Err(call.conflict(call.name(), MODIFIED));
-    }
-    keep_server_fields(&mut object, &old);
-    call.check(call.name(), &object.metadata.validate_update(&old.metadata))?;
+    let old = call.resource.object(current).map_err(|error| call.failed(&error))?;
+    let object = edit.to(call, &old, options)?;
+    call.check_name(&object.metadata.name)?;
+    check_version(call, &object, &old)?;
+    let mut object = call.prepare_update(object, &old);
+    FieldManager::keep_times_if_unchanged(&old, &mut object);
+    call.validate(&object, Some(&old))?;
 
-    let options = WriteOptions { names_version, races, ..call.write_options(options.dry_run) };
-    match call.resource.update(&current, object, options).await {
+    let options = WriteOptions {
+        names_version: edit.names_version(),
+        races,
+        ..call.write_options(options.dry_run)
+    };
+    let written = match call.subresource {
+        Subresource::Status => call.resource.update_status(current, object, options).await,
+        _ => call.resource.update(current, object, options).await,
+    };
+    match written {
         Err(Error::Raced) => Ok(None),
         written => written.map(Some).map_err(|error| call.failed(&error)),
     }
 }
 
-fn check_name(call: &Call, object: &Object) -> Result<(), Status> {
-    let (sent, expected) = (&object.metadata.name, call.name());
-    if sent == expected {
-        return Ok(());
-    }
-    Err(Status::bad_request(format!(
-        "the name of the object ({sent}) does not match the name on the URL ({expected})"
-    )))
-}
-
-fn keep_server_fields(object: &mut Object, old: &Object) {
-    let (new, old) = (&mut object.metadata, &old.metadata);
-    new.resource_version.clone_from(&old.resource_version);
-    new.generation = old.generation;
-    new.creation_timestamp = old.creation_timestamp;
-    new.deletion_timestamp = old.deletion_timestamp.or(new.deletion_timestamp);
-    new.deletion_grace_period_seconds =
-        new.deletion_grace_period_seconds.or(old.deletion_grace_period_seconds);
-    if new.uid.is_empty() {
-        new.uid.clone_from(&old.uid);
-    }
-    // Most clients leave them out, and do not mean to clear them.
-    if new.managed_fields.is_empty() {
-        new.managed_fields.clone_from(&old.managed_fields);
-    }
-}
-
-fn patch_failure(error: PatchError) -> Status {
-    match error {
-        PatchError::Malformed(_) | PatchError::TooDeep => Status::bad_request(error.to_string()),
-        PatchError::TooManyOperations(_) | PatchError::CopiesTooMuch => Status::too_large(error),
-        PatchError::Failed { .. } => Status::failure(Reason::Invalid, error.to_string()),
+fn check_version(call: &Call, object: &Object, old: &Object) -> Result<(), Status> {
+    let version = &object.metadata.resource_version;
+    if version.is_empty() || *version == old.metadata.resource_version {
+        Ok(())
+    } else {
+        Err(call.conflict(call.name(), MODIFIED))
     }
 }

@@ -1,4 +1,4 @@
-//! watch: a feed's events, one JSON document a line.
+//! watch: a feed's events, one document each.
 
 use std::time::Duration;
 
@@ -11,21 +11,25 @@ use tokio::time::{Instant, timeout_at};
 
 use super::call::{Answer, Call};
 use super::envelope::Envelope;
-use super::failure;
 use super::negotiation::Format;
 use super::options::ListOptions;
+use super::{failure, response};
 use crate::{Body, Verb};
 
 /// A large batch is written in pieces of about this size, each only once the client has taken the last.
 const CHUNK_BYTES: usize = 64 * 1024;
 
 pub(super) async fn watch(call: &Call, min_request_timeout: Duration) -> Answer {
-    if call.output.format != Format::Json {
-        return Err(Status::failure(
-            Reason::NotAcceptable,
-            "only the following media types are accepted: application/json",
-        ));
-    }
+    let format = call.output.format;
+    let content_type = match format {
+        Format::Json => format.media_type(),
+        Format::Cbor => "application/cbor-seq",
+        Format::Yaml => {
+            let message =
+                "only the following media types are accepted: application/json, application/cbor";
+            return Err(Status::failure(Reason::NotAcceptable, message));
+        }
+    };
     let (options, envelope) =
         (ListOptions::parse(&call.parameters, &call.request)?, call.envelope()?);
     // Spread out, so that the watchers of a server that has just started do not all come back at once.
@@ -40,6 +44,7 @@ pub(super) async fn watch(call: &Call, min_request_timeout: Duration) -> Answer 
             let stream = EventStream {
                 resource: call.resource.clone(),
                 envelope,
+                format,
                 watch: Some(watch),
                 unsent: Vec::new().into_iter(),
                 has_sent_columns: false,
@@ -50,19 +55,18 @@ pub(super) async fn watch(call: &Call, min_request_timeout: Duration) -> Answer 
             }))
         }
         // Clients look for an expired version in the stream, where the API server reports it.
-        Err(error @ Error::Expired(_)) => error_event(&call.failed(&error)).into(),
+        Err(error @ Error::Expired(_)) => error_event(&call.failed(&error), format).into(),
         Err(error) => return Err(call.failed(&error)),
     };
     let mut response = Response::new(body);
-    response
-        .headers_mut()
-        .insert(CONTENT_TYPE, HeaderValue::from_static(Format::Json.media_type()));
+    response.headers_mut().insert(CONTENT_TYPE, HeaderValue::from_static(content_type));
     Ok(response)
 }
 
 struct EventStream {
     resource: Resource,
     envelope: Envelope,
+    format: Format,
     /// `None` once the unsent events are the last.
     watch: Option<Watch>,
     unsent: std::vec::IntoIter<WatchEvent>,
@@ -81,12 +85,8 @@ impl EventStream {
             match events {
                 Ok(events) => self.unsent = events.into_iter(),
                 Err(error) => {
-                    return Some(error_event(&failure::status(
-                        &error,
-                        &self.resource,
-                        Verb::Watch,
-                        "",
-                    )));
+                    let status = failure::status(&error, &self.resource, Verb::Watch, "");
+                    return Some(error_event(&status, self.format));
                 }
             }
             self.watch = (Instant::now() < self.deadline).then_some(watch);
@@ -103,14 +103,16 @@ impl EventStream {
     fn write(&mut self, event: &WatchEvent, out: &mut Vec<u8>) {
         let with_columns = !std::mem::replace(&mut self.has_sent_columns, true);
         let mut object = |kind, object| {
-            write_event(kind, out, |out| self.envelope.write_object(object, with_columns, out))
+            write_event(kind, self.format, out, |out| {
+                self.envelope.write_object(object, with_columns, out)
+            })
         };
         match event {
             WatchEvent::Added(added) => object("ADDED", added),
             WatchEvent::Modified(modified) => object("MODIFIED", modified),
             WatchEvent::Deleted(deleted) => object("DELETED", deleted),
             WatchEvent::Bookmark { resource_version, ends_initial_events } => {
-                write_event("BOOKMARK", out, |out| {
+                write_event("BOOKMARK", self.format, out, |out| {
                     self.envelope.write_bookmark(
                         &resource_version.to_string(),
                         *ends_initial_events,
@@ -123,16 +125,23 @@ impl EventStream {
     }
 }
 
-fn write_event(kind: &str, out: &mut Vec<u8>, write_object: impl FnOnce(&mut Vec<u8>)) {
+fn write_event(
+    kind: &str,
+    format: Format,
+    out: &mut Vec<u8>,
+    write_object: impl FnOnce(&mut Vec<u8>),
+) {
+    let start = out.len();
     out.extend_from_slice(b"{\"type\":");
     json::write_string(out, kind);
     out.extend_from_slice(b",\"object\":");
     write_object(out);
-    out.extend_from_slice(b"}\n");
+    out.push(b'}');
+    response::finish_document(out, start, format);
 }
 
-fn error_event(status: &Status) -> Bytes {
+fn error_event(status: &Status, format: Format) -> Bytes {
     let mut out = Vec::new();
-    write_event("ERROR", &mut out, |out| json::write(out, status));
+    write_event("ERROR", format, &mut out, |out| json::write(out, status));
     out.into()
 }

@@ -34,7 +34,8 @@ impl Mapper {
         previous: Option<Previous<'_>>,
     ) -> Result<Unmapped, Vec<FieldError>> {
         let metadata = &object.metadata;
-        let mut errors = self.unstorable(metadata);
+        let is_new = previous.is_none_or(|(_, old)| old.metadata != *metadata);
+        let mut errors = if is_new { self.unstorable(metadata) } else { Vec::new() };
         let mut values = vec![Value::Null; self.columns.all().len()];
         self.unmap_metadata(metadata, previous.map(|(record, _)| record), &mut values);
 
@@ -119,6 +120,9 @@ impl Mapper {
         }
         metadata.owner_references.retain(|_| self.owner_references.is_some());
         metadata.managed_fields.retain(|_| self.managed_fields.is_some());
+        metadata.generation = self.generation.and(metadata.generation);
+        metadata.creation_timestamp = self.creation_timestamp.and(metadata.creation_timestamp);
+        metadata.generate_name.clear();
     }
 
     /// A controller that counts on a finalizer must not be told that it was stored.

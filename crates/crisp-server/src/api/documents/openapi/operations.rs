@@ -6,7 +6,11 @@ use crisp_projection::Verb;
 pub(super) const BODY_TYPES: &[&str] = &["application/json", "application/yaml"];
 
 /// Never strategic merge: `kubectl apply` would send it.
-const PATCH_TYPES: &[&str] = &["application/json-patch+json", "application/merge-patch+json"];
+const PATCH_TYPES: &[&str] = &[
+    "application/json-patch+json",
+    "application/merge-patch+json",
+    "application/apply-patch+yaml",
+];
 
 pub(super) const LIST_OPTIONS: &[&str] = &[
     "allowWatchBookmarks",

@@ -1,0 +1,202 @@
+//! `/scale`: an `autoscaling/v1` Scale, made of three fields of the object.
+
+use crisp_api::document::{self, Parsed};
+use crisp_api::{FieldError, Object, ObjectMeta, Status, json};
+use crisp_projection::ScaleSubresource;
+use crisp_schema::Part;
+use crisp_store::EncodedObject;
+use http::StatusCode;
+use serde_json::{Value, json};
+
+use super::call::{Answer, Call};
+use super::decode::DecodeFailure;
+use super::options::FieldValidation;
+
+const API_VERSION: &str = "autoscaling/v1";
+const KIND: &str = "Scale";
+
+/// What a write to `/scale` asks for.
+pub(super) struct Rescale {
+    pub replicas: i32,
+    pub metadata: ObjectMeta,
+}
+
+pub(super) fn segments(path: &str) -> Vec<&str> {
+    path.trim_start_matches('.').split('.').collect()
+}
+
+fn at<'a>(object: &'a Object, path: &str) -> Option<&'a Value> {
+    object.get(&segments(path)).filter(|value| !value.is_null())
+}
+
+impl Call {
+    pub(super) fn scale_paths(&self) -> Result<&ScaleSubresource, Status> {
+        self.resource.definition().subresources.scale.as_ref().ok_or_else(Status::no_such_path)
+    }
+
+    /// A count that is absent is 0.
+    pub(super) fn scale_of(&self, object: &Object) -> Result<Object, Status> {
+        let paths = self.scale_paths()?;
+        let count =
+            |path: &str| match at(object, path).map(|value| value.as_i64().map(i32::try_from)) {
+                None => Ok(0),
+                Some(Some(Ok(count))) => Ok(count),
+                Some(_) => {
+                    Err(Status::internal(format!("the object's {path} is not a 32-bit integer")))
+                }
+            };
+        let ObjectMeta { name, namespace, uid, resource_version, creation_timestamp, .. } =
+            object.metadata.clone();
+        let metadata = ObjectMeta {
+            name,
+            namespace,
+            uid,
+            resource_version,
+            creation_timestamp,
+            ..ObjectMeta::default()
+        };
+        let mut scale = Object {
+            api_version: API_VERSION.to_owned(),
+            kind: KIND.to_owned(),
+            metadata,
+            ..Object::default()
+        };
+        let wanted = count(&paths.spec_replicas_path)?;
+        scale.set(&["spec"], if wanted == 0 { json!({}) } else { json!({"replicas": wanted}) });
+        scale.set(&["status", "replicas"], count(&paths.status_replicas_path)?.into());
+        let selector =
+            paths.label_selector_path.as_deref().and_then(|path| at(object, path)?.as_str());
+        if let Some(selector) = selector.filter(|selector| !selector.is_empty()) {
+            scale.set(&["status", "selector"], selector.into());
+        }
+        Ok(scale)
+    }
+
+    pub(super) fn answer_scale(&self, code: StatusCode, object: &EncodedObject) -> Answer {
+        let object = document::read_json(object.json())
+            .ok()
+            .and_then(|parsed| Object::decode(parsed.value).ok());
+        let object = object
+            .ok_or_else(|| Status::internal("the object is nested too deeply to be read"))?
+            .object;
+        self.answer(code, json::to_vec(&self.scale_of(&object)?))
+    }
+
+    pub(super) fn decode_scale(
+        &mut self,
+        document: &Parsed,
+        validation: FieldValidation,
+    ) -> Result<Rescale, DecodeFailure> {
+        let decoded = Object::decode(document.value.clone())
+            .map_err(|cause| DecodeFailure::Malformed(cause.to_string()))?;
+        let mut scale = decoded.object;
+        if !matches!(scale.kind.as_str(), "" | KIND) {
+            return Err(DecodeFailure::Malformed(format!("the kind must be {KIND}")));
+        }
+        let replicas = match scale.content.get("spec").filter(|spec| !spec.is_null()) {
+            Some(spec) if !spec.is_object() => None,
+            _ => at(&scale, ".spec.replicas")
+                .map_or(Some(0), |replicas| replicas.as_i64()?.try_into().ok()),
+        };
+        let replicas = replicas.ok_or_else(|| {
+            DecodeFailure::Malformed("spec.replicas must be a 32-bit integer".to_owned())
+        })?;
+        self.report_fields(
+            &document.duplicate_fields,
+            &[decoded.unknown_fields, unknown_fields(&scale)].concat(),
+            validation,
+        )?;
+        if !scale.api_version.is_empty() {
+            self.check_api_version(&scale, API_VERSION).map_err(DecodeFailure::Refused)?;
+        }
+        self.place_in_namespace(&mut scale).map_err(DecodeFailure::Refused)?;
+        Ok(Rescale { replicas, metadata: scale.metadata })
+    }
+
+    pub(super) fn decode_scale_body(
+        &mut self,
+        document: &Parsed,
+        validation: FieldValidation,
+    ) -> Result<Rescale, Status> {
+        self.decode_scale(document, validation).map_err(|failure| failure.of_body(KIND, "v1"))
+    }
+
+    /// The object with the count that `rescale` asks for, under the version and uid that it names.
+    pub(super) fn rescaled(&self, old: &Object, rescale: Rescale) -> Result<Object, Status> {
+        let mut object = old.clone();
+        object.set(&segments(&self.scale_paths()?.spec_replicas_path), rescale.replicas.into());
+        let ObjectMeta { name, uid, resource_version, .. } = rescale.metadata;
+        object.metadata = ObjectMeta { name, uid, resource_version, ..object.metadata };
+        Ok(object)
+    }
+}
+
+fn unknown_fields(scale: &Object) -> Vec<String> {
+    let mut unknown = Vec::new();
+    for (part, value) in &scale.content {
+        let known: &[&str] = match part.as_str() {
+            "spec" => &["replicas"],
+            "status" => &["replicas", "selector"],
+            _ => {
+                unknown.push(part.clone());
+                continue;
+            }
+        };
+        let fields = value.as_object().into_iter().flat_map(|fields| fields.keys());
+        unknown.extend(
+            fields
+                .filter(|field| !known.contains(&field.as_str()))
+                .map(|field| format!("{part}.{field}")),
+        );
+    }
+    unknown
+}
+
+/// What would keep the object from having a Scale.
+pub(super) fn faults(paths: &ScaleSubresource, object: &Object, part: Part) -> Vec<FieldError> {
+    let wrong_type = |path: &str, value: &Value, zero: Value, expected: &str| {
+        let (shown, found) =
+            (value.as_str().map_or_else(|| value.to_string(), str::to_owned), go_type(value));
+        FieldError::invalid(
+            path,
+            zero,
+            format!("{path} accessor error: {shown} is of the type {found}, expected {expected}"),
+        )
+    };
+    let count = |path: &String| {
+        let value = at(object, path)?;
+        match value.as_i64() {
+            None => Some(wrong_type(path, value, 0.into(), "int64")),
+            Some(count @ ..0) => {
+                Some(FieldError::invalid(path, count, "should be a non-negative integer"))
+            }
+            Some(count) => (count > i32::MAX.into()).then(|| {
+                FieldError::invalid(
+                    path,
+                    count,
+                    format!("should be less than or equal to {}", i32::MAX),
+                )
+            }),
+        }
+    };
+    let selector = paths.label_selector_path.as_ref().and_then(|path| {
+        at(object, path)
+            .filter(|value| !value.is_string())
+            .map(|value| wrong_type(path, value, "".into(), "string"))
+    });
+    let wanted = count(&paths.spec_replicas_path).filter(|_| part == Part::Whole);
+    [wanted, count(&paths.status_replicas_path), selector].into_iter().flatten().collect()
+}
+
+/// As the API server's message names it.
+fn go_type(value: &Value) -> &'static str {
+    match value {
+        Value::Null => "<nil>",
+        Value::Bool(_) => "bool",
+        Value::Number(number) if number.is_i64() => "int64",
+        Value::Number(_) => "float64",
+        Value::String(_) => "string",
+        Value::Array(_) => "[]interface {}",
+        Value::Object(_) => "map[string]interface {}",
+    }
+}
