@@ -164,3 +164,26 @@ fn make_printable(value: &mut Value) {
         _ => {}
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn what_no_crd_could_hold_is_left_out() {
+        let faults = [
+            json!({"$ref": "#/definitions/Missing"}),
+            json!({"type": "text"}),
+            json!({"type": ["string", "null"]}),
+            json!({"type": "array"}),
+            json!({"type": "array", "items": [{"type": "string"}]}),
+            json!({"required": true, "maxLength": "9", "minItems": 1.5, "description": 7, "properties": []}),
+            json!({"x-kubernetes-group-version-kind": [{"group": "", "version": "v1", "kind": "Pod"}]}),
+            json!("string"),
+        ];
+        for fault in faults {
+            let published = publish(&json!({"properties": {"spec": fault}}), Dialect::V2);
+            assert_eq!(published["properties"]["spec"], json!({}), "{fault}");
+        }
+    }
+}
