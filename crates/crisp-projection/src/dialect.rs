@@ -16,6 +16,9 @@ pub struct Dialect {
     pub statement_timeout: bool,
     /// Supports `dataSource.auth`.
     pub auth: bool,
+    /// A column keeps a value in the type and spelling in which it is bound, whatever the column's own type. So an
+    /// update binds what it does not change just as it was read.
+    pub stores_as_bound: bool,
 }
 
 /// Where SQL text is not code. `'..'`, `".."`, backticks, `--` and `/* */` are common to all.
@@ -68,6 +71,7 @@ impl Dialect {
         session_variables: true,
         statement_timeout: true,
         auth: true,
+        stores_as_bound: false,
     };
 
     pub const COCKROACH: Self = Self { name: "cockroach", notify: false, ..Self::POSTGRES };
@@ -87,6 +91,7 @@ impl Dialect {
         session_variables: true,
         statement_timeout: false,
         auth: true,
+        stores_as_bound: false,
     };
 
     pub const SQLITE: Self = Self {
@@ -104,6 +109,7 @@ impl Dialect {
         session_variables: false,
         statement_timeout: false,
         auth: false,
+        stores_as_bound: true,
     };
 
     pub const BUILT_IN: [Self; 4] = [Self::POSTGRES, Self::COCKROACH, Self::MYSQL, Self::SQLITE];

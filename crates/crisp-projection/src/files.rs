@@ -4,6 +4,8 @@ mod manifest;
 mod source;
 mod walk;
 
+pub use walk::yaml_files;
+
 use std::{
     collections::{HashMap, hash_map::Entry},
     fs::File,
@@ -75,7 +77,7 @@ pub fn load(paths: &[impl AsRef<Path>], capabilities: &Capabilities) -> Loaded {
             }
             continue;
         }
-        let found = walk::yaml_files(path);
+        let found = yaml_files(path);
         if found.is_empty() {
             loader.loaded.empty.push(EmptyPath::Directory(path.to_owned()));
         }

@@ -162,6 +162,15 @@ impl Catalogue {
             if loaded.plan.spec.paused { Verdict::Fits } else { verify(&loaded.plan).await };
         loaded.unreachable = match verdict {
             Verdict::Fits => None,
+            // The database is out of reach for both, and the edit may turn out to be broken.
+            Verdict::Unreachable(cause)
+                if previous.is_some_and(|old| {
+                    old.unreachable.is_none() && old.definition.dsn == loaded.definition.dsn
+                }) =>
+            {
+                let message = format!("the change waits until the database can check it: {cause}");
+                return Err(vec![Refusal::new("spec.dataSource", message)]);
+            }
             Verdict::Unreachable(cause) => Some(cause.to_string()),
             Verdict::Refused(refusals) => return Err(refusals),
         };

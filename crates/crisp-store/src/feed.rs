@@ -17,15 +17,15 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use crisp_api::UserInfo;
-use crisp_projection::QueryKind;
+use crisp_projection::{QueryKind, ResultFormat};
+use crisp_sql::Limits;
 use parking_lot::Mutex;
-use tokio::sync::{Notify, RwLock, RwLockReadGuard};
+use tokio::sync::{Notify, OwnedRwLockReadGuard, RwLock};
 
 use self::entry::Entry;
-pub(crate) use self::receipts::Shown;
+pub(crate) use self::receipts::{Place, Shown};
 use self::state::FeedState;
 pub use self::watch::{Watch, WatchEvent, WatchRequest, WatchStart};
-use crate::paging::Token;
 use crate::plan::Plan;
 use crate::query::{CallerPart, PlannedQuery};
 use crate::{Error, Stored};
@@ -33,17 +33,23 @@ use crate::{Error, Stored};
 /// How many feeds of one projection may be polled at once.
 const MAX_WATCHED_FEEDS: usize = 100;
 
+/// How many feeds of one projection may exist. A list beyond them cannot be watched from.
+const MAX_FEEDS: usize = 2 * MAX_WATCHED_FEEDS;
+
+const TOO_MANY_FEEDS: Error =
+    Error::Busy("too many different callers are watching this resource; try again");
+
 /// The parts of a caller that the rows depend on. Callers with equal ones share a feed.
 type Audience = Vec<Option<String>>;
 
 /// A projection's feeds: one, unless its SQL depends on who asks.
 pub(crate) struct Feeds {
     poll_query: QueryKind,
+    poll_limits: Limits,
     caller_parts: Vec<CallerPart>,
     feeds: Mutex<HashMap<Audience, Arc<Feed>>>,
-    /// Shared from a write's commit to its publication, and exclusive while a poll is applied. So no poll reports a
-    /// write before the write itself does.
-    commits: RwLock<()>,
+    /// Shared by each write from its commit to its publication.
+    commits: Mutex<Arc<RwLock<()>>>,
     closed: AtomicBool,
 }
 
@@ -65,9 +71,13 @@ impl Feeds {
         let poll = watch.unwrap_or(list);
         Self {
             poll_query: poll.kind,
+            poll_limits: match poll.format {
+                ResultFormat::Rows => poll.limits,
+                ResultFormat::JsonArray => Limits { max_rows: usize::MAX, ..poll.limits },
+            },
             caller_parts: poll.caller_parts().collect(),
             feeds: Mutex::default(),
-            commits: RwLock::default(),
+            commits: Mutex::default(),
             closed: AtomicBool::new(false),
         }
     }
@@ -87,11 +97,14 @@ impl Feeds {
         if self.closed.load(Ordering::SeqCst) {
             return Err(Error::Closed);
         }
+        if feeds.len() >= MAX_FEEDS && !feeds.contains_key(&audience) {
+            return Err(TOO_MANY_FEEDS);
+        }
         let feed = feeds.entry(audience).or_insert_with_key(|audience| {
             let feed = Arc::new(Feed {
                 audience: audience.clone(),
                 caller: (!audience.is_empty()).then(|| caller.clone()),
-                state: Mutex::new(FeedState::new(plan.spec.watch.history_size())),
+                state: Mutex::new(FeedState::new(plan.spec.watch.history_size(), self.poll_limits)),
                 wake: Notify::new(),
             });
             tokio::spawn(poller::run(plan.clone(), feed.clone()));
@@ -105,9 +118,7 @@ impl Feeds {
         let is_other_and_watched =
             |other: &&Arc<Feed>| !Arc::ptr_eq(other, &feed) && other.state.lock().is_watched();
         if self.feeds.lock().values().filter(is_other_and_watched).count() >= MAX_WATCHED_FEEDS {
-            return Err(Error::Busy(
-                "too many different callers are watching this resource; try again",
-            ));
+            return Err(TOO_MANY_FEEDS);
         }
         Ok(feed)
     }
@@ -134,7 +145,15 @@ impl Feeds {
 
     /// To be called just before a write commits.
     pub(crate) async fn begin_commit(&self) -> Publication<'_> {
-        Publication { feeds: self, published: false, _commit: self.commits.read().await }
+        let commits = self.commits.lock().clone();
+        Publication { feeds: self, published: false, _commit: commits.read_owned().await }
+    }
+
+    /// Waits until each commit under way is published, so that no poll reports a write before the write itself does.
+    /// Later commits take a new lock: one of them may hold the rows that an earlier one is waiting for.
+    async fn let_commits_land(&self) {
+        let earlier = std::mem::take(&mut *self.commits.lock());
+        drop(earlier.write().await);
     }
 }
 
@@ -143,15 +162,15 @@ pub(crate) struct Listing(Option<(Arc<Feed>, u64)>);
 
 impl Listing {
     /// Records what a page showed, and returns the list's version.
-    pub(crate) fn finish(self, page: &Arc<Shown>, token: Option<&Token>) -> u64 {
-        let first_page = token.and_then(|token| Some((token.version?, token.consumed)));
-        match (self.0, first_page) {
-            (Some((feed, _)), Some((version, consumed))) => {
-                feed.state.lock().add_page(version, consumed, page);
+    /// `version` is the first page's, unless this is it.
+    pub(crate) fn finish(self, version: Option<u64>, place: Place, page: &Arc<Shown>) -> u64 {
+        match (self.0, version) {
+            (Some((feed, _)), Some(version)) => {
+                feed.state.lock().add_page(version, place, page);
                 version
             }
-            (Some((feed, start)), None) => feed.state.lock().issue_receipt(start, page),
-            (None, Some((version, _))) => version,
+            (Some((feed, start)), None) => feed.state.lock().issue_receipt(start, place, page),
+            (None, Some(version)) => version,
             // Nothing can be watched from it, but it still changes with the content.
             (None, None) => (page.hash >> 1).max(1),
         }
@@ -162,12 +181,12 @@ impl Listing {
 pub(crate) struct Publication<'a> {
     feeds: &'a Feeds,
     published: bool,
-    _commit: RwLockReadGuard<'a, ()>,
+    _commit: OwnedRwLockReadGuard<()>,
 }
 
 impl Publication<'_> {
     pub(crate) fn publish(mut self, plan: &Plan, before: Option<&Stored>, after: Option<&Stored>) {
-        // What other callers see of this write, only their own polls can tell.
+        // If the list depends on the caller, only each caller's own poll can tell what it sees of this write.
         let Some(feed) = self.feeds.feeds.lock().get(&Audience::new()).cloned() else { return };
         let entry =
             |stored: Option<&Stored>| Entry::of(plan, stored?.record().ok()?).ok().map(Arc::new);
@@ -175,9 +194,10 @@ impl Publication<'_> {
         let Some(key) = after.as_ref().or(before.as_ref()).map(|entry| entry.key().clone()) else {
             return;
         };
-        // The old name of a renamed row is left to a poll.
-        self.published = before.as_ref().is_none_or(|before| *before.key() == key);
-        feed.state.lock().apply_write(key, before.filter(|_| self.published), after);
+        // A renamed row is left to a poll.
+        if before.as_ref().is_none_or(|before| *before.key() == key) {
+            self.published = feed.state.lock().apply_write(key, before, after);
+        }
     }
 }
 

@@ -55,7 +55,7 @@ impl Resource {
         Ok(object)
     }
 
-    fn lookup_query(&self) -> &PlannedQuery {
+    pub(crate) fn lookup_query(&self) -> &PlannedQuery {
         self.plan.query(QueryKind::Get).unwrap_or(&self.plan.list)
     }
 
@@ -131,7 +131,7 @@ pub(crate) fn unmappable(key: &Key, cause: &Unmappable) -> Error {
 /// Whether the database refused `value` itself, as a name that an integer key cannot hold.
 ///
 /// A statement may also trip over a stored value. That must not pass for "no such row", on which the garbage collector
-/// deletes what the row owns, so the message has to quote the value or a part of it.
+/// deletes what the row owns, so the message has to quote the value or a whole part of it.
 pub(crate) fn is_about(cause: &crisp_sql::Error, value: &str) -> bool {
     if !matches!(cause.kind(), ErrorKind::InvalidValue(_)) || value.is_empty() {
         return false;
@@ -139,7 +139,30 @@ pub(crate) fn is_about(cause: &crisp_sql::Error, value: &str) -> bool {
     let message = cause.to_string();
     let quoted =
         message.rsplit(['"', '«', '»', '„', '“', '”']).nth(1).map(str::trim).unwrap_or_default();
+    // A statement may cast one part of a name, as `split_part(:name, '-', 2)::int` does.
+    let is_part = !quoted.is_empty() && value.split(['-', '.']).any(|part| part == quoted);
     value.contains('\0')
-        || (!quoted.is_empty() && value.contains(quoted))
-        || message.contains(&format!("\"{value}\""))
+        || is_part
+        || quoted == value
+        || message.ends_with(&format!(": \"{value}\""))
+}
+
+#[cfg(test)]
+mod tests {
+    use crisp_sql::Violation;
+
+    use super::*;
+
+    #[test]
+    fn a_stored_value_that_will_not_cast_is_not_blamed_on_the_name() {
+        let refused = |text: &str| {
+            let message = format!("invalid input syntax for type integer: \"{text}\"");
+            is_about(
+                &crisp_sql::Error::new(ErrorKind::InvalidValue(Violation::Malformed), message),
+                "order-10x",
+            )
+        };
+        assert!(refused("order-10x") && refused("10x"));
+        assert!(!refused("-") && !refused("o") && !refused("") && !refused("n/a"));
+    }
 }

@@ -1,5 +1,6 @@
 //! Reads a page of objects, and writes them straight into the answer.
 
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::sync::Arc;
 
 use crisp_api::{LabelTest, UserInfo};
@@ -7,7 +8,7 @@ use crisp_projection::{OnUnmappableRow, QueryKind};
 use crisp_sql::{ErrorKind, Limits, Transaction};
 
 use crate::bindings::Bindings;
-use crate::feed::Shown;
+use crate::feed::{Place, Shown};
 use crate::get::is_about;
 use crate::mapper::Unmappable;
 use crate::paging::{Cut, PageKey, Paging, Token};
@@ -103,7 +104,13 @@ impl Resource {
         let page = self.read_page(&filter.selection, size, token.as_ref(), caller).await?;
         let (shown, omissions) = self.show(page.rows, page.cut.rows, &filter, shape, out)?;
         let shown = Arc::new(shown);
-        let version = listing.finish(&shown, token.as_ref());
+        let place = Place {
+            list: BuildHasherDefault::<DefaultHasher>::default()
+                .hash_one((&caller.name, &filter.selection)),
+            rows_before: token.as_ref().map_or(0, |token| token.consumed),
+            rows_after: page.cut.next.as_ref().map(|next| next.consumed),
+        };
+        let version = listing.finish(token.and_then(|token| token.version), place, &shown);
 
         let next = page.cut.next.map(|next| Token { version: Some(version), ..next });
         let remaining = |(total, next): (i64, &Token)| {

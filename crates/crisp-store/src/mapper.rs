@@ -22,7 +22,7 @@ use crisp_projection::{Mapping, OnUnmappableRow, ValueType};
 use self::encode::Template;
 pub(crate) use self::encode::{Spans, write_digest};
 pub(crate) use self::metadata::RowMetadata;
-pub(crate) use self::unmap::bind_value;
+pub(crate) use self::unmap::{Previous, bind_value};
 use crate::record::{ColumnId, Columns, Record};
 use crate::scalar::{self, Mismatch, Scalar};
 

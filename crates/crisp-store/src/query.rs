@@ -98,7 +98,9 @@ impl PlannedQuery {
             Some(index) => {
                 declared_bind(&query.parameters[index], &field.key("parameters").index(index))
             }
-            None => Ok(built_in_bind(name).unwrap_or_else(|| column_bind(name, spec, columns))),
+            None => built_in_bind(name)
+                .or_else(|| column_bind(name, spec, columns))
+                .ok_or_else(|| Refusal::new(&field, format!("unknown parameter :{name}"))),
         };
         let mut statements = Vec::new();
         for (index, sql) in query.statements().iter().enumerate() {
@@ -244,7 +246,7 @@ fn built_in_bind(name: &str) -> Option<Bind> {
     })
 }
 
-fn column_bind(name: &str, spec: &ProjectionSpec, columns: &Columns) -> Bind {
+fn column_bind(name: &str, spec: &ProjectionSpec, columns: &Columns) -> Option<Bind> {
     let selectable = |column: &str| {
         let field = spec
             .resource
@@ -254,7 +256,7 @@ fn column_bind(name: &str, spec: &ProjectionSpec, columns: &Columns) -> Bind {
         Some(field.selector().to_owned())
     };
     if selectable(name).is_some() || columns.id(name).is_some() {
-        return Bind::Column { selectable: selectable(name), column: columns.id(name) };
+        return Some(Bind::Column { selectable: selectable(name), column: columns.id(name) });
     }
     let versions = spec.served_versions();
     let is_label = |column: &&str| {
@@ -270,6 +272,5 @@ fn column_bind(name: &str, spec: &ProjectionSpec, columns: &Columns) -> Bind {
         Some(Bind::Label { column: column.to_owned(), operator })
     });
     let excluded = name.strip_suffix("_not").and_then(selectable).map(Bind::SelectableNot);
-    // An unknown name has been refused by now.
-    label.or(excluded).unwrap_or(Bind::Constant(Value::Null))
+    label.or(excluded)
 }

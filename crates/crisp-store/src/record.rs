@@ -105,7 +105,10 @@ impl ResultSet {
     }
 
     pub(crate) fn lacks_a_column(&self) -> bool {
-        matches!(self.gaps, Gaps::EveryRow(_))
+        match &self.gaps {
+            Gaps::EveryRow(_) => true,
+            Gaps::Rows(gaps) => !gaps.is_empty() && gaps.len() == self.len(),
+        }
     }
 
     pub(crate) fn heap_size(&self) -> usize {
@@ -138,6 +141,11 @@ impl<'a> Record<'a> {
     #[inline]
     pub(crate) fn cell(&self, id: ColumnId) -> Cell<'a> {
         self.set.positions.get(id.0).map_or(Cell::Null, |position| self.row.cell(position.value))
+    }
+
+    /// The cell in the database's own spelling.
+    pub(crate) fn stored_cell(&self, id: ColumnId) -> Cell<'a> {
+        self.set.positions.get(id.0).map_or(Cell::Null, |position| self.row.key(position.value))
     }
 
     /// The cell as a `json` field reads it.

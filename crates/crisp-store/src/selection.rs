@@ -17,7 +17,7 @@ pub struct Key {
 }
 
 /// Any number of objects. The default is all of them.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Hash)]
 pub struct Selection {
     pub namespace: Option<String>,
     pub labels: LabelSelector,

@@ -83,7 +83,12 @@ impl Resource {
 
         let publication = self.plan.feeds.begin_commit().await;
         session.commit().await?;
-        publication.publish(&self.plan, write.expected, after.as_ref());
+        // A row that was read as this caller may show what others must not see.
+        let mut queries =
+            [Some(self.lookup_query()), Some(write.query), write.then].into_iter().flatten();
+        if queries.all(|query| query.caller_parts().next().is_none()) {
+            publication.publish(&self.plan, write.expected, after.as_ref());
+        }
         Ok(after)
     }
 
@@ -106,6 +111,15 @@ impl Resource {
             (_, Effect::Returned(rows)) => Some(self.stored(&Arc::new(rows), 0)),
             (Some(key), Effect::Matched(_)) => {
                 match self.look_up(session, key, write.options.caller).await {
+                    // As when an integer key takes `007` for 7.
+                    Err(Error::NotFound) if query.kind == QueryKind::Create => {
+                        let detail = "the new row could not be read back under this name";
+                        return Err(Error::Invalid(vec![FieldError::invalid(
+                            "metadata.name",
+                            key.name.as_str(),
+                            detail,
+                        )]));
+                    }
                     Err(Error::NotFound) => None,
                     found => Some(found?),
                 }

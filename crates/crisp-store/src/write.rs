@@ -5,6 +5,7 @@ use crisp_projection::QueryKind;
 use crisp_sql::Value;
 
 use crate::bindings::Bindings;
+use crate::mapper::Previous;
 use crate::query::{Bind, PlannedQuery};
 use crate::transaction::Write;
 use crate::{EncodedObject, Error, Key, ListRequest, Resource, Selection, Stored};
@@ -224,10 +225,15 @@ impl Resource {
         let previous = current
             .map(|stored| Ok::<_, Error>((stored.record()?, self.object(stored)?)))
             .transpose()?;
-        let previous = previous.as_ref().map(|(record, object)| (*record, object));
+        let stores_as_bound = self.plan.database.pool.dialect().stores_as_bound;
+        let previous = previous.as_ref().map(|(record, object)| Previous {
+            record: *record,
+            object,
+            stores_as_bound,
+        });
         let unmapped = self.mapper().unmap(&object, previous).map_err(Error::Invalid)?;
         let stored_version =
-            previous.and_then(|(record, _)| self.mapper().stored_version(record)).map(Into::into);
+            previous.and_then(|old| self.mapper().stored_version(old.record)).map(Into::into);
         Ok(Draft { object, values: unmapped.values, stored_version, warnings: unmapped.warnings })
     }
 

@@ -39,12 +39,12 @@ fn check_parameter(parameter: &Parameter, at: &FieldPath, found: &mut Refusals) 
     }
 }
 
-/// Timestamps have many spellings, which are for the code that maps values to judge.
 fn may_be(value: &str, value_type: ValueType) -> bool {
     const BOOLEANS: [&str; 12] =
         ["1", "t", "T", "true", "True", "TRUE", "0", "f", "F", "false", "False", "FALSE"];
     match value_type {
-        ValueType::String | ValueType::Timestamp => true,
+        ValueType::String => true,
+        ValueType::Timestamp => crisp_api::Time::parse(value).is_some(),
         ValueType::Integer => {
             let (whole, fraction) = value.split_once('.').unwrap_or((value, ""));
             whole.parse::<i64>().is_ok() && fraction.bytes().all(|digit| digit == b'0')

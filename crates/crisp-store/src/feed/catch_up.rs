@@ -51,6 +51,8 @@ impl Lens {
     }
 
     /// Replays the changes since a list began onto what it showed, leaving out those that it had seen.
+    ///
+    /// A row that the list showed in none of its known states is left alone, since those may all be older.
     pub(super) fn replay<'a>(
         &self,
         view: &mut Objects,
@@ -68,7 +70,7 @@ impl Lens {
             }
         }
         for change in changes.filter(|change| {
-            seen_through.get(&change.key).is_none_or(|seen| change.position > *seen)
+            seen_through.get(&change.key).is_some_and(|seen| change.position > *seen)
         }) {
             let before = match &change.after {
                 Some(after) => view.insert(change.key.clone(), after.clone()),

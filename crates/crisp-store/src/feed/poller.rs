@@ -34,7 +34,7 @@ pub(super) async fn run(plan: Arc<Plan>, feed: Arc<Feed>) {
 async fn poll(plan: &Plan, feed: &Feed) -> Result<(), Error> {
     let objects =
         read_all(plan, feed).await.inspect_err(|error| feed.state.lock().fail_poll(error))?;
-    let _no_commits = plan.feeds.commits.write().await;
+    plan.feeds.let_commits_land().await;
     feed.state.lock().apply_poll(objects);
     Ok(())
 }

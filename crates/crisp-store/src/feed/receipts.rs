@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 use std::time::Duration;
 
+use crisp_sql::Limits;
 use tokio::time::Instant;
 
 use crate::record::ResultSet;
@@ -11,11 +12,8 @@ use crate::record::ResultSet;
 /// How long after its last page a list can be watched from.
 pub(super) const LIFETIME: Duration = Duration::from_secs(90);
 
-/// Beyond this, the oldest receipts go early. Lists of unchanged rows share their pages, and cost next to nothing.
+/// Beyond this, or twice the largest list, the oldest receipts go early. Equal pages are held once.
 const MAX_BYTES: usize = 32 << 20;
-
-/// Kept whatever their size, so that a large collection can be watched at all.
-const MIN_RECEIPTS: usize = 4;
 
 /// A rough cost of the bookkeeping for one page.
 const PAGE_OVERHEAD: usize = 160;
@@ -35,58 +33,111 @@ impl Shown {
     }
 }
 
+/// Where a page stands in its list.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Place {
+    /// A hash of the caller and the selection. A token is the client's word, and must not reach another's receipt.
+    pub list: u64,
+    pub rows_before: u64,
+    /// `None` on the last page.
+    pub rows_after: Option<u64>,
+}
+
+/// What is known of a list.
+pub(super) enum Listed {
+    /// The feed's position before the first page was read, and the pages.
+    Whole { start: u64, pages: Vec<Arc<Shown>> },
+    /// The client may hold rows that this process knows nothing of: another replica served a page, or the list is
+    /// larger than a poll can be.
+    InPart,
+}
+
 #[derive(Debug)]
 struct Receipt {
-    /// The feed's position before the first page was read.
     start: u64,
-    /// Each page's hash, after the number of rows before it. A page that is asked for again replaces itself.
-    pages: Vec<(u64, u64)>,
+    pages: Vec<(Place, u64)>,
+    rows: usize,
+    bytes: usize,
     expires: Instant,
 }
 
-#[derive(Debug, Default)]
+#[derive(Debug)]
 pub(super) struct Receipts {
     by_position: BTreeMap<u64, Receipt>,
     /// By hash, each with the number of its uses.
     pages: HashMap<u64, (Arc<Shown>, usize)>,
     bytes: usize,
+    largest: usize,
+    poll_limits: Limits,
 }
 
 impl Receipts {
-    pub(super) fn issue(&mut self, position: u64, start: u64, page: &Arc<Shown>) {
-        self.by_position
-            .insert(position, Receipt { start, pages: Vec::new(), expires: Instant::now() });
-        self.add_page(position, 0, page);
+    pub(super) fn new(poll_limits: Limits) -> Self {
+        Self {
+            by_position: BTreeMap::new(),
+            pages: HashMap::new(),
+            bytes: 0,
+            largest: 0,
+            poll_limits,
+        }
     }
 
-    /// Does nothing if the list began elsewhere, or too long ago.
-    pub(super) fn add_page(&mut self, position: u64, rows_before: u64, page: &Arc<Shown>) {
+    pub(super) fn issue(&mut self, position: u64, start: u64, place: Place, page: &Arc<Shown>) {
+        let receipt =
+            Receipt { start, pages: Vec::new(), rows: 0, bytes: 0, expires: Instant::now() };
+        self.by_position.insert(position, receipt);
+        self.append(position, place, page);
+    }
+
+    /// Does nothing unless the page follows one of the same list. A page that is asked for again replaces itself and
+    /// those after it.
+    pub(super) fn add_page(&mut self, position: u64, place: Place, page: &Arc<Shown>) {
+        let Some(receipt) = self.by_position.get_mut(&position) else { return };
+        let leads_here = |(earlier, _): &(Place, u64)| {
+            earlier.list == place.list && earlier.rows_after == Some(place.rows_before)
+        };
+        if let Some(previous) = receipt.pages.iter().rposition(leads_here) {
+            let replaced = receipt.pages.split_off(previous + 1);
+            self.release(replaced);
+            self.append(position, place, page);
+        }
+    }
+
+    fn append(&mut self, position: u64, place: Place, page: &Arc<Shown>) {
         let Some(receipt) = self.by_position.get_mut(&position) else { return };
         receipt.expires = Instant::now() + LIFETIME;
-        let replaced: Vec<_> =
-            receipt.pages.extract_if(.., |(before, _)| *before == rows_before).collect();
-        receipt.pages.push((rows_before, page.hash));
+        receipt.rows += page.indexes.len();
+        receipt.bytes += page.size();
+        // Buffers have room to spare, which the limit on values does not count.
+        if receipt.rows > self.poll_limits.max_rows
+            || receipt.bytes / 2 > self.poll_limits.max_bytes
+        {
+            let pages = std::mem::take(&mut receipt.pages);
+            return self.release(pages);
+        }
+        receipt.pages.push((place, page.hash));
+        self.largest = self.largest.max(receipt.bytes);
         let (_, uses) = self.pages.entry(page.hash).or_insert_with(|| (page.clone(), 0));
         self.bytes += PAGE_OVERHEAD + if *uses == 0 { page.size() } else { 0 };
         *uses += 1;
-        self.release(replaced);
         self.evict();
     }
 
-    /// The position before the list, and its pages.
-    pub(super) fn get(&self, position: u64) -> Option<(u64, Vec<Arc<Shown>>)> {
-        let receipt = self.by_position.get(&position)?;
-        let pages = receipt
-            .pages
-            .iter()
-            .map(|(_, hash)| self.pages.get(hash).map(|(page, _)| page.clone()));
-        Some((receipt.start, pages.collect::<Option<_>>()?))
+    pub(super) fn get(&self, position: u64) -> Option<Listed> {
+        let Receipt { start, pages, .. } = self.by_position.get(&position)?;
+        // Clients ask for one row to get just a version, and mean to read no further.
+        if !pages.last().is_some_and(|(last, _)| matches!(last.rows_after, None | Some(1))) {
+            return Some(Listed::InPart);
+        }
+        let pages =
+            pages.iter().map(|(_, hash)| self.pages.get(hash).map(|(page, _)| page.clone()));
+        Some(Listed::Whole { start: *start, pages: pages.collect::<Option<_>>()? })
     }
 
     pub(super) fn evict(&mut self) {
         let now = Instant::now();
         loop {
-            let is_full = self.bytes > MAX_BYTES && self.by_position.len() > MIN_RECEIPTS;
+            let is_full = self.bytes > MAX_BYTES.max(2 * self.largest + MAX_BYTES / 8);
             let oldest = self
                 .by_position
                 .first_entry()
@@ -97,7 +148,7 @@ impl Receipts {
         }
     }
 
-    fn release(&mut self, pages: Vec<(u64, u64)>) {
+    fn release(&mut self, pages: Vec<(Place, u64)>) {
         for (_, hash) in pages {
             self.bytes -= PAGE_OVERHEAD;
             let Some((page, uses)) = self.pages.get_mut(&hash) else { continue };

@@ -5,15 +5,19 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Duration;
 
+use crisp_sql::Limits;
 use tokio::sync::{mpsc, oneshot};
 use tokio::time::Instant;
 
 use super::entry::{Change, Entry};
-use super::receipts::{self, Receipts, Shown};
+use super::receipts::{self, Listed, Place, Receipts, Shown};
 use crate::{Error, Key};
 
 /// A watcher that is this many changes behind is closed rather than waited for.
 const MAX_BACKLOG: usize = 50_000;
+
+/// How long watchers wait in silence for polls to work again.
+const MAX_OUTAGE: Duration = Duration::from_mins(1);
 
 pub(super) type Objects = BTreeMap<Key, Arc<Entry>>;
 pub(super) type Batch = Arc<[Arc<Change>]>;
@@ -57,12 +61,13 @@ pub(super) struct FeedState {
     written_during_poll: Option<HashSet<Key>>,
     /// When the last poll ended, unless a write is known to have outdated it.
     polled: Option<Instant>,
+    failing_since: Option<Instant>,
     used: Instant,
     closed: bool,
 }
 
 impl FeedState {
-    pub(super) fn new(history_size: usize) -> Self {
+    pub(super) fn new(history_size: usize, poll_limits: Limits) -> Self {
         let start = rand::random_range(1 << 62..3 << 61) & !1;
         Self {
             sequence: start,
@@ -72,11 +77,12 @@ impl FeedState {
             history: VecDeque::new(),
             history_size,
             complete_after: start,
-            receipts: Receipts::default(),
+            receipts: Receipts::new(poll_limits),
             subscribers: Vec::new(),
             waiters: Vec::new(),
             written_during_poll: None,
             polled: None,
+            failing_since: None,
             used: Instant::now(),
             closed: false,
         }
@@ -92,8 +98,12 @@ impl FeedState {
     }
 
     /// Whether polls are keeping the objects up to date.
+    pub(super) fn is_live(&self) -> bool {
+        self.primed && self.failing_since.is_none() && self.is_watched()
+    }
+
     pub(super) fn is_watched(&self) -> bool {
-        self.primed && self.subscribers.iter().any(|subscriber| !subscriber.batches.is_closed())
+        self.subscribers.iter().any(|subscriber| !subscriber.batches.is_closed())
     }
 
     pub(super) fn is_idle(&self) -> bool {
@@ -117,19 +127,19 @@ impl FeedState {
             && (self.complete_after..=self.position).contains(&position)
     }
 
-    pub(super) fn issue_receipt(&mut self, start: u64, page: &Arc<Shown>) -> u64 {
+    pub(super) fn issue_receipt(&mut self, start: u64, place: Place, page: &Arc<Shown>) -> u64 {
         self.used = Instant::now();
         self.sequence = (self.sequence + 1) | 1;
-        self.receipts.issue(self.sequence, start, page);
+        self.receipts.issue(self.sequence, start, place, page);
         self.sequence
     }
 
-    pub(super) fn add_page(&mut self, receipt: u64, rows_before: u64, page: &Arc<Shown>) {
+    pub(super) fn add_page(&mut self, receipt: u64, place: Place, page: &Arc<Shown>) {
         self.used = Instant::now();
-        self.receipts.add_page(receipt, rows_before, page);
+        self.receipts.add_page(receipt, place, page);
     }
 
-    pub(super) fn receipt(&self, position: u64) -> Option<(u64, Vec<Arc<Shown>>)> {
+    pub(super) fn receipt(&self, position: u64) -> Option<Listed> {
         self.receipts.get(position)
     }
 
@@ -183,6 +193,7 @@ impl FeedState {
 
     /// Takes in all the rows, as a poll found them.
     pub(super) fn apply_poll(&mut self, mut polled: Objects) {
+        self.failing_since = None;
         for key in self.end_poll() {
             match self.objects.get(&key) {
                 Some(written) => polled.insert(key, written.clone()),
@@ -204,10 +215,11 @@ impl FeedState {
         self.broadcast(changes);
     }
 
-    /// Watchers outlast a failure that passes by itself. Of any other they are told, so that none waits in silence.
+    /// Watchers outlast a short outage. Of any other failure they are told, so that none waits in silence.
     pub(super) fn fail_poll(&mut self, error: &Error) {
         self.end_poll();
-        if !error.is_transient() {
+        let outage = self.failing_since.get_or_insert_with(Instant::now).elapsed();
+        if !error.is_transient() || outage >= MAX_OUTAGE {
             self.subscribers
                 .drain(..)
                 .for_each(|subscriber| drop(subscriber.batches.send(Err(error.clone()))));
@@ -220,12 +232,17 @@ impl FeedState {
     }
 
     /// Takes in a committed write. `before` is itself news if plain SQL changed the row since the last poll.
+    ///
+    /// Returns false for a row that no poll has shown: it may be one that only `get` finds, so a poll must tell.
     pub(super) fn apply_write(
         &mut self,
         key: Key,
         before: Option<Arc<Entry>>,
         after: Option<Arc<Entry>>,
-    ) {
+    ) -> bool {
+        if self.primed && before.is_some() && !self.objects.contains_key(&key) {
+            return false;
+        }
         if let Some(written) = &mut self.written_during_poll {
             written.insert(key.clone());
         }
@@ -241,6 +258,7 @@ impl FeedState {
         if !self.primed && self.written_during_poll.is_none() {
             self.objects.remove(&key);
         }
+        true
     }
 
     fn replace(&mut self, key: &Key, row: Option<Arc<Entry>>) -> Option<Arc<Entry>> {

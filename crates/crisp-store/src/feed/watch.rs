@@ -9,7 +9,7 @@ use tokio::time::{Instant, Interval, MissedTickBehavior};
 use super::Feed;
 use super::catch_up::Lens;
 use super::entry::Entry;
-use super::receipts::Shown;
+use super::receipts::{Listed, Shown};
 use super::state::{FeedState, Objects, Subscription};
 use crate::{EncodedObject, Error, Key, Resource, Selection};
 
@@ -67,7 +67,7 @@ impl Resource {
         let feed = self.plan.feeds.open_for_watch(&self.plan, caller)?;
         let mut joined = match &request.start {
             WatchStart::Initial { fresh, .. } => {
-                if *fresh || !feed.state.lock().is_watched() {
+                if *fresh || !feed.state.lock().is_live() {
                     feed.poll().await?;
                 }
                 feed.join(|state| Ok(lens.difference(&Objects::new(), state.objects())))?
@@ -107,8 +107,13 @@ impl Resource {
         let expired = || Error::Expired(version.to_owned());
         let position = version.parse().unwrap_or(0);
         let receipt = feed.state.lock().receipt(position);
-        if let Some((start, pages)) = receipt {
-            return self.resume_from_list(feed, lens, start, &pages, caller).await;
+        match receipt {
+            Some(Listed::Whole { start, pages }) => {
+                return self.resume_from_list(feed, lens, start, &pages, caller).await;
+            }
+            // If the collection is too large to poll, saying so is of more use than having it listed again.
+            Some(Listed::InPart) => return feed.poll().await.and(Err(expired())),
+            None => {}
         }
         let from_bookmark = feed.join(|state| {
             let mut events = Vec::new();
@@ -154,12 +159,13 @@ impl Resource {
         };
 
         // Where the list and a running feed agree, no poll is needed to tell which of them is the newer.
-        let agreed = feed.join(|state| match state.is_watched().then(|| catch_up(state)) {
-            Some((events, difference)) if difference.is_empty() => Ok(events),
-            _ => Err(Error::Raced),
-        });
-        if !matches!(agreed, Err(Error::Raced)) {
-            return agreed;
+        {
+            let mut state = feed.state.lock();
+            if let Some((events, difference)) = state.is_live().then(|| catch_up(&state))
+                && difference.is_empty()
+            {
+                return feed.subscribe(&mut state, events);
+            }
         }
         feed.poll().await?;
         let mut unpolled = None;
@@ -223,6 +229,10 @@ impl Feed {
     ) -> Result<Joined, Error> {
         let mut state = self.state.lock();
         let events = catch_up(&state)?;
+        self.subscribe(&mut state, events)
+    }
+
+    fn subscribe(&self, state: &mut FeedState, events: Vec<WatchEvent>) -> Result<Joined, Error> {
         let joined =
             Joined { subscription: state.subscribe()?, position: state.position(), events };
         self.wake.notify_one();

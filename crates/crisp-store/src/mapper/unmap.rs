@@ -23,8 +23,25 @@ pub(crate) struct Unmapped {
     pub warnings: Vec<String>,
 }
 
-/// The row that an object replaces, and the object that it was read as.
-pub(crate) type Previous<'a> = (Record<'a>, &'a Object);
+/// The row that an object replaces.
+#[derive(Clone, Copy)]
+pub(crate) struct Previous<'a> {
+    pub record: Record<'a>,
+    /// What the row was read as.
+    pub object: &'a Object,
+    /// See [`crisp_projection::Dialect::stores_as_bound`].
+    pub stores_as_bound: bool,
+}
+
+impl Previous<'_> {
+    /// What to bind for a column of metadata to leave it as it is.
+    fn unchanged(&self, column: ColumnId) -> Value {
+        if self.stores_as_bound {
+            return self.record.stored_cell(column).to_value();
+        }
+        scalar::text(self.record.cell(column)).map_or(Value::Null, |value| text(&value))
+    }
+}
 
 impl Mapper {
     /// Where one column is mapped several ways, identity beats a field, which beats other metadata.
@@ -34,14 +51,14 @@ impl Mapper {
         previous: Option<Previous<'_>>,
     ) -> Result<Unmapped, Vec<FieldError>> {
         let metadata = &object.metadata;
-        let is_new = previous.is_none_or(|(_, old)| old.metadata != *metadata);
+        let is_new = previous.is_none_or(|old| old.object.metadata != *metadata);
         let mut errors = if is_new { self.unstorable(metadata) } else { Vec::new() };
         let mut values = vec![Value::Null; self.columns.all().len()];
-        self.unmap_metadata(metadata, previous.map(|(record, _)| record), &mut values);
+        self.unmap_metadata(metadata, previous, &mut values);
 
         // Of two fields on one column, the one that was changed wins.
         let is_changed = |field: &&Field| {
-            previous.is_none_or(|(_, old)| old.get(&field.path) != object.get(&field.path))
+            previous.is_none_or(|old| old.object.get(&field.path) != object.get(&field.path))
         };
         let is_set = |field: &&Field| previous.is_some() || object.get(&field.path).is_some();
         let (changed, unchanged): (Vec<_>, Vec<_>) =
@@ -77,7 +94,7 @@ impl Mapper {
     fn unmap_metadata(
         &self,
         metadata: &ObjectMeta,
-        previous: Option<Record<'_>>,
+        previous: Option<Previous<'_>>,
         values: &mut [Value],
     ) {
         let mut set = |column: Option<ColumnId>, value: &dyn Fn(ColumnId) -> Value| {
@@ -85,26 +102,37 @@ impl Mapper {
                 values[column.0] = value(column);
             }
         };
-        let stored = |column| {
-            previous.and_then(|record| scalar::text(record.cell(column))).map(|value| text(&value))
-        };
-        set(self.uid, &|column| match previous {
-            Some(_) => stored(column).unwrap_or(Value::Null),
-            None => text(&metadata.uid),
+        set(self.uid, &|column| {
+            previous.map_or_else(|| text(&metadata.uid), |old| old.unchanged(column))
         });
-        set(self.resource_version, &|column| stored(column).unwrap_or(Value::Null));
+        set(self.resource_version, &|column| {
+            previous.map_or(Value::Null, |old| old.unchanged(column))
+        });
         set(self.finalizers, &|_| json_list(&metadata.finalizers).unwrap_or_else(|| text("null")));
         set(self.owner_references, &|_| {
             json_list(&metadata.owner_references).unwrap_or_else(|| text("null"))
         });
         set(self.managed_fields, &|_| json_list(&metadata.managed_fields).unwrap_or(Value::Null));
-        for (map, entries) in
-            [(&self.labels, &metadata.labels), (&self.annotations, &metadata.annotations)]
-        {
+        let old = previous.map(|old| &old.object.metadata);
+        for (map, entries, old_entries) in [
+            (&self.labels, &metadata.labels, old.map(|old| &old.labels)),
+            (&self.annotations, &metadata.annotations, old.map(|old| &old.annotations)),
+        ] {
+            // `''`, `{}` and NULL all read as nothing, and must not turn into one another.
+            let keep = previous.filter(|_| old_entries == Some(entries));
             let others: BTreeMap<_, _> = map.others(entries).collect();
-            set(map.from, &|_| if others.is_empty() { Value::Null } else { json_text(&others) });
+            set(map.from, &|column| match keep {
+                Some(old) => old.unchanged(column),
+                None if others.is_empty() => Value::Null,
+                None => json_text(&others),
+            });
             for (key, column) in &map.by_key {
-                set(Some(*column), &|_| entries.get(key).map_or(Value::Null, |value| text(value)));
+                let stays_absent = !entries.contains_key(key)
+                    && old_entries.is_some_and(|old| !old.contains_key(key));
+                set(Some(*column), &|column| match keep.or(previous.filter(|_| stays_absent)) {
+                    Some(old) => old.unchanged(column),
+                    None => entries.get(key).map_or(Value::Null, |value| text(value)),
+                });
             }
         }
     }
@@ -166,7 +194,12 @@ impl Mapper {
                 ));
             }
             for (key, column) in &map.by_key {
-                if entries.get(key).is_some_and(|value| !reads_as(&values[column.0], value)) {
+                let is_shared = self.fields.iter().any(|field| field.column == *column)
+                    || self.name.contains(column)
+                    || self.namespace == Some(*column);
+                if is_shared
+                    && entries.get(key).is_some_and(|value| !reads_as(&values[column.0], value))
+                {
                     let column = self.columns.name(*column);
                     let winner = self.path_of(column).unwrap_or_default();
                     let (key, column) = (Quoted(key), Quoted(column));
@@ -201,25 +234,30 @@ impl Field {
     fn unmap(&self, object: &Object, previous: Option<Previous<'_>>) -> Result<Value, FieldError> {
         let new = object.get(&self.path);
         let bound = || bind_value(new, self.value_type, &self.path.join("."));
-        let (Some(new), Some((record, old))) = (new.filter(|new| !new.is_null()), previous) else {
+        let Some(Previous { record, object: old, stores_as_bound }) = previous else {
             return bound();
         };
-        let unchanged = old.get(&self.path) == Some(new);
-        match (self.value_type, record.cell(self.column)) {
-            (ValueType::Json, _) => {
-                // Not `old`'s value, which another field may overlay.
-                let read = self.read(record).and_then(scalar::Scalar::into_value).ok();
-                let stored = read.zip(scalar::text(record.json_cell(self.column)));
-                stored.map_or_else(bound, |(old, text)| {
-                    Ok(Value::Text(preserve::rewrite(new, &old, &text)))
-                })
-            }
-            (ValueType::Number, cell)
-            | (ValueType::String, cell @ (Cell::Text(_) | Cell::Bytes(_)))
-                if unchanged =>
-            {
+        let (unchanged, cell) = (old.get(&self.path) == new, record.stored_cell(self.column));
+        let is_rounded = matches!(
+            (self.value_type, cell),
+            (ValueType::Number, _) | (ValueType::String, Cell::Text(_) | Cell::Bytes(_)) | (ValueType::Boolean, Cell::Int(..0 | 2..))
+        );
+        if self.value_type != ValueType::Json {
+            return if unchanged && (stores_as_bound || is_rounded) {
                 Ok(cell.to_value())
-            }
+            } else {
+                bound()
+            };
+        }
+        // Not `old`'s value, which another field may overlay.
+        let read = self.read(record).and_then(scalar::Scalar::into_value).ok();
+        match (
+            new.filter(|new| !new.is_null()),
+            read.zip(scalar::text(record.json_cell(self.column))),
+        ) {
+            (Some(new), Some((old, text))) => Ok(Value::Text(preserve::rewrite(new, &old, &text))),
+            // JSON's `null` is not SQL's.
+            (None, Some((Json::Null, _))) if unchanged => Ok(cell.to_value()),
             _ => bound(),
         }
     }

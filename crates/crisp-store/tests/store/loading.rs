@@ -90,6 +90,8 @@ async fn outlasts_an_outage(database: Database, stop: impl Fn(), restart: impl F
 
     stop();
     assert!(matches!(desk.list(Selection::default()).await, Err(Error::Unavailable(_))));
+    let unchecked_typo = json!({"queries": {"get": {"sql": "selec 1"}}});
+    assert_eq!(desk.load(unchecked_typo).await.state, State::ServingPrevious);
     restart();
     desk.database.execute("delete from tickets where ref = 't-2'");
     watcher.expect(&["DELETED acme/t-2"]).await;

@@ -21,6 +21,8 @@ on_every_database!(
     callers_see_only_their_own_rows,
     a_poll_that_cannot_work_says_so,
     only_a_changed_projection_ends_its_watches,
+    a_write_shows_watchers_only_what_a_list_would,
+    a_list_that_ended_elsewhere_is_expired,
 );
 
 const INSERT: &str = "insert into tickets (team, ref, topic) values ('acme', 't-9', 'new')";
@@ -215,4 +217,42 @@ async fn only_a_changed_projection_ends_its_watches(database: Database) {
     assert!(watcher.watch.next().await.is_none());
     assert!(matches!(desk.watch(acme(), after(&watcher.bookmark)).await, Err(Error::Paused)));
     assert!(matches!(desk.get("acme", "t-2").await, Err(Error::Paused)));
+}
+
+async fn a_write_shows_watchers_only_what_a_list_would(database: Database) {
+    let list = json!({"sql": "select tickets.*, null as secret from tickets where ref <> 't-3'"});
+    let get = |secret| json!({"sql": format!("select tickets.*, {secret} as secret from tickets where team = :namespace and ref = :name")});
+    let desk = Desk::unserved(database);
+    for (priority, secret) in [(7, "case when team = :user then 'mine' end"), (8, "null")] {
+        let (mapping, watch) =
+            (json!({"annotations": {"secret": "secret"}}), json!({"pollInterval": "1h"}));
+        desk.serve(json!({"queries": {"list": list, "get": get(secret)}, "mapping": mapping, "watch": watch})).await;
+        let mut watcher = desk.watch(acme(), WatchStart::Now).await.unwrap();
+        for name in ["t-3", "t-1"] {
+            desk.patch(name, json!({"spec": {"priority": priority}})).await.unwrap();
+        }
+        let (kind, object) = watcher.next().await;
+        let metadata = &object["metadata"];
+        assert_eq!(
+            (kind, &metadata["name"], metadata.get("annotations")),
+            ("MODIFIED", &json!("t-1"), None)
+        );
+    }
+}
+
+async fn a_list_that_ended_elsewhere_is_expired(database: Database) {
+    let desk = without_polls(database).await;
+    let first_page = async |limit| {
+        let request = ListRequest { limit: Some(limit), ..ListRequest::default() };
+        desk.page(request, Shape::Object).await.unwrap().1
+    };
+    let page = first_page(2).await;
+    // Another selection's pages do not complete it.
+    let rest = ListRequest { selection: acme(), limit: None, continue_token: page.continue_token };
+    desk.page(rest, Shape::Object).await.unwrap();
+    assert!(matches!(
+        desk.watch(acme(), after(&page.resource_version)).await,
+        Err(Error::Expired(_))
+    ));
+    assert!(desk.watch(acme(), after(&first_page(1).await.resource_version)).await.is_ok());
 }

@@ -19,6 +19,9 @@ on_every_database!(
     a_guard_that_matches_nothing_is_a_conflict,
     metadata_without_a_column_is_reported,
     a_dry_run_changes_nothing,
+    columns_that_a_change_leaves_alone_keep_their_spelling,
+    a_row_that_is_stored_under_another_name_is_refused,
+    the_last_finalizer_takes_the_row_with_it,
     a_collection_goes_in_one_statement_only_if_that_selects_alike,
 );
 
@@ -259,4 +262,61 @@ async fn a_collection_goes_in_one_statement_only_if_that_selects_alike(database:
         !desk.tickets().can_delete_at_once(&request("", "", None)),
         "it would empty every namespace"
     );
+}
+
+async fn columns_that_a_change_leaves_alone_keep_their_spelling(database: Database) {
+    let desk = Desk::open(database, json!({})).await;
+    let urgent = if desk.database.driver() == "postgres" { "true" } else { "2" };
+    desk.database.execute(&format!(
+        "update tickets set extra = 'null', tier = '', labels = '{{}}', urgent = {urgent}"
+    ));
+    let others = || {
+        desk.database.query("select price, urgent, due, extra, tier, labels, tier is null, extra is null from tickets order by seq")
+    };
+    let before = others();
+    desk.patch("t-1", json!({"spec": {"topic": "new"}})).await.unwrap();
+    assert_eq!(
+        (others(), desk.value("select version from tickets where seq = 1")),
+        (before, "2".to_owned())
+    );
+}
+
+async fn a_row_that_is_stored_under_another_name_is_refused(database: Database) {
+    let queries = json!({
+        "get": {"sql": "select * from tickets where team = :namespace and seq = :name"},
+        "create": {"sql": "insert into tickets (seq, team, ref, topic) values (:name, :team, 'new', :topic)"},
+    });
+    let desk = Desk::open(database, json!({"mapping": {"name": "seq"}, "queries": queries})).await;
+    assert!(matches!(desk.create("007", json!({"topic": "x"})).await, Err(Error::Invalid(_))));
+    assert_eq!(desk.create("7", json!({"topic": "x"})).await.unwrap().object.key().name, "7");
+}
+
+async fn the_last_finalizer_takes_the_row_with_it(database: Database) {
+    let desk = Desk::unserved(database);
+    desk.database
+        .execute("alter table tickets add holds text; alter table tickets add deleted text");
+    let guarded = |verb: &str| json!({"sql": format!("{verb} where team = :namespace and ref = :name and version = :resourceVersion")});
+    let queries = json!({
+        "update": guarded("update tickets set holds = :holds, version = version + 1"),
+        "markDeleted": guarded("update tickets set deleted = '2024-01-02', version = version + 1"),
+        "delete": guarded("delete from tickets"),
+    });
+    desk.serve(json!({"mapping": {"finalizers": "holds", "deletionTimestamp": "deleted"}, "queries": queries})).await;
+    let mut watcher = desk.watch(Selection::default(), WatchStart::Now).await.unwrap();
+    let current = desk.get("acme", "t-1").await.unwrap();
+    desk.tickets().hold(&current, vec!["orphan".to_owned()], desk.options()).await.unwrap();
+    let metadata = watcher.next().await.1["metadata"].take();
+    assert_eq!(
+        (&metadata["finalizers"], &metadata["deletionTimestamp"]),
+        (&json!(["orphan"]), &json!("2024-01-02T00:00:00Z"))
+    );
+
+    // A delete that fails leaves the finalizer too.
+    desk.database.execute("insert into notes values (1, 'keep')");
+    let release = async || desk.patch("t-1", json!({"metadata": {"finalizers": null}})).await;
+    assert!(matches!(release().await, Err(Error::ForeignKey(_))));
+    assert_eq!(desk.value("select holds from tickets where seq = 1"), "[\"orphan\"]");
+    desk.database.execute("delete from notes");
+    release().await.unwrap();
+    watcher.expect(&["DELETED acme/t-1"]).await;
 }

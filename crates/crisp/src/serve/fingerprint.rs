@@ -3,10 +3,12 @@
 //! The tree is polled. Change notifications would miss network and container mounts, and need care
 //! for a folder or a symlink that is swapped, which is how ConfigMaps and git-sync update.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::BTreeMap;
 use std::fs::{self, Metadata};
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
+
+use crisp_projection::files;
 
 /// The state of each file, after symlinks; `None` for one that cannot be looked at.
 #[derive(Debug, Default, PartialEq, Eq)]
@@ -22,43 +24,26 @@ struct FileState {
 
 impl Fingerprint {
     pub(super) fn of(root: &Path) -> Self {
-        let (mut files, mut entered) = (BTreeMap::new(), HashSet::new());
-        let mut pending = vec![root.to_owned()];
-        while let Some(path) = pending.pop() {
-            let name = path.file_name().unwrap_or_default().to_string_lossy().to_ascii_lowercase();
-            match fs::metadata(&path) {
-                Ok(folder) if folder.is_dir() => {
-                    let hidden = path != root && name.starts_with('.');
-                    if !hidden && entered.insert(identity(&folder)) {
-                        pending.extend(
-                            fs::read_dir(&path)
-                                .into_iter()
-                                .flatten()
-                                .flatten()
-                                .map(|entry| entry.path()),
-                        );
-                    }
-                }
-                found if path == root || name.ends_with(".yaml") || name.ends_with(".yml") => {
-                    files.insert(path, found.ok().as_ref().map(FileState::of));
-                }
-                _ => {}
-            }
-        }
-        Self(files)
+        // The root counts too: it may be one file of any name, or be missing.
+        let found = files::yaml_files(root).into_iter().flatten();
+        let paths = found.chain((!root.is_dir()).then(|| root.to_owned()));
+        Self(
+            paths
+                .map(|path| {
+                    let state = fs::metadata(&path).ok().as_ref().map(FileState::of);
+                    (path, state)
+                })
+                .collect(),
+        )
     }
 }
 
 impl FileState {
     fn of(file: &Metadata) -> Self {
         Self {
-            identity: identity(file),
+            identity: (file.dev(), file.ino()),
             length: file.len(),
             changed: (file.ctime(), file.ctime_nsec()),
         }
     }
-}
-
-fn identity(file: &Metadata) -> (u64, u64) {
-    (file.dev(), file.ino())
 }
