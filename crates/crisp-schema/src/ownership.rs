@@ -16,6 +16,8 @@ mod removal;
 mod scale;
 mod shape;
 mod step;
+#[cfg(test)]
+mod tests;
 
 use std::collections::BTreeMap;
 use std::mem;
@@ -127,15 +129,12 @@ impl FieldManager {
     ///
     /// It is for after defaults and admission, which can undo what an apply changed.
     pub fn keep_times_if_unchanged(live: &Object, new: &mut Object) {
-        let (stored, entries) = (&live.metadata.managed_fields, &mut new.metadata.managed_fields);
-        let times: Vec<_> = entries.iter().map(|entry| entry.time).collect();
-        if times.iter().eq(stored.iter().map(|entry| &entry.time)) {
-            return;
-        }
-        entries.iter_mut().zip(stored).for_each(|(entry, stored)| entry.time = stored.time);
-        if new != live {
-            let entries = new.metadata.managed_fields.iter_mut();
-            entries.zip(times).for_each(|(entry, time)| entry.time = time);
+        let (stored, entries) = (&live.metadata.managed_fields, &new.metadata.managed_fields);
+        if new.content == live.content && without_times(stored) == without_times(entries) {
+            let entries = mem::replace(&mut new.metadata.managed_fields, stored.clone());
+            if new.metadata != live.metadata {
+                new.metadata.managed_fields = entries;
+            }
         }
     }
 
@@ -165,6 +164,11 @@ impl FieldManager {
         subresource: Subresource,
         changes: impl Fn(&Shape) -> Changes,
     ) -> (FieldSet, Conflicts) {
+        let changes = |shape| {
+            let mut changes = changes(shape);
+            changes.written.shorten();
+            changes
+        };
         let mut own = changes(&self.shape);
         if let Some(ignored) = self.ignored_field(subresource) {
             own.written.remove_field(ignored);
@@ -221,6 +225,19 @@ fn starting_owners(
         _ => Owners::read(sent).ok(),
     };
     replacement.or_else(|| Owners::read(&live?.metadata.managed_fields).ok()).unwrap_or_default()
+}
+
+/// Whose each entry is, and what it holds.
+fn without_times(entries: &[ManagedFieldsEntry]) -> Vec<([&String; 4], &Option<Value>)> {
+    let owned = entries.iter().map(|entry| {
+        (
+            [&entry.manager, &entry.operation, &entry.api_version, &entry.subresource],
+            &entry.fields_v1,
+        )
+    });
+    let mut owned = Vec::from_iter(owned);
+    owned.sort_by_key(|(owner, _)| *owner);
+    owned
 }
 
 /// Compares the content in place, since this runs on every write.

@@ -37,6 +37,7 @@ impl FieldManager {
 
         let applier = writer.owner(Operation::Apply);
         let mut fields = claimed(&self.shape, &configuration);
+        fields.shorten();
         if let Some(ignored) = self.ignored_field(writer.subresource) {
             fields.remove_field(ignored);
         }

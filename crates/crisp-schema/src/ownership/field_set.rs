@@ -141,19 +141,25 @@ impl FieldSet {
         Ok(set)
     }
 
-    pub(super) fn to_fields_v1(&self) -> Value {
-        self.write(LONGEST_STORED_PATH)
+    /// Replaces each path that is too long to store with as much of its start as can be.
+    pub(super) fn shorten(&mut self) {
+        self.cut_after(LONGEST_STORED_PATH);
     }
 
-    fn write(&self, steps_left: usize) -> Value {
+    fn cut_after(&mut self, steps: usize) {
+        match steps.checked_sub(1) {
+            Some(rest) => self.children.values_mut().for_each(|child| child.cut_after(rest)),
+            None => *self = Self::here(),
+        }
+    }
+
+    pub(super) fn to_fields_v1(&self) -> Value {
         let mut fields = Map::new();
-        if self.has_children() && steps_left > 0 {
-            if self.member {
-                fields.insert(".".to_owned(), Value::Object(Map::new()));
-            }
-            for (step, child) in &self.children {
-                fields.insert(step.as_str().to_owned(), child.write(steps_left - 1));
-            }
+        if self.member && self.has_children() {
+            fields.insert(".".to_owned(), Value::Object(Map::new()));
+        }
+        for (step, child) in &self.children {
+            fields.insert(step.as_str().to_owned(), child.to_fields_v1());
         }
         Value::Object(fields)
     }
