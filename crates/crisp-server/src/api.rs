@@ -166,7 +166,7 @@ impl Handler for Api {
     ) -> Response<Body> {
         let (head, body) = request.into_parts();
         let answer = match info {
-            RequestInfo::Resource(request) if !request.group.is_empty() => {
+            RequestInfo::Resource(request) if !Documents::covers(&request) => {
                 self.serve(&head, body, request, user).await
             }
             info => self.documents.answer(&head, &info, &user).await,

@@ -5,6 +5,7 @@ mod discovery;
 mod namespaces;
 mod openapi;
 mod rendered;
+mod self_review;
 mod version;
 
 use std::sync::{Arc, Weak};
@@ -23,7 +24,7 @@ use self::openapi::OpenApi;
 use self::version::Version;
 use super::negotiation::{Format, MediaRange};
 use super::{method_not_allowed, response};
-use crate::{Body, RequestInfo};
+use crate::{Body, RequestInfo, ResourceRequest};
 
 type Answer = Result<Response<Body>, Status>;
 
@@ -61,7 +62,12 @@ impl Documents {
         }
     }
 
-    /// Answers any path that is not a resource's, and those of the core group.
+    /// Whether the request is for one of the cluster's own resources, for which a standalone server stands in.
+    pub(super) fn covers(request: &ResourceRequest) -> bool {
+        request.group.is_empty() || self_review::is_asked(request)
+    }
+
+    /// Answers any path that is not a resource's, and those that [`Documents::covers`].
     pub(super) async fn answer(
         &self,
         head: &Parts,
@@ -69,6 +75,9 @@ impl Documents {
         user: &Arc<UserInfo>,
     ) -> Answer {
         match (info, &self.core) {
+            (RequestInfo::Resource(request), Some(_)) if self_review::is_asked(request) => {
+                self_review::answer()
+            }
             (RequestInfo::Resource(request), Some(core)) => core.answer(head, request, user).await,
             (RequestInfo::Resource(_), None) => Err(Status::no_such_path()),
             (RequestInfo::NonResource(request), _) => {
