@@ -18,6 +18,7 @@ mod shape;
 mod step;
 #[cfg(test)]
 mod tests;
+mod unpruned;
 
 use std::collections::BTreeMap;
 use std::mem;

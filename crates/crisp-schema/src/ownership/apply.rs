@@ -11,7 +11,7 @@ use super::last_applied::{self, KUBECTL};
 use super::merge::merge;
 use super::owners::{Holding, Operation, Owners};
 use super::removal::remove_released;
-use super::{FieldManager, UNTRACKED, Writer, metadata_tree, misfit};
+use super::{FieldManager, UNTRACKED, Writer, metadata_tree, misfit, unpruned};
 
 /// The manager that is credited with all that an object held before anything tracked it.
 const BEFORE_FIRST_APPLY: &str = "before-first-apply";
@@ -71,30 +71,31 @@ impl FieldManager {
         Ok(object)
     }
 
+    /// Refuses a configuration for another kind or version. `apply` knows the kind only from a live object.
+    pub fn check_type(&self, configuration: &Value, kind: &str) -> Result<(), Status> {
+        if configuration["apiVersion"] == self.api_version && configuration["kind"] == kind {
+            return Ok(());
+        }
+        Err(Status::bad_request(format!("invalid object type: {}", type_name(configuration))))
+    }
+
     fn check_configuration(
         &self,
         live: Option<&Object>,
         configuration: &Value,
     ) -> Result<(), Status> {
-        let text = |pointer| configuration.pointer(pointer).and_then(Value::as_str).unwrap_or("");
-        let (api_version, kind) = (text("/apiVersion"), text("/kind"));
-        let slash = if api_version.contains('/') { "" } else { "/" };
-        let type_name = format!("{slash}{api_version}, Kind={kind}");
-        if api_version != self.api_version || live.is_some_and(|live| live.kind != kind) {
-            return Err(Status::bad_request(format!("invalid object type: {type_name}")));
-        }
+        let kind = live.map_or(text(&configuration["kind"]), |live| &live.kind);
+        self.check_type(configuration, kind)?;
         let entries = configuration["metadata"]["managedFields"].as_array();
         if entries.is_some_and(|entries| entries.iter().all(Value::is_object)) {
             return Err(Status::bad_request("metadata.managedFields must be nil"));
         }
         let Some(faults) = misfit::explain(&self.shape, configuration) else { return Ok(()) };
-        let (namespace, name) = (text("/metadata/namespace"), text("/metadata/name"));
-        Err(Status::failure(
-            Reason::InternalError,
-            format!(
-                "failed to create typed patch object ({namespace}/{name}; {type_name}): {faults}"
-            ),
-        ))
+        let [namespace, name] =
+            ["namespace", "name"].map(|key| text(&configuration["metadata"][key]));
+        let subject = format!("{namespace}/{name}; {}", type_name(configuration));
+        let message = format!("failed to create typed patch object ({subject}): {faults}");
+        Err(Status::failure(Reason::InternalError, message))
     }
 
     fn owners_before_apply(&self, live: &Object, writer: &Writer<'_>) -> Owners {
@@ -102,7 +103,7 @@ impl FieldManager {
         self.follow_schema(&mut owners);
         if owners.is_empty() {
             let mut content = live.clone();
-            self.shape.drop_unset_columns(&mut content.content);
+            unpruned::drop_unset_columns(&self.shape, &mut content.content);
             let writer = Writer { manager: BEFORE_FIRST_APPLY, ..*writer };
             self.record_update(&mut owners, None, &content, &writer);
         }
@@ -141,12 +142,30 @@ impl FieldManager {
     }
 }
 
-/// A creation time that is not one does no harm, since the server sets its own.
+fn text(value: &Value) -> &str {
+    value.as_str().unwrap_or_default()
+}
+
+/// `group/version, Kind=kind`
+fn type_name(configuration: &Value) -> String {
+    let (api_version, kind) = (text(&configuration["apiVersion"]), text(&configuration["kind"]));
+    match api_version.matches('/').count() {
+        0 => format!("/{api_version}, Kind={kind}"),
+        1 => format!("{api_version}, Kind={kind}"),
+        _ => "/, Kind=".to_owned(),
+    }
+}
+
+/// What the server sets may be malformed, and then counts as absent.
 fn decode(mut tree: Value) -> Result<Object, Status> {
-    if let Some(created) = tree.pointer_mut("/metadata/creationTimestamp")
-        && created.as_str().and_then(Time::parse).is_none()
-    {
-        *created = Value::Null;
+    if let Some(Value::Object(metadata)) = tree.get_mut("metadata") {
+        metadata.retain(|name, value| match name.as_str() {
+            "creationTimestamp" | "deletionTimestamp" => {
+                value.as_str().and_then(Time::parse).is_some()
+            }
+            "deletionGracePeriodSeconds" | "generation" => value.is_i64(),
+            _ => true,
+        });
     }
     let decoded = Object::decode(tree).map_err(|error| Status::bad_request(error.to_string()))?;
     Ok(decoded.object)

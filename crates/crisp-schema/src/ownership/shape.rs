@@ -77,10 +77,11 @@ static ANYTHING: Shape = Shape {
 };
 
 /// Allows no value: the shape of a field that the schema lacks.
-static NOTHING: Shape = Shape::NONE;
+static NOTHING: Shape = Shape { scalar: None, map: None, list: None, nullable: false };
 
 impl Shape {
-    const NONE: Self = Self { scalar: None, map: None, list: None, nullable: false };
+    /// In Kubernetes' own types a null is as good as no field.
+    const BUILT_IN: Self = Self { scalar: None, map: None, list: None, nullable: true };
 
     /// `open` is whether a schema above preserves unknown fields, which holds for all below it.
     fn new(schema: &Structural, open: bool) -> Self {
@@ -102,15 +103,15 @@ impl Shape {
     }
 
     fn scalar(scalar: Scalar) -> Self {
-        Self { scalar: Some(scalar), ..Self::NONE }
+        Self { scalar: Some(scalar), ..Self::BUILT_IN }
     }
 
     fn map(map: MapShape) -> Self {
-        Self { map: Some(map), ..Self::NONE }
+        Self { map: Some(map), ..Self::BUILT_IN }
     }
 
     fn list(items: Self, identity: Identity) -> Self {
-        Self { list: Some(ListShape { items: Some(Box::new(items)), identity }), ..Self::NONE }
+        Self { list: Some(ListShape { items: Some(Box::new(items)), identity }), ..Self::BUILT_IN }
     }
 
     /// A value of the wrong type is one whole.
@@ -152,18 +153,6 @@ impl Shape {
             } else {
                 shape.widen_to_atomic(below);
             }
-        });
-    }
-
-    /// Removes the nulls that stand for NULL columns, where a custom resource would have no field.
-    pub(super) fn drop_unset_columns(&self, fields: &mut Map<String, Value>) {
-        let Some(map) = self.granular_map() else { return };
-        fields.retain(|name, field| {
-            let shape = map.field(name);
-            if let Value::Object(fields) = field {
-                shape.drop_unset_columns(fields);
-            }
-            shape.nullable || !field.is_null()
         });
     }
 

@@ -94,6 +94,14 @@ fn a_null_column_has_no_owner_until_it_is_set() {
 }
 
 #[test]
+fn pruning_after_an_apply_spares_nulls_and_the_rows_own_keys() {
+    let applied = row(json!({"size": null, "env": [{"name": "a", "legacy": 1}]}));
+    let mut pruned = row(json!({"env": [{"name": "a"}]}));
+    field_manager().restore_after_pruning(&applied, &mut pruned);
+    assert_eq!(pruned, applied);
+}
+
+#[test]
 fn unreadable_stored_entries_count_as_none() {
     let mut live = apply(None, "alice", json!({"size": 1})).unwrap();
     live.metadata.managed_fields[0].fields_v1 = Some(json!({"k:é": 1}));
