@@ -5,7 +5,7 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::Quoted;
+use crate::{Quoted, Shown};
 
 /// The class of a fault, which a `Status` gives as the cause's reason.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -103,10 +103,8 @@ impl FieldError {
     /// The message without the field in front.
     pub fn body(&self) -> String {
         let mut body = self.cause.summary().to_owned();
-        match &self.value {
-            Some(Value::String(text)) => body += &format!(": {}", Quoted(text)),
-            Some(value) => body += &format!(": {value}"),
-            None => {}
+        if let Some(value) = &self.value {
+            body += &format!(": {}", Shown(value));
         }
         if !self.detail.is_empty() {
             body += ": ";

@@ -16,6 +16,7 @@ mod metadata_rules;
 mod object;
 mod patch;
 mod quote;
+mod shown;
 mod status;
 mod time;
 mod user;
@@ -26,6 +27,7 @@ pub use label_selector::{LabelSelector, LabelSelectorError, LabelTest, Requireme
 pub use object::{DecodeError, Decoded, ManagedFieldsEntry, Object, ObjectMeta, OwnerReference};
 pub use patch::{Patch, PatchError};
 pub use quote::Quoted;
+pub use shown::Shown;
 pub use status::{Reason, Status, StatusCause, StatusDetails};
 pub use time::Time;
 pub use user::UserInfo;

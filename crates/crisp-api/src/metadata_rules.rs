@@ -1,8 +1,13 @@
 //! What the API server demands of any object's metadata.
 
-use crate::{FieldError, ObjectMeta, OwnerReference, Quoted, json, names};
+use crate::shown::go_json;
+use crate::{
+    CauseType, FieldError, ManagedFieldsEntry, ObjectMeta, OwnerReference, Quoted, json, names,
+};
 
 const MAX_ANNOTATION_BYTES: usize = 256 * 1024;
+const MAX_MANAGER_BYTES: usize = 128;
+const MAX_SUBRESOURCE_BYTES: usize = 256;
 
 impl ObjectMeta {
     /// The faults of a new object's metadata. A generated name has been filled in.
@@ -29,6 +34,34 @@ impl ObjectMeta {
             ));
         }
         self.validate_mutable_fields(&mut errors);
+        errors
+    }
+
+    /// The faults of an embedded resource's metadata. It needs no name, and any name that fits in a URL will do.
+    pub fn validate_embedded(&self) -> Vec<FieldError> {
+        let mut errors = Vec::new();
+        let prefix = &self.generate_name;
+        errors.extend(invalid("metadata.generateName", prefix, path_segment_faults(prefix)));
+        let faults = match self.name.as_str() {
+            "." | ".." => vec![format!("may not be '{}'", self.name)],
+            name => path_segment_faults(name),
+        };
+        errors.extend(invalid("metadata.name", &self.name, faults));
+        if !self.namespace.is_empty() {
+            errors.extend(invalid(
+                "metadata.namespace",
+                &self.namespace,
+                names::dns_label(&self.namespace),
+            ));
+        }
+        if let Some(generation @ ..0) = self.generation {
+            let detail = "must be greater than or equal to 0";
+            errors.push(FieldError::invalid("metadata.generation", generation, detail));
+        }
+        self.validate_mutable_fields(&mut errors);
+        for (index, entry) in self.managed_fields.iter().enumerate() {
+            validate_manager(entry, index, &mut errors);
+        }
         errors
     }
 
@@ -106,6 +139,42 @@ fn invalid(field: &str, value: &str, faults: Vec<String>) -> impl Iterator<Item 
     faults.into_iter().map(move |fault| FieldError::invalid(field, value, fault))
 }
 
+fn path_segment_faults(name: &str) -> Vec<String> {
+    let held = ['/', '%'].into_iter().filter(|&character| name.contains(character));
+    held.map(|character| format!("may not contain '{character}'")).collect()
+}
+
+fn validate_manager(entry: &ManagedFieldsEntry, index: usize, errors: &mut Vec<FieldError>) {
+    let field = |name| format!("metadata.managedFields[{index}].{name}");
+    if !matches!(entry.operation.as_str(), "Apply" | "Update") {
+        let detail = "must be `Apply` or `Update`";
+        errors.push(FieldError::invalid(field("operation"), &*entry.operation, detail));
+    }
+    if !matches!(entry.fields_type.as_str(), "" | "FieldsV1") {
+        errors.push(FieldError::invalid(
+            field("fieldsType"),
+            &*entry.fields_type,
+            "must be `FieldsV1`",
+        ));
+    }
+    if entry.manager.len() > MAX_MANAGER_BYTES {
+        errors.push(FieldError::too_long(field("manager"), MAX_MANAGER_BYTES));
+    }
+    for (at, character) in entry.manager.char_indices().filter(|(_, c)| c.is_control()) {
+        let detail = format!("invalid character U+{:04X} (at position {at})", u32::from(character));
+        errors.push(FieldError::invalid(field("manager"), &*entry.manager, detail));
+    }
+    if entry.subresource.len() > MAX_SUBRESOURCE_BYTES {
+        errors.push(FieldError::too_long(field("subresource"), MAX_SUBRESOURCE_BYTES));
+    }
+}
+
+/// The value goes into the detail as text, which keeps its fields in the order of the API's type.
+fn invalid_owners(owners: &(impl serde::Serialize + ?Sized), detail: &str) -> FieldError {
+    let detail = format!("{}: {detail}", go_json(owners));
+    FieldError::new(CauseType::FieldValueInvalid, "metadata.ownerReferences", None, detail)
+}
+
 fn validate_owners(owners: &[OwnerReference], errors: &mut Vec<FieldError>) {
     let mut controller: Option<&OwnerReference> = None;
     for owner in owners {
@@ -113,6 +182,9 @@ fn validate_owners(owners: &[OwnerReference], errors: &mut Vec<FieldError>) {
             let detail = format!("{called}must not be empty");
             FieldError::invalid(format!("metadata.ownerReferences.{field}"), value, detail)
         }));
+        if owner.kind == "Event" && matches!(owner.api_version.as_str(), "v1" | "/v1") {
+            errors.push(invalid_owners(owner, "/v1, Kind=Event is disallowed from being an owner"));
+        }
         if owner.controller != Some(true) {
             continue;
         }
@@ -121,11 +193,7 @@ fn validate_owners(owners: &[OwnerReference], errors: &mut Vec<FieldError>) {
                 "Only one reference can have Controller set to true. Found \"true\" in references for {}/{} and {}/{}",
                 first.kind, first.name, owner.kind, owner.name
             );
-            errors.push(FieldError::invalid(
-                "metadata.ownerReferences",
-                json::to_value(owners),
-                detail,
-            ));
+            errors.push(invalid_owners(owners, &detail));
         }
         controller.get_or_insert(owner);
     }
