@@ -1,7 +1,16 @@
 //! What a CRD's schema means.
-#![allow(dead_code)]
 
+mod correlation;
+mod defaults;
+mod embedded;
+mod formats;
+mod keywords;
+mod list_types;
+mod load;
 mod ownership;
+mod place;
+mod prune;
+mod rules;
 mod schema;
 mod structural;
 

@@ -1,10 +1,14 @@
 //! A compiled schema, and what it does to an object.
 
-use crisp_api::FieldError;
 use crisp_api::document::FieldPath;
+use crisp_api::{CauseType, FieldError};
 use serde_json::Value;
 
+use crate::keywords::{self, Subject};
+use crate::place::{NO_FIELD, Place};
+use crate::rules::{self, Ratcheting};
 use crate::structural::Structural;
+use crate::{defaults, embedded, list_types, load, prune};
 
 /// The schema of one version of a kind, checked and ready for use.
 #[derive(Debug)]
@@ -47,20 +51,84 @@ pub struct Validation {
 
 impl Schema {
     /// Checks an `openAPIV3Schema` as the API server checks a CRD's, and compiles its patterns and rules.
-    pub fn compile(_schema: &Value) -> Result<Self, Vec<SchemaError>> {
-        Ok(Self { root: Structural::default() })
+    ///
+    /// No rule is refused for its estimated cost. [`Schema::validate`] stops one that runs away.
+    pub fn compile(schema: &Value) -> Result<Self, Vec<SchemaError>> {
+        load::load(schema).map(|root| Self { root })
     }
 
     /// Does what decoding does to a whole object, and returns the paths of its unknown fields.
-    pub fn prune(&self, _object: &mut Value) -> Result<Vec<String>, FieldError> {
-        Ok(Vec::new())
+    ///
+    /// It drops those fields, and nulls that are neither nullable nor defaulted. The object's own
+    /// metadata is left alone. An error means that an embedded resource cannot be decoded.
+    pub fn prune(&self, object: &mut Value) -> Result<Vec<String>, FieldError> {
+        let mut unknown = prune::unknown_fields(&self.root, object, true);
+        prune::nulls(&self.root, object);
+        let mut in_metadata = Vec::new();
+        embedded::coerce(&self.root, object, &Place::Root, &mut in_metadata)
+            .map_err(|error| *error)?;
+        in_metadata.sort_unstable();
+        unknown.append(&mut in_metadata);
+        Ok(unknown)
     }
 
     /// Fills in absent fields, and nulls that are not nullable, from their defaults.
-    pub fn apply_defaults(&self, _object: &mut Value) {}
-
-    /// Judges a whole object, pruned and defaulted. On an update, `old` is the stored one.
-    pub fn validate(&self, _object: &Value, _old: Option<&Value>, _part: Part, prior: Prior) -> Validation {
-        Validation { errors: [prior.metadata, prior.scale].concat(), warnings: Vec::new() }
+    pub fn apply_defaults(&self, object: &mut Value) {
+        defaults::apply(&self.root, object);
     }
+
+    /// Judges a whole object, pruned and defaulted.
+    ///
+    /// On an update, `old` is the stored object, which the API server prunes and defaults too.
+    pub fn validate(
+        &self,
+        object: &Value,
+        old: Option<&Value>,
+        part: Part,
+        prior: Prior,
+    ) -> Validation {
+        let (root, mut errors) = (&self.root, prior.metadata);
+        errors.extend(match part {
+            Part::Whole => keywords::check(root, object, old, Subject::Object),
+            Part::Status => self.check_status(object, old),
+        });
+        errors.extend(prior.scale);
+        if part == Part::Whole {
+            embedded::check(root, object, &Place::Root, &mut errors);
+        }
+        // One duplicate anywhere in the stored object excuses all.
+        let duplicates = list_types::check(root, object);
+        if !duplicates.is_empty() && old.is_none_or(|old| list_types::check(root, old).is_empty()) {
+            errors.extend(duplicates);
+        }
+        if root.has_rules && errors.iter().any(keeps_rules_from_running) {
+            let detail = "some validation rules were not checked because the object was invalid; \
+                correct the existing errors to complete validation";
+            errors.push(FieldError::invalid(NO_FIELD, Value::Null, detail));
+            return Validation { errors, warnings: Vec::new() };
+        }
+        let mut found = rules::check(root, object, old, Ratcheting::On);
+        errors.append(&mut found.errors);
+        Validation { errors, ..found }
+    }
+
+    fn check_status(&self, object: &Value, old: Option<&Value>) -> Vec<FieldError> {
+        let Some((node, status)) = self.root.properties.get("status").zip(object.get("status"))
+        else {
+            return Vec::new();
+        };
+        keywords::check(node, status, old.and_then(|old| old.get("status")), Subject::Status)
+    }
+}
+
+/// Rules count on the types, required fields, choices and sizes that the schema promises.
+fn keeps_rules_from_running(error: &FieldError) -> bool {
+    matches!(
+        error.cause,
+        CauseType::FieldValueNotSupported
+            | CauseType::FieldValueRequired
+            | CauseType::FieldValueTooLong
+            | CauseType::FieldValueTooMany
+            | CauseType::FieldValueTypeInvalid
+    )
 }

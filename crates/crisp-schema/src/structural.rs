@@ -2,7 +2,11 @@
 
 use std::collections::BTreeMap;
 
+use crisp_cel::Regex;
 use serde_json::Value;
+
+use crate::formats::Format;
+use crate::rules::Rule;
 
 /// One node of a schema. The branches of `allOf`, `anyOf`, `oneOf` and `not` are nodes too.
 #[derive(Debug, Default)]
@@ -22,7 +26,10 @@ pub(crate) struct Structural {
     pub(crate) int_or_string: bool,
     pub(crate) nullable: bool,
     pub(crate) default: Option<Value>,
-    pub(crate) validations: ValueValidations,
+    pub(crate) validations: Box<ValueValidations>,
+    pub(crate) rules: Vec<Rule>,
+    /// Whether this node or one below it has rules, so that a walk may skip the rest.
+    pub(crate) has_rules: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -62,7 +69,57 @@ pub(crate) enum MapType {
 /// The keywords that narrow a node's values and leave its shape alone.
 #[derive(Debug, Default)]
 pub(crate) struct ValueValidations {
+    pub(crate) format: Option<Format>,
+    pub(crate) allowed: Vec<Value>,
+    pub(crate) minimum: Option<f64>,
+    pub(crate) maximum: Option<f64>,
+    pub(crate) exclusive_minimum: bool,
+    pub(crate) exclusive_maximum: bool,
+    pub(crate) multiple_of: Option<f64>,
+    pub(crate) length: Count,
+    pub(crate) pattern: Option<Regex>,
+    pub(crate) items: Count,
+    pub(crate) properties: Count,
     pub(crate) required: Vec<String>,
+    pub(crate) all_of: Vec<Structural>,
+    pub(crate) any_of: Vec<Structural>,
+    pub(crate) one_of: Vec<Structural>,
+    pub(crate) not: Option<Structural>,
+}
+
+/// Limits on the number of characters, items or properties. A CRD may give negative ones.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Count {
+    pub(crate) min: Option<i64>,
+    pub(crate) max: Option<i64>,
+}
+
+impl Type {
+    pub(crate) const ALL: [Self; 6] =
+        [Self::Array, Self::Boolean, Self::Integer, Self::Number, Self::Object, Self::String];
+
+    pub(crate) fn name(self) -> &'static str {
+        match self {
+            Self::Array => "array",
+            Self::Boolean => "boolean",
+            Self::Integer => "integer",
+            Self::Number => "number",
+            Self::Object => "object",
+            Self::String => "string",
+        }
+    }
+}
+
+impl Count {
+    /// The lower limit, if `count` is under it.
+    pub(crate) fn missed(self, count: usize) -> Option<i64> {
+        self.min.filter(|&min| (count as i64) < min)
+    }
+
+    /// The upper limit, if `count` is over it.
+    pub(crate) fn exceeded(self, count: usize) -> Option<i64> {
+        self.max.filter(|&max| count as i64 > max)
+    }
 }
 
 impl AdditionalProperties {
@@ -79,4 +136,14 @@ impl Structural {
     pub(crate) fn field(&self, name: &str) -> Option<&Structural> {
         self.properties.get(name).or_else(|| self.additional_properties.schema())
     }
+
+    /// The `type` keyword, or nothing.
+    pub(crate) fn type_name(&self) -> &'static str {
+        self.value_type.map_or("", Type::name)
+    }
+}
+
+/// Whether every resource has this field, whatever its schema says.
+pub(crate) fn is_resource_field(name: &str) -> bool {
+    matches!(name, "apiVersion" | "kind" | "metadata")
 }

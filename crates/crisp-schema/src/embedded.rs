@@ -1,0 +1,150 @@
+//! Objects marked `x-kubernetes-embedded-resource`, which have a resource's type and metadata.
+
+mod metadata;
+
+use crisp_api::{FieldError, Object, ObjectMeta, names};
+use serde_json::{Map, Value, json};
+
+use crate::place::Place;
+use crate::structural::Structural;
+
+const KIND_RULE: &str = "a DNS-1035 label must consist of lower case alphanumeric characters or '-', \
+    start with an alphabetic character, and end with an alphanumeric character (e.g. 'my-name',  \
+    or 'abc-123', regex used for validation is '[a-z]([-a-z0-9]*[a-z0-9])?')";
+
+/// Gives the metadata of each embedded resource its canonical form, and notes the fields that it loses.
+pub(crate) fn coerce(
+    node: &Structural,
+    value: &mut Value,
+    at: &Place,
+    unknown: &mut Vec<String>,
+) -> Result<(), Box<FieldError>> {
+    match value {
+        Value::Object(fields) => {
+            if node.embedded_resource {
+                coerce_resource(fields, at, unknown)?;
+            }
+            for (name, value) in fields {
+                if let Some(child) = node.field(name) {
+                    let at = at.member(name, node.properties.contains_key(name));
+                    coerce(child, value, &at, unknown)?;
+                }
+            }
+        }
+        Value::Array(items) => {
+            let Some(child) = &node.items else { return Ok(()) };
+            for (index, item) in items.iter_mut().enumerate() {
+                coerce(child, item, &Place::Index(at, index), unknown)?;
+            }
+        }
+        _ => {}
+    }
+    Ok(())
+}
+
+pub(crate) fn coerce_resource(
+    fields: &mut Map<String, Value>,
+    at: &Place,
+    unknown: &mut Vec<String>,
+) -> Result<(), Box<FieldError>> {
+    let invalid = |name, value: &Value, detail: &str| {
+        Box::new(FieldError::invalid(Place::Field(at, name).field(), value.clone(), detail))
+    };
+    for name in ["apiVersion", "kind"] {
+        if let Some(value) = fields.get(name).filter(|value| !value.is_string()) {
+            return Err(invalid(name, value, "must be a string"));
+        }
+    }
+    if let Some(value) = fields.get_mut("metadata") {
+        *value = metadata::canonical(value, &Place::Field(at, "metadata"), unknown)
+            .map_err(|cause| invalid("metadata", value, &cause))?;
+    }
+    Ok(())
+}
+
+pub(crate) fn check(node: &Structural, value: &Value, at: &Place, errors: &mut Vec<FieldError>) {
+    match value {
+        Value::Object(fields) => {
+            if node.embedded_resource {
+                check_resource(fields, at, errors);
+            }
+            for (name, value) in fields {
+                if let Some(child) = node.field(name) {
+                    check(
+                        child,
+                        value,
+                        &at.member(name, node.properties.contains_key(name)),
+                        errors,
+                    );
+                }
+            }
+        }
+        Value::Array(items) => {
+            let Some(child) = &node.items else { return };
+            for (index, item) in items.iter().enumerate() {
+                check(child, item, &Place::Index(at, index), errors);
+            }
+        }
+        _ => {}
+    }
+}
+
+pub(crate) fn check_resource(
+    fields: &Map<String, Value>,
+    at: &Place,
+    errors: &mut Vec<FieldError>,
+) {
+    let rules: [(_, fn(&str) -> _); 2] = [("apiVersion", api_version_fault), ("kind", kind_fault)];
+    for (name, rule) in rules {
+        let field = || Place::Field(at, name).field();
+        let Some(value) = fields.get(name) else {
+            errors.push(FieldError::required(field(), ""));
+            continue;
+        };
+        let fault = match value.as_str() {
+            None => Some("must be a string".to_owned()),
+            Some("") => Some("must not be empty".to_owned()),
+            Some(text) => rule(text),
+        };
+        errors.extend(fault.map(|fault| FieldError::invalid(field(), value.clone(), fault)));
+    }
+    let Some(value) = fields.get("metadata") else { return };
+    match decode_metadata(value) {
+        Ok(metadata) => errors.extend(
+            metadata
+                .validate_embedded()
+                .into_iter()
+                .map(|error| FieldError { field: Place::Field(at, &error.field).field(), ..error }),
+        ),
+        Err(cause) => {
+            errors.push(FieldError::invalid(
+                Place::Field(at, "metadata").field(),
+                value.clone(),
+                cause,
+            ));
+        }
+    }
+}
+
+fn decode_metadata(value: &Value) -> Result<ObjectMeta, String> {
+    let metadata = metadata::canonical(value, &Place::Root, &mut Vec::new())?;
+    let decoded = Object::decode(json!({"metadata": metadata}));
+    decoded.map(|decoded| decoded.object.metadata).map_err(|error| error.to_string())
+}
+
+fn api_version_fault(text: &str) -> Option<String> {
+    (text.matches('/').count() > 1).then(|| format!("unexpected GroupVersion string: {text}"))
+}
+
+fn kind_fault(kind: &str) -> Option<String> {
+    let kind = kind.to_lowercase();
+    let has_shape = kind.starts_with(|c: char| c.is_ascii_lowercase())
+        && !kind.ends_with('-')
+        && kind.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'-');
+    if has_shape && names::is_dns_label(&kind) {
+        return None;
+    }
+    let too_long = (kind.len() > 63).then_some("must be no more than 63 characters");
+    let faults: Vec<_> = too_long.into_iter().chain((!has_shape).then_some(KIND_RULE)).collect();
+    Some(format!("may have mixed case, but should otherwise match: {}", faults.join(",")))
+}

@@ -1,0 +1,92 @@
+//! Drops what a schema has no place for.
+
+use serde_json::{Map, Value};
+
+use crate::place::Place;
+use crate::structural::{AdditionalProperties, Structural, is_resource_field};
+
+/// Drops unknown fields and returns their paths, sorted. `is_resource` spares `metadata` and its siblings.
+pub(crate) fn unknown_fields(
+    node: &Structural,
+    value: &mut Value,
+    is_resource: bool,
+) -> Vec<String> {
+    let mut pruner = Pruner { unknown: Vec::new() };
+    match value {
+        Value::Object(fields) if is_resource => {
+            pruner.fields(node, fields, &Place::Root, node.preserve_unknown_fields, true);
+        }
+        _ => pruner.value(Some(node), value, &Place::Root, false),
+    }
+    pruner.unknown.sort_unstable();
+    pruner.unknown
+}
+
+struct Pruner {
+    unknown: Vec<String>,
+}
+
+impl Pruner {
+    /// `preserved` is inherited from a list, whose items keep their unknown fields if it does.
+    fn value(&mut self, node: Option<&Structural>, value: &mut Value, at: &Place, preserved: bool) {
+        let preserved = preserved || node.is_some_and(|node| node.preserve_unknown_fields);
+        match (value, node) {
+            (_, None) if preserved => {}
+            (Value::Object(fields), Some(node)) => {
+                self.fields(node, fields, at, preserved, node.embedded_resource);
+            }
+            (Value::Object(fields), None) => {
+                self.unknown.extend(fields.keys().map(|name| Place::Field(at, name).dotted()));
+                fields.clear();
+            }
+            (Value::Array(items), _) => {
+                let item_node = node.and_then(|node| node.items.as_deref());
+                for (index, item) in items.iter_mut().enumerate() {
+                    self.value(item_node, item, &Place::Index(at, index), preserved);
+                }
+            }
+            _ => {}
+        }
+    }
+
+    fn fields(
+        &mut self,
+        node: &Structural,
+        fields: &mut Map<String, Value>,
+        at: &Place,
+        preserved: bool,
+        is_resource: bool,
+    ) {
+        let is_map = !matches!(node.additional_properties, AdditionalProperties::Absent);
+        fields.retain(|name, value| {
+            if is_resource && is_resource_field(name) {
+                return true;
+            }
+            let (child, at) = (node.field(name), Place::Field(at, name));
+            if child.is_some() || is_map {
+                self.value(child, value, &at, false);
+            } else if !preserved {
+                self.unknown.push(at.dotted());
+                return false;
+            }
+            true
+        });
+    }
+}
+
+/// Drops the fields that are null and neither may be nor have a default to take its place.
+pub(crate) fn nulls(node: &Structural, value: &mut Value) {
+    match value {
+        Value::Object(fields) => fields.retain(|name, value| {
+            let Some(child) = node.field(name) else { return true };
+            nulls(child, value);
+            !value.is_null() || child.nullable || child.default.is_some()
+        }),
+        Value::Array(items) => {
+            if let Some(child) = &node.items {
+                items.iter_mut().for_each(|item| nulls(child, item));
+            }
+        }
+        _ => {}
+    }
+}
