@@ -6,6 +6,7 @@ mod field_paths;
 mod mapping;
 mod queries;
 mod resource;
+mod schemas;
 mod watch;
 
 use std::collections::HashSet;
@@ -37,6 +38,7 @@ impl Projection {
         found.add_faults("metadata.name", &self.metadata.name, names::dns_subdomain);
         data_source::check(&spec.data_source, capabilities, &mut found);
         resource::check(&spec.resource, &mut found);
+        schemas::check(spec, &mut found);
         queries::check(spec, &mut found);
         // Without a dialect there is no telling code from strings and comments.
         if let Some(dialect) = dialect {
@@ -66,7 +68,7 @@ impl Refusals {
         &mut self,
         field: impl Into<FieldPath>,
         value: &str,
-        rule: fn(&str) -> Vec<String>,
+        rule: impl FnOnce(&str) -> Vec<String>,
     ) {
         let faults = rule(value);
         if !faults.is_empty() {

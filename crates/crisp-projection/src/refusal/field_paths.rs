@@ -72,6 +72,6 @@ fn pruning_fault(field: &FieldMapping, mut schema: &Value, version: &str) -> Opt
     })
 }
 
-fn keeps_any_key(schema: &Value) -> bool {
+pub(super) fn keeps_any_key(schema: &Value) -> bool {
     schema["x-kubernetes-preserve-unknown-fields"] == true || schema["additionalProperties"] == true
 }

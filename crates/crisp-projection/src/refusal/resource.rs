@@ -20,23 +20,6 @@ pub(super) fn check(resource: &Resource, found: &mut Refusals) {
     check_names(resource, &at, found);
     check_schema(resource.schema.as_ref(), resource.schema_from.as_ref(), &at, found);
     check_printer_columns(&resource.additional_printer_columns, &at, found);
-    for (index, field) in resource.selectable_fields.iter().enumerate() {
-        let at = at.key("selectableFields").index(index).key("jsonPath");
-        found.add_faults(at, &field.json_path, |path| {
-            dotted_faults(path.strip_prefix('.').or(Some(path)))
-        });
-    }
-    if let Some(scale) = &resource.subresources.scale {
-        for (field, path) in [
-            ("specReplicasPath", Some(&scale.spec_replicas_path)),
-            ("statusReplicasPath", Some(&scale.status_replicas_path)),
-            ("labelSelectorPath", scale.label_selector_path.as_ref()),
-        ] {
-            let Some(path) = path else { continue };
-            let at = at.key("subresources").key("scale").key(field);
-            found.add_faults(at, path, |path| dotted_faults(path.strip_prefix('.')));
-        }
-    }
 
     found.add_faults(at.key("version"), &resource.version, version_faults);
     let mut declared = HashSet::from([&resource.version]);
@@ -111,12 +94,6 @@ fn json_path_faults(path: &str) -> Vec<String> {
         return vec!["must be a JSON path that starts with a dot, such as .spec.title".into()];
     }
     JsonPath::parse(path).err().iter().map(ToString::to_string).collect()
-}
-
-/// `fields` is what follows the leading dot, if there is one.
-fn dotted_faults(fields: Option<&str>) -> Vec<String> {
-    let fits = fields.is_some_and(|fields| !fields.split('.').any(str::is_empty));
-    unless(fits, "must be field names that each follow a dot, such as .spec.size")
 }
 
 fn choice_faults(word: &str, choices: &[&str]) -> Vec<String> {

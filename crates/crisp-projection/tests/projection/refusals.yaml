@@ -69,6 +69,39 @@
     resource.subresources.scale.specReplicasPath: dot
     resource.subresources.scale.statusReplicasPath: dot
   crd: true
+- patch: {resource: {subresources: {scale: {specReplicasPath: .status.a, statusReplicasPath: .status, labelSelectorPath: .a.b}}}}
+  refused:
+    resource.subresources.scale.specReplicasPath: under .spec
+    resource.subresources.scale.statusReplicasPath: under .status
+    resource.subresources.scale.labelSelectorPath: either
+- patch:
+    resource:
+      schema: {properties: {status: {type: object, properties: {load: {type: number}, phase: {type: string}}}}}
+      selectableFields:
+      - {jsonPath: .status.phase}
+      - {jsonPath: status.phase}
+      - {jsonPath: .status.load}
+      - {jsonPath: .status.none}
+      - {jsonPath: .metadata.name}
+      - {jsonPath: '.spec.tags[0]'}
+      - {jsonPath: .spec.undeclared}
+  refused:
+    resource.selectableFields[1].jsonPath: twice
+    resource.selectableFields[2].jsonPath: string, boolean or integer
+    resource.selectableFields[3].jsonPath: valid field
+    resource.selectableFields[4].jsonPath: metadata
+    resource.selectableFields[5].jsonPath: array notation
+- patch: {resource: {schema: {properties: {a: {type: string, maxLenght: 1}, b: {type: array}}}}}
+  refused:
+    resource.schema.properties.a.maxLenght: did you mean "maxLength"
+    resource.schema.properties.b.items: must be specified
+- patch: {resource: {schema: {x-kubernetes-validations: [{rule: self.kind == 1}]}}}
+  refused: {'resource.schema.x-kubernetes-validations[0].rule': '<input>:1:11'}
+- patch: {resource: {versions: [{name: v2, schema: {type: object, nullable: true, x-kubernetes-preserve-unknown-fields: true}}]}}
+  refused: {'resource.versions[0].schema.nullable': at the root}
+- patch: {resource: {schema: {minProperties: 1}}}
+- patch: {resource: {schema: {minProperties: 1}, subresources: {status: {}}}}
+  refused: {resource.schema.minProperties: status subresource}
 
 # The mapping
 - {patch: {resource: {scope: Namespaced}}, refused: {mapping.namespace: required}, crd: true}

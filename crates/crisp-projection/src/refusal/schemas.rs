@@ -1,0 +1,127 @@
+//! Refusals of a served version's schema, and of the paths into it that a CRD checks too.
+
+use std::collections::HashSet;
+
+use crisp_api::document::FieldPath;
+use crisp_schema::Schema;
+use serde_json::Value;
+
+use super::Refusals;
+use crate::ProjectionSpec;
+
+const MAX_SELECTABLE_FIELDS: usize = 8;
+
+/// A write to `/status` is checked against the schema of `status` alone, so these could not be kept.
+const NOT_AT_ROOT_WITH_STATUS: [&str; 11] = [
+    "allOf",
+    "anyOf",
+    "default",
+    "enum",
+    "maxProperties",
+    "minProperties",
+    "not",
+    "oneOf",
+    "x-kubernetes-embedded-resource",
+    "x-kubernetes-int-or-string",
+    "x-kubernetes-map-type",
+];
+
+pub(super) fn check(spec: &ProjectionSpec, found: &mut Refusals) {
+    let resource = FieldPath::from("spec.resource");
+    for version in spec.served_versions() {
+        let Some(schema) = version.schema.filter(|schema| schema.is_object()) else { continue };
+        let parent = version.index.map(|index| resource.key("versions").index(index));
+        let at = parent.as_ref().unwrap_or(&resource).key("schema");
+        for error in Schema::compile(schema).err().into_iter().flatten() {
+            let field: FieldPath =
+                at.segments().iter().chain(error.path.segments()).cloned().collect();
+            found.add(field, error.message);
+        }
+        if spec.resource.subresources.status.is_some() {
+            check_root_with_status(schema, &at, found);
+        }
+    }
+    check_selectable_fields(spec, &resource.key("selectableFields"), found);
+    check_scale(spec, &resource.key("subresources").key("scale"), found);
+}
+
+fn check_root_with_status(schema: &Value, at: &FieldPath, found: &mut Refusals) {
+    for keyword in NOT_AT_ROOT_WITH_STATUS {
+        let value = &schema[keyword];
+        if !(value.is_null() || value == false || value.as_array().is_some_and(Vec::is_empty)) {
+            let rule =
+                "is not allowed at the root of the schema if the status subresource is enabled";
+            found.add(
+                at.key(keyword),
+                format!("{rule}; move it under spec or status, or write a rule"),
+            );
+        }
+    }
+}
+
+fn check_selectable_fields(spec: &ProjectionSpec, at: &FieldPath, found: &mut Refusals) {
+    let (fields, versions) = (&spec.resource.selectable_fields, spec.served_versions());
+    if fields.len() > MAX_SELECTABLE_FIELDS {
+        found.add(at, format!("must have at most {MAX_SELECTABLE_FIELDS} items"));
+    }
+    let mut seen = HashSet::new();
+    for (index, field) in fields.iter().enumerate() {
+        let path = field.json_path.strip_prefix('.').unwrap_or(&field.json_path);
+        found.add_faults(at.index(index).key("jsonPath"), &field.json_path, |_| {
+            let fault = if path.split('.').any(str::is_empty) {
+                Some(DOTTED)
+            } else if path.contains('[') {
+                Some("array notation is not allowed")
+            } else if path.split('.').next() == Some("metadata") {
+                Some("must not point to fields in metadata")
+            } else if !seen.insert(path) {
+                Some("is listed twice")
+            } else {
+                // Versions share the list and may differ in their paths, so one that has the field will do.
+                let faults = versions.iter().map(|version| selection_fault(version.schema?, path));
+                faults.reduce(|first, next| next.and(first)).flatten()
+            };
+            fault.into_iter().map(str::to_owned).collect()
+        });
+    }
+}
+
+/// Unlike a CRD, a projection may select by a field that its schema keeps without declaring it.
+fn selection_fault(mut schema: &Value, path: &str) -> Option<&'static str> {
+    for segment in path.split('.') {
+        schema = match (schema["properties"].get(segment), &schema["additionalProperties"]) {
+            (Some(inner), _) | (None, inner @ Value::Object(_)) => inner,
+            _ if super::field_paths::keeps_any_key(schema) => return None,
+            _ => return Some("does not refer to a valid field"),
+        };
+    }
+    let is_comparable = matches!(schema["type"].as_str(), Some("string" | "boolean" | "integer"));
+    (!is_comparable).then_some("must point to a field of type string, boolean or integer")
+}
+
+const DOTTED: &str = "must be field names that each follow a dot, such as .spec.size";
+
+fn check_scale(spec: &ProjectionSpec, at: &FieldPath, found: &mut Refusals) {
+    let Some(scale) = &spec.resource.subresources.scale else { return };
+    for (field, path, roots, under) in [
+        ("specReplicasPath", Some(&scale.spec_replicas_path), &["spec"][..], ".spec"),
+        ("statusReplicasPath", Some(&scale.status_replicas_path), &["status"], ".status"),
+        (
+            "labelSelectorPath",
+            scale.label_selector_path.as_ref(),
+            &["spec", "status"],
+            "either .spec or .status",
+        ),
+    ] {
+        let Some(path) = path else { continue };
+        found.add_faults(at.key(field), path, |path| {
+            let fields =
+                path.strip_prefix('.').filter(|fields| !fields.split('.').any(str::is_empty));
+            match fields.map(|fields| fields.split_once('.')) {
+                None => vec![DOTTED.to_owned()],
+                Some(Some((root, _))) if roots.contains(&root) => Vec::new(),
+                Some(_) => vec![format!("should be a json path under {under}")],
+            }
+        });
+    }
+}
