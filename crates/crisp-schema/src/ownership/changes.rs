@@ -3,7 +3,7 @@
 use serde_json::{Map, Value};
 
 use super::field_set::FieldSet;
-use super::shape::{ListShape, MapShape, Shape, View};
+use super::shape::{ListShape, MapShape, Null, Shape, View};
 use super::step::Step;
 
 /// The difference between two values. The order of a set or a map list is none.
@@ -46,7 +46,7 @@ impl Changes {
             let shape = map.field(name);
             let (old, new) = match (old.get(name), new.get(name)) {
                 // A NULL column: a custom resource would not have the field.
-                (Some(Value::Null), new) if !shape.nullable => {
+                (Some(Value::Null), new) if shape.null != Null::Kept => {
                     (None, new.filter(|new| !new.is_null()))
                 }
                 both => both,

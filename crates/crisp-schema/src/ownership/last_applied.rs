@@ -20,7 +20,8 @@ pub(super) fn unchanged_fields(shape: &Shape, live: &Value) -> Option<FieldSet> 
     let mut reader = serde_json::Deserializer::from_slice(&checked);
     reader.disable_recursion_limit();
     let applied: Value = reader.into_iter().next()?.ok()?;
-    if applied["apiVersion"] != live["apiVersion"] || misfit::explain(shape, &applied).is_some() {
+    let is_same_type = ["apiVersion", "kind"].iter().all(|key| applied[key] == live[key]);
+    if !is_same_type || misfit::explain(shape, &applied).is_some() {
         return None;
     }
     let since = Changes::between(shape, Some(&applied), Some(live));

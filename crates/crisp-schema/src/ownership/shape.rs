@@ -14,7 +14,16 @@ pub(super) struct Shape {
     pub(super) scalar: Option<Scalar>,
     pub(super) map: Option<MapShape>,
     pub(super) list: Option<ListShape>,
-    pub(super) nullable: bool,
+    pub(super) null: Null,
+}
+
+/// What becomes of a null that an apply leaves in a field.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Null {
+    Kept,
+    /// It passes validation, for lack of a type, and is not stored.
+    Pruned,
+    Refused,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -73,32 +82,39 @@ static ANYTHING: Shape = Shape {
     scalar: Some(Scalar::Any),
     map: Some(MapShape { properties: BTreeMap::new(), others: Others::Anything, atomic: false }),
     list: Some(ListShape { items: None, identity: Identity::None }),
-    nullable: true,
+    null: Null::Kept,
 };
 
 /// Allows no value: the shape of a field that the schema lacks.
-static NOTHING: Shape = Shape { scalar: None, map: None, list: None, nullable: false };
+static NOTHING: Shape = Shape { scalar: None, map: None, list: None, null: Null::Pruned };
 
 impl Shape {
     /// In Kubernetes' own types a null is as good as no field.
-    const BUILT_IN: Self = Self { scalar: None, map: None, list: None, nullable: true };
+    const BUILT_IN: Self = Self { scalar: None, map: None, list: None, null: Null::Kept };
 
     /// `open` is whether a schema above preserves unknown fields, which holds for all below it.
     fn new(schema: &Structural, open: bool) -> Self {
         let open = open || schema.preserve_unknown_fields;
+        // The type of a string in any other format is left to validation.
+        let format = schema.validations.format.as_ref();
+        let is_plain_text = format.is_none_or(|format| format.name() == "byte");
         let allows = |wanted| schema.value_type.is_none_or(|found| found == wanted);
         Self {
             scalar: match schema.value_type {
                 Some(Type::Array | Type::Object) => None,
                 Some(Type::Boolean) => Some(Scalar::Boolean),
                 Some(Type::Integer | Type::Number) => Some(Scalar::Number),
-                Some(Type::String) => Some(Scalar::String),
-                None => Some(Scalar::Any),
+                Some(Type::String) if is_plain_text => Some(Scalar::String),
+                Some(Type::String) | None => Some(Scalar::Any),
             },
             map: allows(Type::Object)
                 .then(|| MapShape::new(schema, open, schema.embedded_resource)),
             list: allows(Type::Array).then(|| ListShape::new(schema, open)),
-            nullable: schema.nullable,
+            null: match schema.value_type {
+                _ if schema.nullable => Null::Kept,
+                None if !schema.int_or_string => Null::Pruned,
+                _ => Null::Refused,
+            },
         }
     }
 

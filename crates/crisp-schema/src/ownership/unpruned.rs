@@ -4,7 +4,7 @@ use crisp_api::Object;
 use serde_json::{Map, Value};
 
 use super::FieldManager;
-use super::shape::Shape;
+use super::shape::{Null, Shape};
 
 impl FieldManager {
     /// Puts back what pruning must not take from the result of an apply.
@@ -22,7 +22,7 @@ fn restore_in_fields(shape: &Shape, applied: &Map<String, Value>, pruned: &mut M
         let shape = map.field(name);
         match pruned.get_mut(name) {
             Some(pruned) => restore(shape, applied, pruned),
-            None if !map.allows(name) || (applied.is_null() && !shape.nullable) => {
+            None if !map.allows(name) || (applied.is_null() && shape.null == Null::Refused) => {
                 pruned.insert(name.clone(), applied.clone());
             }
             None => {}
@@ -52,6 +52,6 @@ pub(super) fn drop_unset_columns(shape: &Shape, fields: &mut Map<String, Value>)
         if let Value::Object(fields) = field {
             drop_unset_columns(shape, fields);
         }
-        shape.nullable || !field.is_null()
+        shape.null == Null::Kept || !field.is_null()
     });
 }
