@@ -33,7 +33,11 @@ impl FieldSelector {
         let terms = parts
             .into_iter()
             .filter(|term| !term.is_empty())
-            .map(|term| parse_term(selector, term));
+            .map(|term| parse_term(selector, term))
+            // An operator between two nothings selects everything.
+            .filter(|term| {
+                !term.as_ref().is_ok_and(|term| term.field.is_empty() && term.value.is_empty())
+            });
         Ok(Self { terms: terms.collect::<Result<_, _>>()? })
     }
 

@@ -8,6 +8,11 @@ use serde_json::{Map, Value};
 
 use crate::{Time, json};
 
+const OWNER_FIELDS: [&str; 6] =
+    ["apiVersion", "kind", "name", "uid", "controller", "blockOwnerDeletion"];
+const MANAGER_FIELDS: [&str; 7] =
+    ["apiVersion", "fieldsType", "fieldsV1", "manager", "operation", "subresource", "time"];
+
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Object {
@@ -107,10 +112,10 @@ impl Object {
         let Value::Object(fields) = value else {
             return Err(DecodeError::NotAnObject("the document"));
         };
-        let mut top = Fields { prefix: "", fields };
+        let mut top = Fields::new("", fields);
         let mut metadata = match top.fields.remove("metadata") {
-            Some(Value::Object(fields)) => Fields { prefix: "metadata.", fields },
-            None | Some(Value::Null) => Fields { prefix: "metadata.", fields: Map::new() },
+            Some(Value::Object(fields)) => Fields::new("metadata.", fields),
+            None | Some(Value::Null) => Fields::new("metadata.", Map::new()),
             Some(_) => return Err(DecodeError::NotAnObject("metadata")),
         };
         let object = Self {
@@ -119,7 +124,9 @@ impl Object {
             metadata: ObjectMeta::take_from(&mut metadata)?,
             content: top.fields,
         };
-        let unknown_fields = metadata.fields.keys().map(|key| format!("metadata.{key}")).collect();
+        let unknown = metadata.fields.keys().chain(&metadata.unknown_in_entries);
+        let mut unknown_fields: Vec<_> = unknown.map(|key| format!("metadata.{key}")).collect();
+        unknown_fields.sort();
         Ok(Decoded { object, unknown_fields })
     }
 
@@ -156,14 +163,14 @@ impl ObjectMeta {
             creation_timestamp: fields.take("creationTimestamp")?,
             deletion_grace_period_seconds: fields.take("deletionGracePeriodSeconds")?,
             deletion_timestamp: fields.take("deletionTimestamp")?,
-            finalizers: fields.take("finalizers")?,
+            finalizers: fields.take_list("finalizers")?,
             generate_name: fields.take("generateName")?,
             generation: fields.take("generation")?,
             labels: fields.take_strings("labels")?,
-            managed_fields: fields.take("managedFields")?,
+            managed_fields: fields.take_entries("managedFields", &MANAGER_FIELDS)?,
             name: fields.take("name")?,
             namespace: fields.take("namespace")?,
-            owner_references: fields.take("ownerReferences")?,
+            owner_references: fields.take_entries("ownerReferences", &OWNER_FIELDS)?,
             resource_version: fields.take("resourceVersion")?,
             uid: fields.take("uid")?,
         })
@@ -174,15 +181,45 @@ impl ObjectMeta {
 struct Fields {
     prefix: &'static str,
     fields: Map<String, Value>,
+    unknown_in_entries: Vec<String>,
 }
 
 impl Fields {
+    fn new(prefix: &'static str, fields: Map<String, Value>) -> Self {
+        Self { prefix, fields, unknown_in_entries: Vec::new() }
+    }
+
     fn take<T: DeserializeOwned + Default>(&mut self, name: &str) -> Result<T, DecodeError> {
         match self.fields.remove(name) {
             None | Some(Value::Null) => Ok(T::default()),
             Some(value) => T::deserialize(value)
                 .map_err(|cause| DecodeError::Field { field: [self.prefix, name].concat(), cause }),
         }
+    }
+
+    /// A null item is an empty one, as in Go.
+    fn take_list<T: DeserializeOwned + Default>(
+        &mut self,
+        name: &str,
+    ) -> Result<Vec<T>, DecodeError> {
+        let items: Vec<Option<T>> = self.take(name)?;
+        Ok(items.into_iter().map(Option::unwrap_or_default).collect())
+    }
+
+    /// A list of objects that have the fields `known`.
+    fn take_entries<T: DeserializeOwned + Default>(
+        &mut self,
+        name: &str,
+        known: &[&str],
+    ) -> Result<Vec<T>, DecodeError> {
+        let entries = self.fields.get_mut(name).and_then(Value::as_array_mut).into_iter().flatten();
+        for (index, entry) in entries.enumerate() {
+            let Value::Object(fields) = entry else { continue };
+            let unknown = fields.keys().filter(|key| !known.contains(&key.as_str()));
+            self.unknown_in_entries.extend(unknown.map(|key| format!("{name}[{index}].{key}")));
+            fields.retain(|_, value| !value.is_null());
+        }
+        self.take_list(name)
     }
 
     /// A null entry is an empty string, as in Go.

@@ -9,6 +9,7 @@ use crate::json;
 
 const MAX_OPERATIONS: usize = 10_000;
 const MAX_COPIED_BYTES: usize = 3 << 20;
+const OPERATION_TEXTS: [&str; 3] = ["op", "path", "from"];
 
 /// A patch that has been read, and can be applied again if its object changes meanwhile.
 #[derive(Clone, Debug)]
@@ -16,7 +17,7 @@ pub struct Patch(Kind);
 
 #[derive(Clone, Debug)]
 enum Kind {
-    Json(Vec<PatchOperation>),
+    Json { operations: Vec<PatchOperation>, unknown_fields: Vec<String> },
     Merge(Value),
 }
 
@@ -50,12 +51,19 @@ impl Patch {
         if operations.len() > MAX_OPERATIONS {
             return Err(PatchError::TooManyOperations(operations.len()));
         }
-        let operations = operations.into_iter().enumerate().map(|(index, mut operation)| {
-            json::normalize_numbers(&mut operation);
-            PatchOperation::deserialize(operation)
-                .map_err(|cause| PatchError::Failed { index, cause: cause.to_string() })
-        });
-        Ok(Self(Kind::Json(operations.collect::<Result<_, _>>()?)))
+        let mut unknown_fields = Vec::new();
+        let operations = (operations.into_iter().enumerate())
+            .map(|(index, operation)| read_operation(index, operation, &mut unknown_fields))
+            .collect::<Result<_, _>>()?;
+        Ok(Self(Kind::Json { operations, unknown_fields }))
+    }
+
+    /// What the operations of a JSON patch have beyond the RFC's fields, as `[0].note`.
+    pub fn unknown_fields(&self) -> &[String] {
+        match &self.0 {
+            Kind::Json { unknown_fields, .. } => unknown_fields,
+            Kind::Merge(_) => &[],
+        }
     }
 
     /// An RFC 7386 patch.
@@ -72,24 +80,124 @@ impl Patch {
         let pointer = format!("/{}", path.join("/"));
         match &self.0 {
             Kind::Merge(patch) => patch.pointer(&pointer).is_some_and(|value| !value.is_null()),
-            Kind::Json(operations) => operations.iter().any(|operation| operation.path().as_str() == pointer),
+            Kind::Json { operations, .. } => {
+                operations.iter().any(|operation| operation.path().as_str() == pointer)
+            }
         }
     }
 
     pub fn apply(&self, mut object: Value) -> Result<Value, PatchError> {
         match &self.0 {
-            Kind::Merge(patch) => json_patch::merge(&mut object, patch),
-            Kind::Json(operations) => {
+            Kind::Merge(patch) => merge(&mut object, patch),
+            Kind::Json { operations, .. } => {
                 let mut copied = 0;
                 for (index, operation) in operations.iter().enumerate() {
-                    check_growth(&object, operation, &mut copied)?;
-                    apply_operation(&mut object, operation)
+                    let operation = with_plain_indices(&object, operation);
+                    check_growth(&object, &operation, &mut copied)?;
+                    apply_operation(&mut object, &operation)
                         .map_err(|cause| PatchError::Failed { index, cause })?;
                 }
             }
         }
         Ok(object)
     }
+}
+
+fn read_operation(
+    index: usize,
+    mut operation: Value,
+    unknown_fields: &mut Vec<String>,
+) -> Result<PatchOperation, PatchError> {
+    let is_mistyped = |name: &&str| !matches!(operation[name], Value::String(_) | Value::Null);
+    if let Some(name) = OPERATION_TEXTS.into_iter().find(is_mistyped) {
+        return Err(PatchError::Malformed(format!(
+            "in operation {index} of the JSON patch, {name} must be a string"
+        )));
+    }
+    json::normalize_numbers(&mut operation);
+    if let Value::Object(fields) = &mut operation {
+        let unknown =
+            fields.keys().filter(|key| *key != "value" && !OPERATION_TEXTS.contains(&key.as_str()));
+        unknown_fields.extend(unknown.map(|key| format!("[{index}].{key}")));
+        fields.entry("value").or_insert(Value::Null);
+    }
+    PatchOperation::deserialize(operation)
+        .map_err(|cause| PatchError::Failed { index, cause: cause.to_string() })
+}
+
+/// Unlike the RFC, the API server drops the null fields in a list's items too, unless the list replaces an object.
+fn merge(target: &mut Value, patch: &Value) {
+    match (target, patch) {
+        (Value::Object(target), Value::Object(patch)) => {
+            for (key, value) in patch {
+                if value.is_null() {
+                    target.remove(key);
+                } else {
+                    merge(target.entry(key).or_insert(Value::Null), value);
+                }
+            }
+        }
+        (target @ Value::Object(_), _) => target.clone_from(patch),
+        (target, _) => *target = without_null_fields(patch),
+    }
+}
+
+fn without_null_fields(value: &Value) -> Value {
+    match value {
+        Value::Array(items) => items.iter().map(without_null_fields).collect(),
+        Value::Object(fields) => {
+            let set = fields.iter().filter(|(_, field)| !field.is_null());
+            set.map(|(key, field)| (key.clone(), without_null_fields(field))).collect()
+        }
+        other => other.clone(),
+    }
+}
+
+/// Unlike the RFC, the API server reads `01` as an index, and counts `-1` from the end.
+fn with_plain_indices(object: &Value, operation: &PatchOperation) -> PatchOperation {
+    let mut operation = operation.clone();
+    let (from, path, inserts) = match &mut operation {
+        PatchOperation::Add(add) => (None, &mut add.path, true),
+        PatchOperation::Copy(copy) => (Some(&mut copy.from), &mut copy.path, true),
+        PatchOperation::Move(moved) => (Some(&mut moved.from), &mut moved.path, true),
+        PatchOperation::Remove(remove) => (None, &mut remove.path, false),
+        PatchOperation::Replace(replace) => (None, &mut replace.path, false),
+        PatchOperation::Test(test) => (None, &mut test.path, false),
+    };
+    *path = plain_pointer(object, path, inserts);
+    if let Some(from) = from {
+        *from = plain_pointer(object, from, false);
+    }
+    operation
+}
+
+fn plain_pointer(object: &Value, pointer: &Pointer, inserts: bool) -> PointerBuf {
+    let (mut plain, mut place, count) = (PointerBuf::new(), object, pointer.count());
+    for (depth, token) in pointer.tokens().enumerate() {
+        let name = token.decoded().into_owned();
+        let inserts = inserts && depth + 1 == count;
+        let index = place.as_array().zip(name.parse::<isize>().ok()).and_then(|(items, index)| {
+            usize::try_from(index)
+                .ok()
+                .or_else(|| items.len().checked_add_signed(index + isize::from(inserts)))
+        });
+        match index {
+            Some(index) => {
+                // The end of a list may have moved by the time a moved item is put there.
+                plain.push_back(if inserts && name == "-1" {
+                    "-".to_owned()
+                } else {
+                    index.to_string()
+                });
+                place = &place[index];
+            }
+            None => {
+                place = &place[&name];
+                plain.push_back(token);
+            }
+        }
+    }
+    plain
 }
 
 fn check_growth(
@@ -138,6 +246,9 @@ fn apply_operation(object: &mut Value, operation: &PatchOperation) -> Result<(),
                 path: replace.path.clone(),
                 value: replace.value.clone(),
             })
+        }
+        PatchOperation::Copy(copy) if is_absent_field(&copy.from) => {
+            &PatchOperation::Add(AddOperation { path: copy.path.clone(), value: Value::Null })
         }
         _ => operation,
     };

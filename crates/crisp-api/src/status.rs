@@ -150,6 +150,18 @@ impl Status {
         Self::failure(Reason::Conflict, message).about(group, resource, name)
     }
 
+    /// A JSON patch that does not fit its object. Clients know the message, so the reason is a cause.
+    pub fn patch_rejected(cause: impl fmt::Display) -> Self {
+        let mut status = Self::failure(
+            Reason::Invalid,
+            "the server rejected our request due to an error in our request",
+        );
+        let (reason, field) = (Some(CauseType::FieldValueInvalid), "patch".to_owned());
+        status.details_mut().causes =
+            vec![StatusCause { reason, message: cause.to_string(), field }];
+        status
+    }
+
     pub fn expired(message: impl Into<String>) -> Self {
         Self::failure(Reason::Expired, message)
     }

@@ -17,6 +17,7 @@ mod read;
 mod request_body;
 mod response;
 mod scale;
+mod scale_forms;
 mod strategy;
 mod untouched;
 mod update;
@@ -26,7 +27,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use async_trait::async_trait;
-use crisp_api::{Reason, Status, UserInfo};
+use crisp_api::{Quoted, Reason, Status, UserInfo};
 use crisp_schema::Subresource;
 use crisp_store::{Catalogue, Resource};
 use http::header::USER_AGENT;
@@ -134,18 +135,25 @@ impl Api {
         };
         let verb = request.verb.as_str();
         if !verbs.iter().any(|served| served.as_str() == verb) {
-            return Err(match request.verb {
-                Verb::Unknown => method_not_allowed(),
-                _ => Status::verb_not_supported(&request.group, &request.resource, verb),
-            });
+            return Err(Status::verb_not_supported(&request.group, &request.resource, verb));
         }
         match (request.verb, &request.name) {
             (Verb::Create, Some(_)) => {
                 Err(Status::verb_not_supported(&request.group, &request.resource, verb))
             }
             (Verb::Update | Verb::Patch, None) => Err(Status::bad_request("name must be provided")),
+            (_, Some(name)) if let Some(fault) = path_segment_fault(name) => Err(
+                Status::bad_request(format!("Name parameter invalid: {}: {fault}", Quoted(name))),
+            ),
             _ => Ok((resource.clone(), subresource)),
         }
+    }
+}
+
+fn path_segment_fault(name: &str) -> Option<String> {
+    match name {
+        "." | ".." => Some(format!("may not be '{name}'")),
+        _ => name.contains('%').then(|| "may not contain '%'".to_owned()),
     }
 }
 

@@ -1,7 +1,7 @@
 //! create.
 
-use crisp_api::{Object, Status};
-use crisp_store::{Error, Written};
+use crisp_api::{Object, ObjectMeta, Status};
+use crisp_store::{Error, Key, Written};
 use http::StatusCode;
 use rand::seq::IndexedRandom;
 
@@ -22,6 +22,9 @@ pub(super) async fn create(call: &mut Call, body: RequestBody<'_>) -> Answer {
     let options = SaveOptions::parse(call, "CreateOptions", Vec::new())?;
     let envelope = call.envelope()?;
     let mut object = call.decode_body(&document, None, options.field_validation)?;
+    // Before the client can come to own them.
+    (object.metadata.deletion_timestamp, object.metadata.deletion_grace_period_seconds) =
+        (None, None);
     call.track_ownership(None, &mut object, &options);
     let written = store(call, object, &options).await?;
     call.answer_written(StatusCode::CREATED, &envelope, written)
@@ -48,7 +51,7 @@ pub(super) async fn store(
             object.metadata.name = generate_name(&object.metadata.generate_name);
         }
         call.validate(&object, None)?;
-        if !object.metadata.resource_version.is_empty() {
+        if !matches!(std::mem::take(&mut object.metadata.resource_version).as_str(), "" | "0") {
             return Err(Status::bad_request(
                 "resourceVersion should not be set on objects to be created",
             ));
@@ -57,11 +60,24 @@ pub(super) async fn store(
         call.default_status(&mut stored);
         match call.resource.create(stored, call.write_options(options.dry_run)).await {
             Err(Error::AlreadyExists) if generates_name && attempt < NAME_ATTEMPTS => attempt += 1,
+            Err(Error::AlreadyExists) => return Err(name_taken(call, &object.metadata).await),
             written => {
                 return written.map_err(|error| call.failed_on(&object.metadata.name, &error));
             }
         }
     }
+}
+
+/// Says so if the name's holder is on its way out, since a client can then wait for it.
+async fn name_taken(call: &Call, metadata: &ObjectMeta) -> Status {
+    let mut status = call.failed_on(&metadata.name, &Error::AlreadyExists);
+    let key = Key { namespace: metadata.namespace.clone(), name: metadata.name.clone() };
+    let holder =
+        call.resource.get(&key, &call.user).await.and_then(|stored| call.resource.object(&stored));
+    if holder.is_ok_and(|holder| holder.metadata.deletion_timestamp.is_some()) {
+        status.message.insert_str(0, "object is being deleted: ");
+    }
+    status
 }
 
 fn generate_name(prefix: &str) -> String {

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use crisp_api::document::Parsed;
-use crisp_api::{FieldError, Object, Quoted, Status};
+use crisp_api::{FieldError, Object, OwnerReference, Quoted, Shown, Status, json};
 use serde_json::Value;
 
 use super::call::Call;
@@ -34,17 +34,24 @@ impl DecodeFailure {
                 "",
                 "",
                 "",
-                &[FieldError::invalid("patch", patched.to_string(), cause)],
+                &[FieldError::invalid("patch", Shown(patched).json(), cause)],
             ),
         }
     }
 }
 
+pub(super) fn field_complaints(duplicate: &[String], unknown: &[String]) -> Vec<String> {
+    let duplicate = duplicate.iter().map(|path| format!("duplicate field {}", Quoted(path)));
+    let unknown = unknown.iter().map(|path| format!("unknown field \"{path}\""));
+    duplicate.chain(unknown).collect()
+}
+
 impl Call {
-    /// `stored` is the object that the document is to replace.
+    /// `stored` is the object that the document is to replace, and `complaints` are about the patch that made it.
     pub(super) fn decode(
         &mut self,
         document: &Parsed,
+        complaints: &[String],
         stored: Option<&Value>,
         validation: FieldValidation,
     ) -> Result<Object, DecodeFailure> {
@@ -67,13 +74,12 @@ impl Call {
         if object.kind.is_empty() {
             return Err(DecodeFailure::Malformed("Object 'Kind' is missing".to_owned()));
         }
-        self.report_fields(
-            &document.duplicate_fields,
-            &[decoded.unknown_fields, unknown].concat(),
+        let unknown = [decoded.unknown_fields, unknown].concat();
+        self.report(
+            [complaints, &field_complaints(&document.duplicate_fields, &unknown)].concat(),
             validation,
         )?;
-        self.check_api_version(&object, self.resource.api_version())
-            .map_err(DecodeFailure::Refused)?;
+        self.drop_repeated_owners(&mut object.metadata.owner_references);
         self.place_in_namespace(&mut object).map_err(DecodeFailure::Refused)?;
         Ok(object)
     }
@@ -84,10 +90,28 @@ impl Call {
         stored: Option<&Value>,
         validation: FieldValidation,
     ) -> Result<Object, Status> {
-        let object = self.decode(document, stored, validation);
-        object.map_err(|failure| {
+        let object = self.decode(document, &[], stored, validation).map_err(|failure| {
             failure.of_body(&self.resource.definition().kind, self.resource.version())
-        })
+        })?;
+        self.check_api_version(&object, self.resource.api_version())?;
+        Ok(object)
+    }
+
+    /// Only those that are equal in every field.
+    fn drop_repeated_owners(&mut self, owners: &mut Vec<OwnerReference>) {
+        let (mut seen, mut repeated) = (HashSet::new(), Vec::new());
+        owners.retain(|owner| {
+            let is_new = seen.insert(json::to_vec(owner));
+            repeated.extend((!is_new).then(|| owner.uid.clone()));
+            is_new
+        });
+        if !repeated.is_empty() {
+            self.warnings.push(format!(
+   ".metadata.ownerReferences contains duplicate entries; API server dedups owner references in 1.20+, \
+                 and may reject such requests as early as 1.24; please fix your requests; duplicate UID(s) observed: {}",
+   repeated.join(", ")
+  ));
+        }
     }
 
     pub(super) fn report_fields(
@@ -96,9 +120,14 @@ impl Call {
         unknown: &[String],
         validation: FieldValidation,
     ) -> Result<(), DecodeFailure> {
-        let duplicate = duplicate.iter().map(|path| format!("duplicate field {}", Quoted(path)));
-        let unknown = unknown.iter().map(|path| format!("unknown field {}", Quoted(path)));
-        let complaints: Vec<_> = duplicate.chain(unknown).collect();
+        self.report(field_complaints(duplicate, unknown), validation)
+    }
+
+    pub(super) fn report(
+        &mut self,
+        complaints: Vec<String>,
+        validation: FieldValidation,
+    ) -> Result<(), DecodeFailure> {
         match validation {
             FieldValidation::Strict if !complaints.is_empty() => {
                 return Err(DecodeFailure::Malformed(format!(
@@ -138,8 +167,13 @@ impl Call {
         if sent == expected {
             return Ok(());
         }
-        Err(Status::bad_request(format!(
-            "the name of the object ({sent}) does not match the name on the URL ({expected})"
-        )))
+        Err(Status::bad_request(match sent {
+            "" => format!(
+                "the name of the object ({expected} based on URL) was undeterminable: name must be provided"
+            ),
+            _ => format!(
+                "the name of the object ({sent}) does not match the name on the URL ({expected})"
+            ),
+        }))
     }
 }

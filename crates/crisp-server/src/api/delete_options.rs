@@ -1,6 +1,6 @@
 //! The options of a delete.
 
-use crisp_api::{FieldError, Status};
+use crisp_api::{FieldError, Quoted, Status};
 use crisp_store::Stored;
 use serde::Deserialize;
 
@@ -15,6 +15,9 @@ const FOREGROUND: &str = "foregroundDeletion";
 #[derive(Debug, Default, Deserialize)]
 #[serde(rename_all = "camelCase", default)]
 struct Wire {
+    kind: Option<String>,
+
+    grace_period_seconds: Option<i64>,
     preconditions: Option<Preconditions>,
     orphan_dependents: Option<bool>,
     propagation_policy: Option<String>,
@@ -49,17 +52,37 @@ impl DeleteOptions {
     pub(super) async fn read(call: &Call, body: RequestBody<'_>) -> Result<Self, Status> {
         let parameters = &call.parameters;
         let wire = match body.document().await? {
+            Some(document) if document.value.is_array() => {
+                return Err(Status::bad_request("the body is a list, not a DeleteOptions"));
+            }
             Some(document) => Option::<Wire>::deserialize(document.value)
                 .map_err(|cause| {
                     Status::bad_request(format!("the body is not a DeleteOptions: {cause}"))
                 })?
                 .unwrap_or_default(),
             None => Wire {
+                grace_period_seconds: parameters.integer("gracePeriodSeconds")?,
+                preconditions: Some(Preconditions {
+                    uid: parameters.all("uid").next().map(str::to_owned),
+                    resource_version: parameters
+                        .all("resourceVersion")
+                        .next()
+                        .filter(|_| call.request.name.is_some())
+                        .map(str::to_owned),
+                }),
                 orphan_dependents: parameters.flag("orphanDependents"),
                 propagation_policy: parameters.text("propagationPolicy").map(str::to_owned),
                 ..Wire::default()
             },
         };
+        if let Some(kind) =
+            wire.kind.as_deref().filter(|kind| !matches!(*kind, "" | "DeleteOptions"))
+        {
+            return Err(Status::bad_request(format!(
+                "the body is a {}, not a DeleteOptions",
+                Quoted(kind)
+            )));
+        }
         let mut errors = Vec::new();
         let propagation = wire.propagation(&mut errors);
         // The API server passes over the query if there is a body. Whoever asks for a dry run anywhere gets one here.

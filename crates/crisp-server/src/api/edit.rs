@@ -1,11 +1,12 @@
 //! What a PUT or a PATCH wants an object to become.
 
 use crisp_api::document::Parsed;
-use crisp_api::{FieldError, Object, Patch, PatchError, Reason, Status};
+use crisp_api::{FieldError, Object, Patch, PatchError, Status};
 use crisp_schema::Subresource;
 
 use super::apply::Apply;
 use super::call::Call;
+use super::decode::field_complaints;
 use super::negotiation::Format;
 use super::options::SaveOptions;
 use super::request_body::{self, RequestBody};
@@ -22,7 +23,11 @@ const VERSION_FIELD: [&str; 2] = ["metadata", "resourceVersion"];
 
 pub(super) enum Edit {
     Replace(Parsed),
-    Patch { patch: Patch, duplicate_fields: Vec<String> },
+    /// With what is wrong with the fields of the patch itself.
+    Patch {
+        patch: Patch,
+        complaints: Vec<String>,
+    },
     Apply(Apply),
 }
 
@@ -59,7 +64,11 @@ impl Edit {
         }
         let read = if media_type == JSON_PATCH { Patch::json } else { Patch::merge };
         let patch = read(document.value).map_err(patch_failure)?;
-        Ok((Self::Patch { patch, duplicate_fields: document.duplicate_fields }, options))
+        let mut complaints = field_complaints(&document.duplicate_fields, patch.unknown_fields());
+        if media_type == JSON_PATCH {
+            complaints.iter_mut().for_each(|complaint| complaint.insert_str(0, "json patch "));
+        }
+        Ok((Self::Patch { patch, complaints }, options))
     }
 
     /// Whether the client said which version it means to change.
@@ -74,6 +83,12 @@ impl Edit {
             .is_some_and(|version| !version.is_empty())
     }
 
+    /// The uid in a PUT, which must be the stored one.
+    pub(super) fn uid_precondition(&self) -> Option<&str> {
+        let Self::Replace(document) = self else { return None };
+        document.value["metadata"]["uid"].as_str().filter(|uid| !uid.is_empty())
+    }
+
     /// The object that `old` becomes, with its managed fields.
     pub(super) fn to(
         &self,
@@ -83,10 +98,10 @@ impl Edit {
     ) -> Result<Object, Status> {
         let (validation, is_scale) =
             (options.field_validation, call.subresource == Subresource::Scale);
-        let patched = |value, patch: &Patch, duplicate_fields: &Vec<String>| {
+        let patched = |value, patch: &Patch| {
             Ok::<_, Status>(Parsed {
                 value: patch.apply(value).map_err(patch_failure)?,
-                duplicate_fields: duplicate_fields.clone(),
+                duplicate_fields: Vec::new(),
             })
         };
         let mut object = match self {
@@ -98,17 +113,17 @@ impl Edit {
             Self::Replace(document) => {
                 call.decode_body(document, Some(&old.to_value()), validation)?
             }
-            Self::Patch { patch, duplicate_fields } if is_scale => {
-                let document = patched(call.scale_of(old)?.to_value(), patch, duplicate_fields)?;
+            Self::Patch { patch, complaints } if is_scale => {
+                let document = patched(call.scale_of(old)?.to_value(), patch)?;
                 let rescale = call
-                    .decode_scale(&document, validation)
+                    .decode_scale(&document, complaints, validation)
                     .map_err(|failure| failure.of_patch(&document.value))?;
                 call.rescaled(old, rescale)?
             }
-            Self::Patch { patch, duplicate_fields } => {
+            Self::Patch { patch, complaints } => {
                 let stored = old.to_value();
-                let document = patched(stored.clone(), patch, duplicate_fields)?;
-                call.decode(&document, Some(&stored), validation)
+                let document = patched(stored.clone(), patch)?;
+                call.decode(&document, complaints, Some(&stored), validation)
                     .map_err(|failure| failure.of_patch(&document.value))?
             }
         };
@@ -121,6 +136,6 @@ fn patch_failure(error: PatchError) -> Status {
     match error {
         PatchError::Malformed(_) | PatchError::TooDeep => Status::bad_request(error.to_string()),
         PatchError::TooManyOperations(_) | PatchError::CopiesTooMuch => Status::too_large(error),
-        PatchError::Failed { .. } => Status::failure(Reason::Invalid, error.to_string()),
+        PatchError::Failed { .. } => Status::patch_rejected(error),
     }
 }

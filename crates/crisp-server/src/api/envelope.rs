@@ -8,7 +8,8 @@ use serde_json::json;
 use super::negotiation::Form;
 use super::options::Parameters;
 
-const NAME_DESCRIPTION: &str = "The name of the object, which is unique within its namespace.";
+pub(super) const NAME_DESCRIPTION: &str =
+    "The name of the object, which is unique within its namespace.";
 
 pub(super) struct Envelope {
     resource: Resource,
@@ -113,6 +114,11 @@ impl Envelope {
             remaining_item_count: meta.remaining_item_count,
             resource_version: &meta.resource_version,
         };
+        if matches!(self.form, Form::Metadata(_)) && out.pop_if(|last| *last == b'[').is_some() {
+            // With no items, a CRD's metadata list has `null` for them.
+            out.extend_from_slice(b"null");
+            return write_metadata(&metadata, out);
+        }
         close(&metadata, out);
     }
 
@@ -171,6 +177,10 @@ impl<'a> ListMetadata<'a> {
 
 fn close(metadata: &ListMetadata<'_>, out: &mut Vec<u8>) {
     json::close(out, b']');
+    write_metadata(metadata, out);
+}
+
+fn write_metadata(metadata: &ListMetadata<'_>, out: &mut Vec<u8>) {
     out.extend_from_slice(b",\"metadata\":");
     json::write(out, metadata);
     out.push(b'}');

@@ -71,8 +71,15 @@ impl<'a> MediaRange<'a> {
         if matches!(self.media_type, "*/*" | "application/*") {
             Some(Format::Json)
         } else {
-            Format::of(self.media_type)
+            Format::ALL.into_iter().find(|format| format.media_type() == self.media_type)
         }
+    }
+
+    /// Whether each parameter has a value.
+    pub(super) fn is_well_formed(&self) -> bool {
+        self.parameters
+            .split(';')
+            .all(|parameter| parameter.contains('=') || parameter.trim().is_empty())
     }
 
     fn quality(&self) -> f32 {
@@ -115,6 +122,9 @@ impl Output {
 }
 
 fn form(range: &MediaRange<'_>) -> Option<Form> {
+    if range.parameter("stream").is_some_and(|stream| stream != "watch") {
+        return None;
+    }
     let version = match (range.parameter("g"), range.parameter("v")) {
         (None, None) => return range.parameter("as").is_none().then_some(Form::Objects),
         (Some("meta.k8s.io"), Some("v1")) => MetaVersion::V1,
@@ -122,7 +132,7 @@ fn form(range: &MediaRange<'_>) -> Option<Form> {
         _ => return None,
     };
     match range.parameter("as")? {
-        "Table" => Some(Form::Table(version)),
+        "Table" => (range.format() != Some(Format::Cbor)).then_some(Form::Table(version)),
         "PartialObjectMetadata" | "PartialObjectMetadataList" => Some(Form::Metadata(version)),
         _ => None,
     }

@@ -1,8 +1,9 @@
 //! The options in a request's query, checked as the API server checks them.
 
+use std::num::{IntErrorKind, ParseIntError};
 use std::time::Duration;
 
-use crisp_api::{FieldError, FieldSelector, LabelSelector, Quoted, Status};
+use crisp_api::{FieldError, FieldSelector, FieldSelectorError, LabelSelector, Quoted, Status};
 use crisp_store::{IncludeObject, Selection, WatchStart};
 use http::HeaderValue;
 
@@ -35,13 +36,16 @@ impl Parameters {
     }
 
     pub(super) fn integer(&self, name: &str) -> Result<Option<i64>, Status> {
-        let refuse = |text| {
-            Status::bad_request(format!(
-                "strconv.ParseInt: parsing {}: invalid syntax",
-                Quoted(text)
-            ))
+        let parse = |text: &str| {
+            text.parse().map_err(|error: ParseIntError| {
+                let fault = match error.kind() {
+                    IntErrorKind::PosOverflow | IntErrorKind::NegOverflow => "value out of range",
+                    _ => "invalid syntax",
+                };
+                Status::bad_request(format!("strconv.ParseInt: parsing {}: {fault}", Quoted(text)))
+            })
         };
-        self.all(name).next().map(|text| text.parse().map_err(|_| refuse(text))).transpose()
+        self.all(name).next().map(parse).transpose()
     }
 
     pub(super) fn include_object(&self) -> Result<IncludeObject, Status> {
@@ -56,7 +60,7 @@ impl Parameters {
                     "must be 'Metadata', 'Object', 'None', or empty",
                 );
                 Err(Status::bad_request(format!(
-                    "Unable to convert to Table as requested: [{error}]"
+                    "Unable to convert to Table as requested: {error}"
                 )))
             }
         }
@@ -82,20 +86,29 @@ pub(super) struct ListOptions {
 }
 
 impl ListOptions {
+    pub(super) fn of(call: &Call) -> Result<Self, Status> {
+        const NAMESPACE: &str = "metadata.namespace";
+        let options = Self::parse(&call.parameters, &call.request)?;
+        let selects_namespace =
+            options.selection.fields.terms().iter().any(|term| term.field == NAMESPACE);
+        if selects_namespace && !call.resource.definition().is_namespaced() {
+            return Err(Status::bad_request(
+                FieldSelectorError::UnknownField(NAMESPACE.to_owned()).to_string(),
+            ));
+        }
+        Ok(options)
+    }
+
     pub(super) fn parse(
         parameters: &Parameters,
         request: &ResourceRequest,
     ) -> Result<Self, Status> {
         let labels = LabelSelector::parse(parameters.text("labelSelector").unwrap_or_default());
-        let fields = FieldSelector::parse(request.field_selector.as_deref().unwrap_or_default());
-        let mut selection = Selection {
+        let selection = Selection {
             namespace: request.namespace.clone(),
             labels: labels.map_err(|cause| Status::bad_request(cause.to_string()))?,
-            fields: fields.map_err(|cause| Status::bad_request(cause.to_string()))?,
+            fields: field_selector(parameters, request)?,
         };
-        if let Some(name) = &request.name {
-            selection.fields.require("metadata.name", name);
-        }
         let positive = |name| {
             Ok::<_, Status>(
                 parameters.integer(name)?.filter(|count| *count > 0).map(i64::unsigned_abs),
@@ -198,6 +211,27 @@ impl ListOptions {
         }
         errors
     }
+}
+
+/// With the name in the path, if a watch has one there.
+fn field_selector(
+    parameters: &Parameters,
+    request: &ResourceRequest,
+) -> Result<FieldSelector, Status> {
+    const NAME: &str = "metadata.name";
+    let text = request.field_selector.as_deref().or(parameters.text("fieldSelector"));
+    let mut selector = FieldSelector::parse(text.unwrap_or_default())
+        .map_err(|cause| Status::bad_request(cause.to_string()))?;
+    match &request.name {
+        Some(name) if selector.is_empty() => selector.require(NAME, name),
+        Some(name) if selector.exact_value(NAME) != Some(name) => {
+            return Err(Status::bad_request(
+                "fieldSelector metadata.name doesn't match requested name",
+            ));
+        }
+        _ => {}
+    }
+    Ok(selector)
 }
 
 fn forbid_match(detail: &str) -> FieldError {

@@ -8,6 +8,11 @@ use super::call::{Answer, Call};
 use super::options::ListOptions;
 
 pub(super) async fn get(call: &mut Call) -> Answer {
+    if call.parameters.flag("export") == Some(true) {
+        return Err(Status::bad_request(
+            "the export parameter, deprecated since v1.14, is no longer supported",
+        ));
+    }
     let envelope = call.envelope()?;
     let stored =
         call.resource.get(&call.key(), &call.user).await.map_err(|error| call.failed(&error))?;
@@ -27,7 +32,7 @@ pub(super) async fn list(call: &mut Call) -> Answer {
 
 /// A list always shows the present, which is "not older than" any version.
 pub(super) fn list_request(call: &Call) -> Result<ListRequest, Status> {
-    let options = ListOptions::parse(&call.parameters, &call.request)?;
+    let options = ListOptions::of(call)?;
     if options.continue_token.is_some() && options.specific_version().is_some() {
         return Err(Status::bad_request(
             "specifying resource version is not allowed when using continue",

@@ -15,7 +15,7 @@ const MAX_BYTES: usize = 3 << 20;
 const MAX_DISCARDED_BYTES: usize = 1 << 20;
 
 pub(super) struct RequestBody<'a> {
-    media_type: &'a str,
+    content_type: MediaRange<'a>,
     body: Incoming,
 }
 
@@ -23,20 +23,19 @@ impl<'a> RequestBody<'a> {
     pub(super) fn new(headers: &'a HeaderMap, body: Incoming) -> Self {
         let content_type =
             headers.get(CONTENT_TYPE).map_or("", |value| value.to_str().unwrap_or("?"));
-        Self { media_type: MediaRange::parse(content_type).media_type, body }
+        Self { content_type: MediaRange::parse(content_type), body }
     }
 
     /// Empty if the request names none.
     pub(super) fn media_type(&self) -> &'a str {
-        self.media_type
+        self.content_type.media_type
     }
 
     /// The document, or `None` if the body is empty. One of no declared type is JSON.
     pub(super) async fn document(self) -> Result<Option<Parsed>, Status> {
-        let format = if self.media_type.is_empty() {
-            Some(Format::Json)
-        } else {
-            Format::of(self.media_type)
+        let format = match self.media_type() {
+            "" => Some(Format::Json),
+            named => Format::of(named).filter(|_| self.content_type.is_well_formed()),
         };
         let bytes = self.bytes().await?;
         if bytes.is_empty() {

@@ -18,9 +18,9 @@ use crate::body::status_response;
 /// The API server compresses nothing smaller either.
 const MIN_GZIP_BYTES: usize = 128 * 1024;
 
-/// Headers beyond a proxy's limit would lose the whole answer.
-const MAX_WARNING_BYTES: usize = 4096;
-const MAX_CHARACTERS_IN_A_WARNING: usize = 512;
+/// Headers beyond a proxy's limit would lose the whole answer. Over the first limit, each is cut to the second.
+const MAX_WARNING_CHARACTERS: usize = 4096;
+const CHARACTERS_IN_A_CUT_WARNING: usize = 256;
 
 /// Answers with one JSON document, in the encoding that the client chose.
 pub(super) fn answer(code: StatusCode, mut json: Vec<u8>, format: Format) -> Response<Body> {
@@ -58,19 +58,25 @@ pub(super) fn failure(status: &Status, format: Format) -> Response<Body> {
 }
 
 pub(super) fn add_warnings(response: &mut Response<Body>, warnings: &[String]) {
-    let (mut seen, mut bytes) = (HashSet::new(), 0);
-    for warning in warnings.iter().filter(|warning| seen.insert(*warning)) {
+    let mut seen = HashSet::new();
+    let warnings: Vec<_> = warnings.iter().filter(|warning| seen.insert(*warning)).collect();
+    let fits =
+        warnings.iter().flat_map(|warning| warning.chars()).count() <= MAX_WARNING_CHARACTERS;
+    let (longest, mut written) =
+        (if fits { MAX_WARNING_CHARACTERS } else { CHARACTERS_IN_A_CUT_WARNING }, 0);
+    for warning in warnings {
         let mut header = "299 - \"".to_owned();
-        for character in warning.chars().take(MAX_CHARACTERS_IN_A_WARNING) {
+        for character in warning.chars().take(longest) {
             header.extend(matches!(character, '"' | '\\').then_some('\\'));
             header.push(if character.is_control() { ' ' } else { character });
+            written += 1;
         }
         header.push('"');
-        bytes += header.len();
-        if bytes <= MAX_WARNING_BYTES
-            && let Ok(header) = HeaderValue::try_from(header)
-        {
+        if let Ok(header) = HeaderValue::from_bytes(header.as_bytes()) {
             response.headers_mut().append(WARNING, header);
+        }
+        if written >= MAX_WARNING_CHARACTERS {
+            break;
         }
     }
 }

@@ -1,15 +1,13 @@
 //! `/scale`: an `autoscaling/v1` Scale, made of three fields of the object.
 
-use crisp_api::document::{self, Parsed};
-use crisp_api::{FieldError, Object, ObjectMeta, Status, json};
+use crisp_api::document::Parsed;
+use crisp_api::{FieldError, Object, ObjectMeta, Status};
 use crisp_projection::ScaleSubresource;
 use crisp_schema::Part;
-use crisp_store::EncodedObject;
-use http::StatusCode;
 use serde_json::{Value, json};
 
-use super::call::{Answer, Call};
-use super::decode::DecodeFailure;
+use super::call::Call;
+use super::decode::{DecodeFailure, field_complaints};
 use super::options::FieldValidation;
 
 const API_VERSION: &str = "autoscaling/v1";
@@ -72,19 +70,10 @@ impl Call {
         Ok(scale)
     }
 
-    pub(super) fn answer_scale(&self, code: StatusCode, object: &EncodedObject) -> Answer {
-        let object = document::read_json(object.json())
-            .ok()
-            .and_then(|parsed| Object::decode(parsed.value).ok());
-        let object = object
-            .ok_or_else(|| Status::internal("the object is nested too deeply to be read"))?
-            .object;
-        self.answer(code, json::to_vec(&self.scale_of(&object)?))
-    }
-
     pub(super) fn decode_scale(
         &mut self,
         document: &Parsed,
+        complaints: &[String],
         validation: FieldValidation,
     ) -> Result<Rescale, DecodeFailure> {
         let decoded = Object::decode(document.value.clone())
@@ -101,9 +90,9 @@ impl Call {
         let replicas = replicas.ok_or_else(|| {
             DecodeFailure::Malformed("spec.replicas must be a 32-bit integer".to_owned())
         })?;
-        self.report_fields(
-            &document.duplicate_fields,
-            &[decoded.unknown_fields, unknown_fields(&scale)].concat(),
+        let unknown = [decoded.unknown_fields, unknown_fields(&scale)].concat();
+        self.report(
+            [complaints, &field_complaints(&document.duplicate_fields, &unknown)].concat(),
             validation,
         )?;
         if !scale.api_version.is_empty() {
@@ -118,7 +107,7 @@ impl Call {
         document: &Parsed,
         validation: FieldValidation,
     ) -> Result<Rescale, Status> {
-        self.decode_scale(document, validation).map_err(|failure| failure.of_body(KIND, "v1"))
+        self.decode_scale(document, &[], validation).map_err(|failure| failure.of_body(KIND, "v1"))
     }
 
     /// The object with the count that `rescale` asks for, under the version and uid that it names.
@@ -155,16 +144,33 @@ fn unknown_fields(scale: &Object) -> Vec<String> {
 /// What would keep the object from having a Scale.
 pub(super) fn faults(paths: &ScaleSubresource, object: &Object, part: Part) -> Vec<FieldError> {
     let wrong_type = |path: &str, value: &Value, zero: Value, expected: &str| {
-        let (shown, found) =
-            (value.as_str().map_or_else(|| value.to_string(), str::to_owned), go_type(value));
+        let (shown, found) = (shown(value), go_type(value));
         FieldError::invalid(
             path,
             zero,
             format!("{path} accessor error: {shown} is of the type {found}, expected {expected}"),
         )
     };
+    let blocked = |path: &str, zero: Value| {
+        let names = segments(path);
+        let on_the_way = |depth| {
+            Some((
+                depth,
+                object
+                    .get(&names[..depth])
+                    .filter(|value| !value.is_object() && !value.is_null())?,
+            ))
+        };
+        let (depth, value) = (1..names.len()).find_map(on_the_way)?;
+        let (reached, shown) = (names[..=depth].join("."), shown(value));
+        let detail = format!(
+            ".{reached} accessor error: {shown} is of the type {}, expected map[string]interface{{}}",
+            go_type(value)
+        );
+        Some(FieldError::invalid(path, zero, detail))
+    };
     let count = |path: &String| {
-        let value = at(object, path)?;
+        let Some(value) = at(object, path) else { return blocked(path, 0.into()) };
         match value.as_i64() {
             None => Some(wrong_type(path, value, 0.into(), "int64")),
             Some(count @ ..0) => {
@@ -183,9 +189,14 @@ pub(super) fn faults(paths: &ScaleSubresource, object: &Object, part: Part) -> V
         at(object, path)
             .filter(|value| !value.is_string())
             .map(|value| wrong_type(path, value, "".into(), "string"))
+            .or_else(|| blocked(path, "".into()))
     });
     let wanted = count(&paths.spec_replicas_path).filter(|_| part == Part::Whole);
     [wanted, count(&paths.status_replicas_path), selector].into_iter().flatten().collect()
+}
+
+fn shown(value: &Value) -> String {
+    value.as_str().map_or_else(|| value.to_string(), str::to_owned)
 }
 
 /// As the API server's message names it.

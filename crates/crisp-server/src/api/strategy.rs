@@ -1,6 +1,8 @@
 //! What the server does to a custom resource between decoding it and storing it.
 
-use crisp_api::{FieldError, Object, Status, Time};
+use std::collections::BTreeSet;
+
+use crisp_api::{FieldError, Object, Quoted, Status, Time};
 use crisp_schema::{Part, Prior, Subresource, Writer};
 
 use super::call::Call;
@@ -96,15 +98,19 @@ impl Call {
     pub(super) fn validate(&mut self, object: &Object, old: Option<&Object>) -> Result<(), Status> {
         let (schema, definition) = (self.resource.compiled_schema(), self.resource.definition());
         let name = &object.metadata.name;
-        if object.kind != definition.kind {
-            return self.check(
-                name,
-                &[FieldError::invalid(
-                    "kind",
-                    object.kind.as_str(),
-                    format!("must be {}", definition.kind),
-                )],
-            );
+        let type_fields = [
+            ("kind", &object.kind, definition.kind.as_str()),
+            ("apiVersion", &object.api_version, self.resource.api_version()),
+        ];
+        let errors: Vec<_> = (type_fields.into_iter())
+            .filter(|(_, sent, expected)| sent != expected)
+            .map(|(field, sent, expected)| {
+                FieldError::invalid(field, sent.as_str(), format!("must be {expected}"))
+            })
+            .collect();
+        if !errors.is_empty() {
+            let group = object.api_version.split_once('/').map_or("", |(group, _)| group);
+            return Err(Status::invalid(group, &object.kind, name, &errors));
         }
         // Rules count on defaults, which a row may lack.
         let as_rules_see = |object: &Object| {
@@ -131,10 +137,28 @@ impl Call {
             schema.validate(&as_rules_see(object), old.map(as_rules_see).as_ref(), part, prior);
         self.check(name, &validation.errors)?;
         self.warnings.extend(validation.warnings);
+        self.warnings.extend(finalizer_warnings(object, old));
         Ok(())
     }
 
     fn has_status_subresource(&self) -> bool {
         self.resource.definition().subresources.status.is_some()
     }
+}
+
+/// For each new finalizer whose name another writer might use too.
+fn finalizer_warnings(object: &Object, old: Option<&Object>) -> impl Iterator<Item = String> {
+    const STANDARD: [&str; 3] = ["kubernetes", "orphan", "foregroundDeletion"];
+    let is_new = |name: &&String| old.is_none_or(|old| !old.metadata.finalizers.contains(name));
+    let is_bare = |name: &&String| !name.contains('/') && !STANDARD.contains(&name.as_str());
+    let names: BTreeSet<_> =
+        object.metadata.finalizers.iter().filter(is_bare).filter(is_new).collect();
+    names.into_iter().map(|name| {
+        let path = if name.contains('.') { " including a path (/)" } else { "" };
+        format!(
+            "metadata.finalizers: {}: prefer a domain-qualified finalizer name{path} to avoid accidental conflicts \
+             with other finalizer writers",
+            Quoted(name)
+        )
+    })
 }

@@ -86,6 +86,13 @@ async fn update(
     races: u32,
 ) -> Result<Option<Written>, Status> {
     let old = call.resource.object(current).map_err(|error| call.failed(&error))?;
+    if let Some(uid) = edit.uid_precondition().filter(|uid| *uid != old.metadata.uid) {
+        let cause = format!(
+            "Precondition failed: UID in precondition: {uid}, UID in object meta: {}",
+            old.metadata.uid
+        );
+        return Err(call.conflict(call.name(), cause));
+    }
     let object = edit.to(call, &old, options)?;
     call.check_name(&object.metadata.name)?;
     check_version(call, &object, &old)?;

@@ -25,13 +25,11 @@ pub(super) async fn watch(call: &Call, min_request_timeout: Duration) -> Answer 
         Format::Json => format.media_type(),
         Format::Cbor => "application/cbor-seq",
         Format::Yaml => {
-            let message =
-                "only the following media types are accepted: application/json, application/cbor";
+            let message = "only the following media types are accepted: application/json;stream=watch, application/cbor-seq";
             return Err(Status::failure(Reason::NotAcceptable, message));
         }
     };
-    let (options, envelope) =
-        (ListOptions::parse(&call.parameters, &call.request)?, call.envelope()?);
+    let (options, envelope) = (ListOptions::of(call)?, call.envelope()?);
     // Spread out, so that the watchers of a server that has just started do not all come back at once.
     let timeout = options
         .timeout
