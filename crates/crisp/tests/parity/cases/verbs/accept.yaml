@@ -1,0 +1,69 @@
+# The forms and formats of answers.
+cases:
+- {given: {a: 1}, get: "", accept: application/json, expect: 200}
+- {given: {a: 1}, get: "", accept: "*/*", expect: 200}
+- {given: {a: 1}, get: "", accept: application/*, expect: 200}
+- {given: {a: 1}, get: "", accept: application/json;pretty=true, expect: 200}
+- {given: {a: 1}, get: "", accept: application/json; charset=utf-8, expect: 200}
+- {given: {a: 1}, get: "", accept: "text/html, application/json", expect: 200}
+- {given: {a: 1}, get: "", accept: "application/json;q=0.5, application/yaml", expect: 200}
+- {given: {a: 1}, get: "", accept: "application/json;q=0.9,application/cbor;q=1", expect: 200}
+- {given: {a: 1}, get: "", accept: "*/*, application/yaml", expect: 200}
+- {given: {a: 1}, get: "", accept: application/yaml;q=0, expect: 200}
+- {given: {a: 1}, get: "", accept: text/html, expect: 406, differs: media-types}
+- {given: {a: 1}, get: "", accept: text/*, expect: 406, differs: media-types}
+- {given: {a: 1}, get: "", accept: nonsense, expect: 406, differs: media-types}
+- {given: {a: 1}, get: "", accept: APPLICATION/JSON, expect: 406, differs: media-types}
+- {given: {a: 1}, get: "", accept: application/json;stream=watch, expect: 200}
+- {given: {a: 1}, get: "", accept: application/json;stream=other, expect: 406, differs: media-types}
+- {given: {a: 1}, get: "", accept: application/vnd.kubernetes.protobuf, expect: 406, differs: protobuf}
+- {given: {a: 1}, get: "", accept: "application/vnd.kubernetes.protobuf, application/json", expect: 200}
+- {given: {a: 1}, list: "", accept: "application/vnd.kubernetes.protobuf, */*", expect: 200}
+- {given: {a: 1}, list: "", accept: application/vnd.kubernetes.protobuf, expect: 406, differs: protobuf}
+- {get: "", accept: text/html, expect: 406, differs: media-types}
+- steps: [{create: {}, accept: text/html, expect: 406, differs: media-types}, {get: "", expect: 404}]
+- {given: {}, delete: null, accept: text/html, expect: 406, differs: media-types}
+
+- {given: &tricky {a: ["1", "no", "~", "", "a: b", "two\nlines", " x", 1.5, 1.0e+30, null, {}, [], "2001-02-03", "0x1", é]}, get: "", accept: application/yaml, expect: 200}
+- {given: *tricky, list: "", accept: application/yaml, expect: 200}
+- {given: *tricky, get: "", accept: application/cbor, expect: 200}
+- {given: *tricky, list: "", accept: application/cbor, expect: 200}
+- {list: "", accept: application/yaml, expect: 200}
+- {list: "", accept: application/cbor, expect: 200}
+- {get: "", accept: application/yaml, expect: 404}
+- {get: "", accept: application/cbor, expect: 404}
+- {create: {}, object: A, accept: application/yaml, expect: 422}
+- {create: {}, object: A, accept: application/cbor, expect: 422}
+- {given: {}, merge: {spec: {a: 1}}, accept: application/yaml, expect: 200}
+- {given: {}, update: {a: 1}, accept: application/cbor, expect: 200}
+- {given: {}, delete: null, accept: application/yaml, expect: 200}
+- {given: {}, delete: null, accept: application/cbor, expect: 200}
+- {given: {}, deleteCollection: null, accept: application/yaml, expect: 200}
+- {given: {}, deleteCollection: null, accept: application/cbor, expect: 200}
+
+- {given: {a: 1}, get: "", accept: &meta "application/json;as=PartialObjectMetadata;g=meta.k8s.io;v=v1", expect: 200}
+- {given: {a: 1}, list: "", accept: &metas "application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1", expect: 200}
+- {list: "", accept: *metas, expect: 200}
+- {given: {a: 1}, get: "", accept: *metas, expect: 500}
+- {given: {a: 1}, list: "", accept: *meta, expect: 406, differs: parser-wording}
+- {get: "", accept: *meta, expect: 404}
+- {create: {a: 1}, accept: *meta, expect: 201}
+- {given: {}, merge: {metadata: {labels: {a: b}}}, accept: *meta, expect: 200}
+- {given: {}, delete: null, accept: *meta, expect: 200}
+- {given: {}, deleteCollection: null, accept: *metas, expect: 200}
+- {given: {}, get: "", accept: "application/json;as=PartialObjectMetadata;g=meta.k8s.io;v=v1beta1", expect: 200}
+- {given: {}, list: "", accept: "application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1beta1", expect: 200}
+- {given: {}, get: "", accept: "application/yaml;as=PartialObjectMetadata;g=meta.k8s.io;v=v1", expect: 200}
+- {given: {}, list: "", accept: "application/cbor;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1", expect: 200}
+- {given: {}, get: "", accept: "application/json;as=PartialObjectMetadata;g=meta.k8s.io;v=v2", expect: 406, differs: media-types}
+- {given: {}, get: "", accept: "application/json;as=PartialObjectMetadata", expect: 406, differs: media-types}
+- {given: {}, get: "", accept: "application/json;as=Other;g=meta.k8s.io;v=v1", expect: 406, differs: media-types}
+- {given: {}, get: "", accept: "application/json;as=Other;g=meta.k8s.io;v=v1, application/yaml", expect: 200}
+- {given: {}, get: "", accept: "application/json;g=meta.k8s.io", expect: 406, differs: media-types}
+- {given: {}, get: "", accept: "application/vnd.kubernetes.protobuf;as=PartialObjectMetadata;g=meta.k8s.io;v=v1,application/json;as=PartialObjectMetadata;g=meta.k8s.io;v=v1", expect: 200, differs: protobuf}
+
+- {given: {a: $(repeat 200000 x)}, get: "", headers: {Accept-Encoding: gzip}, compare: Content-Encoding, expect: 200}
+- {given: {a: $(repeat 200000 x)}, list: "", headers: {Accept-Encoding: "br, gzip"}, compare: Content-Encoding, expect: 200}
+- {given: {a: $(repeat 200000 x)}, get: "", headers: {Accept-Encoding: br}, compare: Content-Encoding, expect: 200}
+- {given: {a: 1}, get: "", headers: {Accept-Encoding: gzip}, compare: Content-Encoding, expect: 200}
+- {given: {a: 1}, get: "", compare: Cache-Control, expect: 200}

@@ -1,0 +1,96 @@
+# delete and deletecollection: options, preconditions, finalizers and propagation.
+subresources: {status: {}}
+cases:
+- {given: {}, steps: [{delete: null}, {get: "", expect: 404}, {delete: null, expect: 404}]}
+- {given: {}, steps: [{delete: null}, {create: {}, expect: 201}]}
+- {given: {}, delete: {}, expect: 200}
+- {given: {}, delete: {kind: DeleteOptions, apiVersion: v1}, expect: 200}
+- {given: {}, delete: {kind: DeleteOptions, apiVersion: meta.k8s.io/v1}, expect: 200}
+- {given: {}, delete: {kind: DeleteOptions, apiVersion: $(apiVersion)}, expect: 200}
+- {given: {}, delete: {kind: Widget, apiVersion: $(apiVersion)}, expect: 500}
+- {given: {}, delete: {extra: 1}, expect: 200}
+- {given: {}, delete: [], expect: 500}
+- {given: {}, delete: {}, text: "{", expect: 500}
+- {given: {}, delete: {}, text: "null", expect: 200}
+- {given: {}, delete: {gracePeriodSeconds: 30}, expect: 200}
+- {given: {}, delete: {gracePeriodSeconds: -1}, expect: 200}
+- {given: {}, delete: {gracePeriodSeconds: soon}, expect: 500}
+- {given: {}, delete: null, query: gracePeriodSeconds=0, expect: 200}
+- {given: {}, delete: null, query: gracePeriodSeconds=soon, expect: 400}
+- {given: {}, delete: {ignoreStoreReadErrorWithClusterBreakingPotential: true}, expect: 200}
+- {given: {}, steps: [{delete: {dryRun: [All]}}, {get: "", expect: 200}]}
+- {given: {}, steps: [{delete: null, query: dryRun=All}, {get: "", expect: 200}]}
+- {given: {}, steps: [{delete: {}, query: dryRun=All}, {get: "", expect: 404, differs: dry-run-beside-body}]}
+- {given: {}, delete: {dryRun: [Some]}, expect: 422}
+- {given: {}, delete: null, query: dryRun=Some, expect: 422}
+- {delete: {dryRun: [All]}, expect: 404}
+
+- {given: {}, delete: {preconditions: {}}, expect: 200}
+- {given: {}, delete: {preconditions: {uid: $(given.metadata.uid), resourceVersion: $(given.metadata.resourceVersion)}}, expect: 200}
+- {given: {}, delete: {preconditions: {uid: other}}, expect: 409}
+- {given: {}, delete: {preconditions: {uid: ""}}, expect: 409}
+- {given: {}, delete: {preconditions: {resourceVersion: "1"}}, expect: 409}
+- {given: {}, delete: {preconditions: {uid: other, resourceVersion: "1"}}, expect: 409}
+- {given: {}, delete: {preconditions: {uid: other}, dryRun: [All]}, expect: 409}
+- {given: {}, delete: null, query: uid=other, expect: 409}
+- {given: {}, delete: null, query: resourceVersion=1, expect: 409}
+- {delete: {preconditions: {uid: other}}, expect: 404}
+
+- {given: {}, delete: {propagationPolicy: Background}, expect: 200}
+- {given: {}, steps: [{delete: {propagationPolicy: Foreground}, says: foregroundDeletion}, {get: "", expect: 200}]}
+- {given: {}, steps: [{delete: {propagationPolicy: Orphan}, says: orphan}, &release {merge: {metadata: {finalizers: null}}}, &gone {get: "", expect: 404}]}
+- {given: {}, delete: null, query: propagationPolicy=Foreground, expect: 200, says: foregroundDeletion}
+- {given: {}, delete: {orphanDependents: true}, expect: 200, says: orphan}
+- {given: {}, delete: {orphanDependents: false}, expect: 200}
+- {given: {}, delete: null, query: orphanDependents=true, expect: 200, says: orphan}
+- {given: {}, delete: {propagationPolicy: Sideways}, expect: 422}
+- {given: {}, delete: {propagationPolicy: ""}, expect: 422}
+- {given: {}, delete: {propagationPolicy: Orphan, orphanDependents: true}, expect: 422}
+- {given: {}, steps: [{delete: {propagationPolicy: Foreground, dryRun: [All]}}, {get: "", expect: 200}]}
+- {given: {}, steps: [{delete: {propagationPolicy: Foreground}}, {delete: {propagationPolicy: Orphan}, expect: 200}]}
+- {given: {}, steps: [{delete: {propagationPolicy: Foreground}}, {delete: null, expect: 200}]}
+- {given: {}, steps: [{delete: {propagationPolicy: Foreground}}, {delete: {propagationPolicy: Background}}, *gone]}
+- steps: [{create: {}, metadata: {finalizers: [orphan]}}, {delete: null, expect: 200, says: deletionTimestamp}]
+- steps: [{create: {}, metadata: {finalizers: [orphan]}}, {delete: {propagationPolicy: Background}}, *gone]
+- steps: [{create: {}, metadata: {finalizers: [foregroundDeletion]}}, {delete: {orphanDependents: false}}, *gone]
+
+- steps: [&held {create: {a: 1}, metadata: {finalizers: [example.com/a, example.com/b]}}, &delete {delete: null}, {get: ""}, {list: "", expect: 200}]
+- steps: [*held, *delete, {delete: null, expect: 200}]
+- steps: [*held, {delete: {gracePeriodSeconds: 30}, expect: 200}]
+- steps: [*held, {delete: {orphanDependents: false}, expect: 202}]
+- steps: [*held, {delete: {propagationPolicy: Foreground}, expect: 200}]
+- steps: [*held, {delete: {dryRun: [All]}}, {get: "", expect: 200}]
+- steps: [*held, {delete: {preconditions: {uid: other}}, expect: 409}]
+- steps: [*held, *delete, {delete: {preconditions: {resourceVersion: "1"}}, expect: 409}]
+- steps: [*held, {delete: null, accept: "application/json;as=PartialObjectMetadata;g=meta.k8s.io;v=v1", expect: 200}]
+- steps: [*held, *delete, {create: {}, expect: 409, says: object is being deleted}]
+- steps: [*held, *delete, {update: {a: 2}, expect: 200}]
+- steps: [*held, *delete, {merge: {status: {a: 2}}, sub: status, expect: 200}]
+- steps: [*held, *delete, {merge: {metadata: {finalizers: [example.com/b]}}}, {get: "", expect: 200}]
+- steps: [*held, *delete, {merge: {metadata: {finalizers: [example.com/b, example.com/a]}}, expect: 200}]
+- steps: [*held, *delete, {merge: {metadata: {finalizers: [example.com/d, example.com/c]}}, expect: 422}]
+- steps: [*held, *delete, {merge: {metadata: {deletionTimestamp: null}}, expect: 200}]
+- steps: [*held, *delete, {merge: {metadata: {deletionTimestamp: "2001-02-03T04:05:06Z"}}, expect: 200}]
+- steps: [*held, *delete, {merge: {metadata: {deletionGracePeriodSeconds: 5}}, expect: 422}]
+- steps: [*held, *delete, *release, *gone]
+- steps: [*held, *delete, {update: {a: 2}, metadata: {finalizers: []}}, *gone]
+- steps: [*held, *delete, {jsonPatch: [{op: remove, path: /metadata/finalizers}]}, *gone]
+- steps: [*held, *delete, {<<: *release, query: dryRun=All}, {get: "", expect: 200}]
+- steps: [*held, *delete, {<<: *release, sub: status}, {get: "", expect: 200}]
+- steps: [*held, *release, {get: "", expect: 200}]
+
+- {deleteCollection: null, expect: 200}
+- steps: [&a {create: {}, object: a, metadata: {labels: {a: b}}}, &b {create: {}, object: b}, {deleteCollection: null}, &rest {list: "", expect: 200}]
+- steps: [*a, *b, {deleteCollection: null, query: labelSelector=a=b}, *rest]
+- steps: [*a, *b, {deleteCollection: null, query: fieldSelector=metadata.name=b}, *rest]
+- steps: [*a, *b, {deleteCollection: null, query: limit=1}, *rest]
+- steps: [*a, *b, {deleteCollection: null, query: dryRun=All}, *rest]
+- steps: [*a, *b, {deleteCollection: {dryRun: [All]}}, *rest]
+- steps: [*a, *held, {deleteCollection: null}, *rest]
+- steps: [*a, {deleteCollection: {propagationPolicy: Foreground}}, *rest]
+- steps: [*a, {deleteCollection: {preconditions: {uid: other}}, expect: 409}]
+- steps: [*a, {deleteCollection: null, namespace: $(namespace)-b}, *rest]
+- {deleteCollection: {propagationPolicy: Sideways}, expect: 422}
+- {deleteCollection: null, query: resourceVersionMatch=Exact, expect: 422}
+- {deleteCollection: null, query: limit=many, expect: 400}
+- {deleteCollection: null, namespace: "", expect: 404, differs: unknown-path}

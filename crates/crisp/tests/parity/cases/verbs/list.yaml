@@ -1,0 +1,77 @@
+# get and list: their options, and paging.
+cases:
+- {given: {}, steps: [{get: resourceVersion=$(given.metadata.resourceVersion)}, {get: resourceVersion=0, expect: 200}]}
+- {get: resourceVersion=0, expect: 404}
+- {given: {}, get: resourceVersion=, expect: 200}
+- {given: {}, get: pretty=true, expect: 200}
+- {given: {}, get: watch=true, expect: 200}
+- {given: {}, get: limit=many, expect: 200}
+- {given: {}, get: export=true, expect: 400}
+- {given: {}, get: "", namespace: $(namespace)-b, expect: 404}
+- {get: "", namespace: nowhere, expect: 404}
+- {get: "", object: Upper_Case, expect: 404}
+- {get: "", object: a%20b, expect: 404}
+- {get: "", object: a%25b, expect: 400}
+- {list: "", expect: 200}
+- {list: "", namespace: nowhere, expect: 200}
+- {list: "", namespace: Not_Valid, expect: 200}
+- {given: {}, list: resourceVersion=$(given.metadata.resourceVersion), expect: 200}
+- {given: {}, list: resourceVersion=$(given.metadata.resourceVersion)&resourceVersionMatch=NotOlderThan, expect: 200}
+- {given: {}, list: resourceVersion=$(given.metadata.resourceVersion)&resourceVersionMatch=Exact, expect: 200, differs: exact-version}
+- {list: resourceVersion=0, expect: 200}
+- {list: resourceVersion=0&resourceVersionMatch=NotOlderThan, expect: 200}
+- {list: resourceVersion=0&resourceVersionMatch=Exact, expect: 422}
+- {list: resourceVersionMatch=Exact, expect: 422}
+- {list: resourceVersionMatch=NotOlderThan, expect: 422}
+- {list: resourceVersion=1&resourceVersionMatch=Newest, expect: 422}
+- {list: resourceVersion=1&resourceVersionMatch=NotOlderThan&continue=a, expect: 422}
+- {list: resourceVersion=abc, expect: 400, differs: opaque-versions}
+- {list: sendInitialEvents=true, expect: 422}
+- {list: sendInitialEvents=false, expect: 422}
+- {list: allowWatchBookmarks=true, expect: 200}
+- {list: timeoutSeconds=5, expect: 200}
+- {list: timeoutSeconds=soon, expect: 400}
+- {list: timeoutSeconds=, expect: 400}
+- {list: watch=false, expect: 200}
+- {list: watch=0, expect: 200}
+- {list: watch=FALSE, expect: 200}
+- {given: {}, list: limit=0, expect: 200}
+- {given: {}, list: limit=-1, expect: 200}
+- {given: {}, list: limit=1, expect: 200}
+- {given: {}, list: limit=9223372036854775807, expect: 200}
+- {list: limit=9223372036854775808, expect: 400}
+- {list: limit=many, expect: 400}
+- {list: limit=1.5, expect: 400}
+- {list: limit=, expect: 400}
+- {list: continue=, expect: 200}
+- {list: continue=!!, expect: 400, differs: continue-token}
+- {list: limit=1&continue=bm8, expect: 400, differs: continue-token}
+- name: page by page
+  steps:
+  - &a {create: {}, object: a, metadata: {labels: {odd: "yes"}}}
+  - &c {create: {}, object: c, metadata: {labels: {odd: "yes"}}}
+  - &b {create: {}, object: b}
+  - {list: limit=1, says: '"remainingItemCount":2'}
+  - {list: limit=1&continue=$(last.metadata.continue), says: '"remainingItemCount":1'}
+  - {list: limit=1&continue=$(last.metadata.continue), expect: 200}
+- {name: a token and no limit, steps: [*a, *b, *c, {list: limit=1}, {list: continue=$(last.metadata.continue), expect: 200}]}
+- {name: a larger second page, steps: [*a, *b, *c, {list: limit=1}, {list: limit=5&continue=$(last.metadata.continue), expect: 200}]}
+- {name: a full last page, steps: [*a, *b, {list: limit=2, expect: 200}]}
+- {name: a token twice, steps: [*a, *b, {list: limit=1, save: page}, &next {list: continue=$(page.metadata.continue), expect: 200}, *next]}
+- {name: a token and a version, steps: [*a, *b, {list: limit=1}, {list: resourceVersion=5&continue=$(last.metadata.continue), expect: 400}]}
+- {name: a token and version 0, steps: [*a, *b, {list: limit=1}, {list: resourceVersion=0&continue=$(last.metadata.continue), expect: 200}]}
+- {name: a selector has no count, steps: [*a, *b, *c, {list: limit=1&labelSelector=odd, expect: 200, differs: count-with-selector}]}
+- {name: a short page, steps: [*a, *b, *c, {list: limit=2&labelSelector=odd, expect: 200, differs: [short-pages, count-with-selector]}]}
+- {name: a write between pages, steps: [*a, *c, {list: limit=1, save: page}, *b, {list: continue=$(page.metadata.continue), expect: 200, differs: no-snapshot}]}
+- {name: metadata pages, steps: [*a, *b, {list: limit=1, accept: "application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1", expect: 200}]}
+- {name: the order of names, steps: [{create: {}, object: a.b}, {create: {}, object: a-b}, *a, {create: {}, object: "10"}, {create: {}, object: "9"}, {list: "", expect: 200}]}
+---
+cases:
+- name: pages across namespaces
+  steps:
+  - {create: {}, object: b}
+  - {create: {}, object: a, namespace: $(namespace)-b}
+  - {create: {}, object: a}
+  - {list: "", namespace: ""}
+  - {list: limit=2, namespace: ""}
+  - {list: limit=2&continue=$(last.metadata.continue), namespace: "", expect: 200}

@@ -1,0 +1,121 @@
+# The rules of object metadata.
+cases:
+- {create: {}, object: a, expect: 201}
+- {create: {}, object: 0.a-b.9, expect: 201}
+- {create: {}, object: $(repeat 253 a), expect: 201}
+- {create: {}, object: $(repeat 254 a), expect: 422}
+- {create: {}, object: $(repeat 254 A), expect: 422}
+- {create: {}, object: Upper, expect: 422}
+- {create: {}, object: under_score, expect: 422}
+- {create: {}, object: -dash, expect: 422}
+- {create: {}, object: dot., expect: 422}
+- {create: {}, object: a..b, expect: 422}
+- {create: {}, object: a/b, expect: 422}
+- {create: {}, object: a%b, expect: 422}
+- {create: {}, object: "..", expect: 422}
+- {create: {}, object: é, expect: 422}
+- {create: {}, object: "", expect: 422, says: name or generateName is required}
+- {create: {}, metadata: {name: null}, expect: 422}
+- {create: {}, metadata: {name: 1}, expect: 400, differs: parser-wording}
+- {create: {}, metadata: $(absent), expect: 422}
+- {create: {}, metadata: null, expect: 422}
+- {create: {}, metadata: [], expect: 400, differs: parser-wording}
+- {create: {}, metadata: a, expect: 400, differs: parser-wording}
+- {create: {size: 1}, metadata: {name: $(absent), Name: a}, expect: 422}
+
+- {create: {}, metadata: {name: $(absent), generateName: web-}, expect: 201, differs: generate-name}
+- {create: {}, metadata: {name: "", generateName: web}, expect: 201, differs: generate-name}
+- {create: {}, metadata: {name: "", generateName: $(repeat 100 a)}, expect: 201, differs: generate-name}
+- {create: {}, metadata: {name: "", generateName: web-}, query: dryRun=All, expect: 201, differs: generate-name}
+- {create: {}, metadata: {generateName: web-}, expect: 201, differs: generate-name}
+- {create: {}, metadata: {name: "", generateName: Web-}, expect: 422}
+- {create: {}, metadata: {name: "", generateName: "-"}, expect: 422}
+- {create: {}, metadata: {name: "", generateName: a.}, expect: 422}
+- {create: {}, metadata: {name: "", generateName: $(repeat 254 a)}, expect: 422}
+- {create: {}, metadata: {generateName: Web_}, expect: 422}
+- {create: {}, metadata: {name: "", generateName: ""}, expect: 422}
+
+- {create: {}, metadata: {namespace: $(namespace)}, expect: 201}
+- {create: {}, metadata: {namespace: ""}, expect: 201}
+- {create: {}, metadata: {namespace: elsewhere}, expect: 400}
+- {create: {}, metadata: {uid: mine}, expect: 201}
+- {create: {}, metadata: {generation: 7}, expect: 201}
+- {create: {}, metadata: {generation: -1}, expect: 201}
+- {create: {}, metadata: {generation: "7"}, expect: 400, differs: parser-wording}
+- {create: {}, metadata: {generation: 1.5}, expect: 400, differs: parser-wording}
+- {create: {}, metadata: {creationTimestamp: "2001-02-03T04:05:06Z"}, expect: 201}
+- {create: {}, metadata: {creationTimestamp: null}, expect: 201}
+- {create: {}, metadata: {creationTimestamp: yesterday}, expect: 400, differs: parser-wording}
+- {create: {}, metadata: {creationTimestamp: 1}, expect: 400, differs: parser-wording}
+- {create: {}, metadata: {deletionTimestamp: "2001-02-03T04:05:06Z", deletionGracePeriodSeconds: 5}, expect: 201}
+- {create: {}, metadata: {selfLink: /a}, expect: 201}
+- {create: {}, metadata: {clusterName: a}, expect: 201, says: unknown field}
+- {create: {}, metadata: {resourceVersion: ""}, expect: 201}
+- {create: {}, metadata: {resourceVersion: "0"}, expect: 201}
+- {create: {}, metadata: {resourceVersion: "5"}, expect: 500}
+- {create: {}, metadata: {resourceVersion: 5}, expect: 400, differs: parser-wording}
+
+- {create: {}, metadata: {labels: {a: b, example.com/c: "", D_e.f: G-1}}, expect: 201}
+- {create: {}, metadata: {labels: {$(repeat 63 k): $(repeat 63 v)}}, expect: 201}
+- {create: {}, metadata: {labels: {}}, expect: 201}
+- {create: {}, metadata: {labels: null}, expect: 201}
+- {create: {}, metadata: {labels: {a: null}}, expect: 201}
+- {create: {}, metadata: {labels: {$(repeat 64 k): v}}, expect: 422}
+- {create: {}, metadata: {labels: {k: $(repeat 64 v)}}, expect: 422}
+- {create: {}, metadata: {labels: {$(repeat 254 p)/k: v}}, expect: 422}
+- {create: {}, metadata: {labels: {"": v}}, expect: 422}
+- {create: {}, metadata: {labels: {/k: v}}, expect: 422}
+- {create: {}, metadata: {labels: {p/: v}}, expect: 422}
+- {create: {}, metadata: {labels: {a/b/c: v}}, expect: 422}
+- {create: {}, metadata: {labels: {Example.com/k: v}}, expect: 422}
+- {create: {}, metadata: {labels: {a b: c d, -e: f-}}, expect: 422}
+- {create: {}, metadata: {labels: {a: 1}}, expect: 400, differs: parser-wording}
+- {create: {}, metadata: {labels: {a: true}}, expect: 400, differs: parser-wording}
+- {create: {}, metadata: {labels: [a]}, expect: 400, differs: parser-wording}
+- {create: {}, metadata: {annotations: {a: "any text\n<é>", Example.com/B: ""}}, expect: 201}
+- {create: {}, metadata: {annotations: {a: $(repeat 262143 x)}}, expect: 201}
+- {create: {}, metadata: {annotations: {a: $(repeat 262144 x)}}, expect: 422}
+- {create: {}, metadata: {annotations: {a b: c}}, expect: 422}
+- {create: {}, metadata: {annotations: {a: {b: c}}}, expect: 400, differs: parser-wording}
+
+- {create: {}, metadata: {finalizers: [example.com/a, example.com/b]}, expect: 201}
+- {create: {}, metadata: {finalizers: [example.com/a, example.com/a]}, expect: 201}
+- {create: {}, metadata: {finalizers: [plain]}, expect: 201, says: prefer a domain-qualified}
+- {create: {}, metadata: {finalizers: [z, example.com, kubernetes, orphan]}, expect: 201}
+- {create: {}, metadata: {finalizers: []}, expect: 201}
+- {create: {}, metadata: {finalizers: [a b]}, expect: 422}
+- {create: {}, metadata: {finalizers: [""]}, expect: 422}
+- {create: {}, metadata: {finalizers: [orphan, foregroundDeletion]}, expect: 422}
+- {create: {}, metadata: {finalizers: a}, expect: 400, differs: parser-wording}
+- {create: {}, metadata: {finalizers: [1]}, expect: 400, differs: parser-wording}
+
+- {create: {}, metadata: {ownerReferences: [&owner {apiVersion: apps/v1, kind: Deployment, name: a, uid: u1}]}, expect: 201}
+- {create: {}, metadata: {ownerReferences: [{<<: *owner, controller: true, blockOwnerDeletion: false}, {<<: *owner, uid: u2, controller: false}]}, expect: 201}
+- {create: {}, metadata: {ownerReferences: [{<<: *owner, controller: true}, {<<: *owner, uid: u2, name: b, controller: true}]}, expect: 422}
+- {create: {}, metadata: {ownerReferences: [*owner, *owner]}, expect: 201, says: duplicate entries}
+- {create: {}, metadata: {ownerReferences: [*owner, {<<: *owner, name: b}]}, expect: 201, differs: one-owner-twice}
+- {create: {}, metadata: {ownerReferences: [{<<: *owner, extra: 1}]}, expect: 201, says: unknown field}
+- {create: {}, metadata: {ownerReferences: [{}]}, expect: 422}
+- {create: {}, metadata: {ownerReferences: [{<<: *owner, uid: ""}]}, expect: 422}
+- {create: {}, metadata: {ownerReferences: [{<<: *owner, apiVersion: a/b/c}]}, expect: 422}
+- {create: {}, metadata: {ownerReferences: [{<<: *owner, apiVersion: v1, kind: Event}]}, expect: 422}
+- {create: {}, metadata: {ownerReferences: [{<<: *owner, controller: "yes"}]}, expect: 400, differs: parser-wording}
+- {create: {}, metadata: {ownerReferences: [null]}, expect: 422}
+- {create: {}, metadata: {name: A, labels: {a b: c}, annotations: {d e: f}, finalizers: [g h]}, expect: 422}
+---
+scope: Cluster
+cases:
+- {create: {}, expect: 201}
+- {create: {}, metadata: {namespace: default}, expect: 201}
+- {create: {}, namespace: default, expect: 404, differs: unknown-path}
+- {given: {}, create: {}, expect: 409}
+- {given: {}, get: "", expect: 200}
+- {given: {}, get: "", namespace: default, expect: 404, differs: unknown-path}
+- {given: {}, update: {a: 1}, metadata: {namespace: default}, expect: 200}
+- {given: {}, merge: {metadata: {namespace: default}, spec: {a: 1}}, expect: 200}
+- {apply: {a: 1}, expect: 201}
+- {given: {}, list: fieldSelector=metadata.name=$(name), expect: 200}
+- {given: {}, list: "fieldSelector=metadata.namespace=", expect: 400}
+- {list: "", namespace: default, expect: 404, differs: unknown-path}
+- {given: {}, delete: null, expect: 200}
+- steps: [{create: {}}, {deleteCollection: null}, {list: "", expect: 200, says: '"items":[]'}]

@@ -1,0 +1,117 @@
+# JSON patches and merge patches.
+cases:
+- {given: {a: 1}, merge: {spec: {b: 2}}, expect: 200}
+- {given: {a: 1}, merge: {spec: {a: null}}, expect: 200}
+- {given: {a: 1}, merge: {spec: {b: null}}, expect: 200}
+- {given: {a: 1}, merge: {spec: null}, expect: 200}
+- {given: {a: 1}, merge: {}, expect: 200}
+- {given: {a: 1}, merge: {spec: {a: {b: null, c: {d: null}}}}, expect: 200}
+- {given: {a: {b: 1}}, merge: {spec: {a: 2}}, expect: 200}
+- {given: {a: [1, 2]}, merge: {spec: {a: [3]}}, expect: 200}
+- {given: {a: [1]}, merge: {spec: {a: [null, {b: null}]}}, expect: 200}
+- {given: {a: null}, merge: {spec: {b: 1}}, expect: 200}
+- {given: {a: 9007199254740993}, merge: {spec: {b: 9007199254740995}}, expect: 200}
+- {given: {a: 1}, merge: {spec: {$patch: replace}}, expect: 200}
+- {given: {a: 1}, merge: {spec: text}, expect: 422}
+- {given: {}, merge: {extra: 1}, expect: 200, says: unknown field}
+- {given: {}, merge: {extra: 1}, query: fieldValidation=Strict, expect: 422}
+- {given: {}, merge: {extra: 1}, query: fieldValidation=Ignore, expect: 200}
+- {given: {}, merge: {metadata: {extra: 1}}, expect: 200, says: unknown field}
+- {given: {}, merge: {spec: '$(json {"a":1,"a":2})'}, expect: 200, says: duplicate field}
+- {given: {}, merge: {spec: '$(json {"a":1,"a":2})'}, query: fieldValidation=Strict, expect: 422}
+- {given: {}, merge: {metadata: {labels: {a: b}}}, expect: 200}
+- {given: {}, merge: {metadata: {labels: {a: 1}}}, expect: 422, differs: patch-wording}
+- {given: {}, merge: {metadata: {labels: {a b: c}}}, expect: 422}
+- {given: {}, merge: {metadata: {name: other}}, expect: 400}
+- {given: {}, merge: {metadata: {namespace: other}}, expect: 400}
+- {given: {}, merge: {metadata: {uid: other}}, expect: 422}
+- {given: {}, merge: {metadata: {uid: null, generation: 5, creationTimestamp: null}}, expect: 200}
+- {given: {}, merge: {metadata: null}, expect: 400}
+- {given: {}, merge: {kind: Gadget}, expect: 422}
+- {given: {}, merge: {kind: null}, expect: 422, differs: patch-wording}
+- {given: {}, merge: {apiVersion: $(group)/v2}, expect: 422, differs: wrong-version-warning}
+- {given: {}, merge: {metadata: {resourceVersion: "1"}, spec: {a: 1}}, expect: 409}
+- {given: {}, merge: {metadata: {resourceVersion: $(given.metadata.resourceVersion)}, spec: {a: 1}}, expect: 200}
+- {given: {}, merge: {metadata: {resourceVersion: null}, spec: {a: 1}}, expect: 422, differs: put-without-version}
+- {given: {}, merge: [], expect: 400, differs: parser-wording}
+- {given: {}, merge: null, expect: 400, differs: parser-wording}
+- {given: {}, merge: text, expect: 400, differs: parser-wording}
+- {given: {}, merge: {}, text: "{", expect: 400, differs: parser-wording}
+- {given: {}, merge: {}, text: "", expect: 400, differs: parser-wording}
+- {given: {}, merge: {spec: {a: 1}}, as: yaml, expect: 400, differs: parser-wording}
+- {merge: {spec: {a: 1}}, expect: 404}
+- {given: {}, steps: [{merge: {spec: {a: 1}}, query: dryRun=All}, {get: "", expect: 200}]}
+- {given: {}, merge: {}, query: dryRun=No, expect: 422}
+- {given: {}, merge: {}, query: fieldValidation=No, expect: 422}
+- {given: {}, merge: {}, force: true, expect: 422}
+- {given: {}, merge: {}, force: false, expect: 422}
+- {given: {}, merge: {spec: {a: 1}}, manager: bob, expect: 200}
+- {given: {}, merge: {spec: {a: 1}}, contentType: application/merge-patch+json; charset=utf-8, expect: 200}
+- {given: {}, merge: {}, contentType: application/strategic-merge-patch+json, expect: 415}
+- {given: {}, merge: {}, contentType: application/strategic-merge-patch+cbor, expect: 415}
+- {given: {}, merge: {}, contentType: application/json, expect: 415}
+- {given: {}, merge: {}, contentType: Application/Merge-Patch+JSON, expect: 415}
+- {given: {}, merge: {}, contentType: "", expect: 415}
+- {merge: {}, contentType: application/json, expect: 415}
+
+- {given: {a: 1}, jsonPatch: [], expect: 200}
+- {given: {a: 1}, jsonPatch: [{op: add, path: /spec/b, value: {c: null}}], expect: 200}
+- {given: {a: 1}, jsonPatch: [{op: add, path: /spec/a, value: null}], expect: 200}
+- {given: {a: 1}, jsonPatch: [{op: add, path: /spec/b}], expect: 200}
+- {given: {a: 1}, jsonPatch: [{op: add, path: /spec/b~1c~0d, value: 1}], expect: 200}
+- {given: {a: 1}, jsonPatch: [{op: add, path: /spec/, value: 1}], expect: 200}
+- {given: {a: 1}, jsonPatch: [{op: add, path: /spec/b/c, value: 1}], expect: 422, differs: patch-cause}
+- {given: {a: 1}, jsonPatch: [{op: add, path: /spec/a/b, value: 1}], expect: 422, differs: patch-cause}
+- {given: {a: 1}, jsonPatch: [{op: add, path: /metadata/labels/a, value: b}], expect: 422, differs: patch-cause}
+- {given: {a: 1}, jsonPatch: [{op: add, path: spec, value: {}}], expect: 422, differs: patch-cause}
+- {given: {a: [1, 2]}, jsonPatch: [{op: add, path: /spec/a/0, value: 0}, {op: add, path: /spec/a/-, value: 3}], expect: 200}
+- {given: {a: [1, 2]}, jsonPatch: [{op: add, path: /spec/a/2, value: 3}], expect: 200}
+- {given: {a: [1, 2]}, jsonPatch: [{op: add, path: /spec/a/3, value: 3}], expect: 422, differs: patch-cause}
+- {given: {a: [1, 2]}, jsonPatch: [{op: add, path: /spec/a/-1, value: 3}], expect: 200}
+- {given: {a: [1, 2]}, jsonPatch: [{op: add, path: /spec/a/01, value: 3}], expect: 200}
+- {given: {a: [1, 2]}, jsonPatch: [{op: add, path: /spec/a/x, value: 3}], expect: 422, differs: patch-cause}
+- {given: {a: 1}, jsonPatch: [{op: remove, path: /spec/a}], expect: 200}
+- {given: {a: 1}, jsonPatch: [{op: remove, path: /spec/b}], expect: 422, differs: patch-cause}
+- {given: {a: [1, 2]}, jsonPatch: [{op: remove, path: /spec/a/0}], expect: 200}
+- {given: {a: [1, 2]}, jsonPatch: [{op: remove, path: /spec/a/-1}], expect: 200}
+- {given: {a: [1, 2]}, jsonPatch: [{op: remove, path: /spec/a/2}], expect: 422, differs: patch-cause}
+- {given: {a: [1, 2]}, jsonPatch: [{op: remove, path: /spec/a/-}], expect: 422, differs: patch-cause}
+- {given: {a: 1}, jsonPatch: [{op: replace, path: /spec/a, value: 2}], expect: 200}
+- {given: {a: 1}, jsonPatch: [{op: replace, path: /spec/b, value: 2}], expect: 200}
+- {given: {a: 1}, jsonPatch: [{op: replace, path: /spec/b/c, value: 2}], expect: 422, differs: patch-cause}
+- {given: {a: [1, 2]}, jsonPatch: [{op: replace, path: /spec/a/1, value: 3}], expect: 200}
+- {given: {a: [1, 2]}, jsonPatch: [{op: replace, path: /spec/a/2, value: 3}], expect: 422, differs: patch-cause}
+- {given: {a: 1}, jsonPatch: [{op: replace, path: "", value: $(given)}], expect: 200}
+- {given: {a: 1}, jsonPatch: [{op: move, from: /spec/a, path: /spec/b}], expect: 200}
+- {given: {a: [1, 2, 3]}, jsonPatch: [{op: move, from: /spec/a/0, path: /spec/a/2}], expect: 200}
+- {given: {a: 1}, jsonPatch: [{op: move, from: /spec/b, path: /spec/c}], expect: 422, differs: patch-cause}
+- {given: {a: {}}, jsonPatch: [{op: move, from: /spec/a, path: /spec/a/b}], expect: 422, differs: patch-cause}
+- {given: {a: 1}, jsonPatch: [{op: move, path: /spec/b}], expect: 422, differs: patch-cause}
+- {given: {a: {b: 1}}, jsonPatch: [{op: copy, from: /spec/a, path: /spec/a/c}], expect: 200}
+- {given: {a: 1}, jsonPatch: [{op: copy, from: /spec/b, path: /spec/c}], expect: 200}
+- {given: {a: {b: [1]}}, jsonPatch: [{op: test, path: /spec/a, value: {b: [1]}}, {op: add, path: /spec/c, value: 1}], expect: 200}
+- {given: {a: 1}, steps: [{jsonPatch: [{op: add, path: /spec/c, value: 1}, {op: test, path: /spec/a, value: 2}], expect: 422, differs: patch-cause}, {get: "", expect: 200}]}
+- {given: {a: 1}, jsonPatch: [{op: test, path: /spec/a, value: "1"}], expect: 422, differs: patch-cause}
+- {given: {a: 1}, jsonPatch: [{op: test, path: /spec/b, value: null}], expect: 200}
+- {given: {a: 1}, jsonPatch: [{op: test, path: /spec/b, value: 1}], expect: 422, differs: patch-cause}
+- {given: {a: 1}, jsonPatch: [{op: test, path: /spec/b/c, value: null}], expect: 422, differs: patch-cause}
+- {given: {a: 1}, jsonPatch: [{op: test, path: /metadata/resourceVersion, value: $(given.metadata.resourceVersion)}], expect: 200}
+- {given: {a: 1}, jsonPatch: [{op: replace, path: /metadata/resourceVersion, value: "1"}], expect: 409}
+- {given: {a: 1}, jsonPatch: [{op: replace, path: /metadata/name, value: other}], expect: 400}
+- {given: {a: 1}, jsonPatch: [{op: add, path: /extra, value: 1}], expect: 200, says: unknown field}
+- {given: {a: 1}, jsonPatch: [{op: add, path: /extra, value: 1}], query: fieldValidation=Strict, expect: 422}
+- {given: {a: 1}, jsonPatch: [{op: remove, path: /spec/a, note: 1}], expect: 200, says: unknown field}
+- {given: {a: 1}, jsonPatch: [{op: remove, path: /spec/a, note: 1}], query: fieldValidation=Strict, expect: 422}
+- {given: {a: 1}, jsonPatch: ['$(json {"op":"remove","path":"/spec/b","path":"/spec/a"})'], expect: 200, says: duplicate field}
+- {given: {a: 1}, jsonPatch: [{op: invent, path: /spec/a}], expect: 422, differs: patch-cause}
+- {given: {a: 1}, jsonPatch: [{path: /spec/a}], expect: 422, differs: patch-cause}
+- {given: {a: 1}, jsonPatch: [{op: remove}], expect: 422, differs: patch-cause}
+- {given: {a: 1}, jsonPatch: [{op: 1, path: /spec/a}], expect: 400, differs: parser-wording}
+- {given: {a: 1}, jsonPatch: [1], expect: 400, differs: parser-wording}
+- {given: {a: 1}, jsonPatch: {op: remove, path: /spec/a}, expect: 400, differs: parser-wording}
+- {given: {a: 1}, jsonPatch: null, expect: 200}
+- {given: {a: 1}, jsonPatch: [], text: "[", expect: 400, differs: parser-wording}
+- {given: {a: 1}, jsonPatch: [], text: '[$(repeat 9999 {"op":"test","path":"/spec/a","value":1},){"op":"remove","path":"/spec/a"}]', expect: 200}
+- {given: {a: 1}, jsonPatch: [], text: '[$(repeat 10000 {"op":"test","path":"/spec/a","value":1},){"op":"remove","path":"/spec/a"}]', expect: 413}
+- {given: {a: $(repeat 100000 x)}, jsonPatch: [], text: '[$(repeat 40 {"op":"copy","from":"/spec/a","path":"/spec/b"},){"op":"remove","path":"/spec/a"}]', expect: 422, differs: patch-copies}
+- {jsonPatch: [], expect: 404}

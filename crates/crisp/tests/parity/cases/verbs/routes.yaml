@@ -1,0 +1,41 @@
+# Paths and methods that are wrong, or only unusual.
+cases:
+- {given: {}, path: $(object)/, expect: 200}
+- {given: {}, path: $(collection)/, expect: 200}
+- {given: {}, path: $(object)/status, expect: 404}
+- {given: {}, path: $(object)/scale, expect: 404}
+- {given: {}, path: $(object)/a/b, expect: 404, differs: extra-segments}
+- {given: {}, path: $(collection)/%6F5, expect: 200}
+- {path: $(collection)/a%2Fb, expect: 404}
+- {path: /apis/$(apiVersion)/gadgets, expect: 404, differs: unknown-path}
+- {path: /apis/$(apiVersion)/namespaces/default/gadgets/a, expect: 404, differs: unknown-path}
+- {path: /apis/$(apiVersion)/namespaces/default/Widgets, expect: 404, differs: unknown-path}
+- {path: /apis/$(apiVersion)/namespaces/default/widget, expect: 404, differs: unknown-path}
+- {path: /apis/$(apiVersion)/namespaces/default, expect: 404, differs: unknown-path}
+- {path: /apis/$(apiVersion)/namespaces, expect: 404, differs: unknown-path}
+- {path: /apis/$(group)/v9/widgets, expect: 404, differs: unknown-path}
+- {path: /apis/nowhere.parity.test/v1/widgets, expect: 404, differs: unknown-path}
+- {path: /apis/nowhere.parity.test/v1, expect: 404, differs: unknown-path}
+- {path: /apis/nowhere.parity.test, expect: 404, differs: unknown-path}
+- {path: /apis/$(apiVersion), expect: 200, differs: storage-version}
+- {path: /apis/$(apiVersion)/, expect: 200, differs: storage-version}
+- {path: /apis/$(apiVersion), accept: application/yaml, expect: 200, differs: storage-version}
+- {path: /apis/$(group), expect: 200}
+- {given: {}, get: "", namespace: "", expect: 404, differs: unknown-path}
+- {create: {}, namespace: "", expect: 404, differs: unknown-path}
+- {create: {}, namespace: "", metadata: {namespace: default}, expect: 404, differs: unknown-path}
+- {given: {}, update: {}, namespace: "", expect: 404, differs: unknown-path}
+- {given: {}, merge: {}, namespace: "", expect: 404, differs: unknown-path}
+- {given: {}, delete: null, namespace: "", expect: 404, differs: unknown-path}
+- {create: {}, namespace: nowhere, expect: 404, differs: missing-namespace}
+- {create: {}, path: $(object), expect: 201, differs: post-to-object}
+- {update: {}, path: $(collection), expect: 400}
+- {merge: {}, path: $(collection), expect: 400}
+- {given: {}, method: HEAD, expect: 200}
+- {method: HEAD, expect: 404}
+- {method: HEAD, path: $(collection), expect: 200}
+- {given: {}, method: OPTIONS, expect: 405}
+- {method: OPTIONS, path: $(collection), expect: 405}
+- {given: {}, method: TRACE, expect: 405}
+- {given: {}, method: INVENT, expect: 405}
+- {given: {}, path: /apis/$(apiVersion)/proxy/namespaces/$(namespace)/widgets/$(name), expect: 405}

@@ -1,0 +1,114 @@
+# Label and field selectors. The first case makes the objects that the others select.
+spec:
+  type: object
+  properties: {colour: {type: string}, size: {type: integer}, open: {type: boolean}, other: {type: string}}
+selectableFields: [{jsonPath: .spec.colour}, {jsonPath: .spec.size}, {jsonPath: .spec.open}]
+cases:
+- steps:
+  - {create: {colour: red, size: 1, open: true}, object: a, namespace: default, metadata: {labels: {tier: web, rank: "1", example.com/team: x}}}
+  - {create: {colour: "a,b=c", size: 20, open: false}, object: b, namespace: default, metadata: {labels: {tier: db, rank: "20"}}}
+  - {create: {colour: ""}, object: c, namespace: default, metadata: {labels: {tier: "", in: notin}}}
+  - {create: {}, object: d, expect: 201}
+
+- {list: "labelSelector=", namespace: "", expect: 200}
+- {list: "labelSelector=tier=web", namespace: "", expect: 200}
+- {list: "labelSelector=tier==web", namespace: "", expect: 200}
+- {list: "labelSelector=tier!=web", namespace: "", expect: 200}
+- {list: "labelSelector=tier=", namespace: "", expect: 200}
+- {list: "labelSelector=tier!=", namespace: "", expect: 200}
+- {list: "labelSelector=tier", namespace: "", expect: 200}
+- {list: "labelSelector=!tier", namespace: "", expect: 200}
+- {list: "labelSelector=tier in (web,db)", namespace: "", expect: 200}
+- {list: "labelSelector=tier notin (web)", namespace: "", expect: 200}
+- {list: "labelSelector=tier in (web,)", namespace: "", expect: 200}
+- {list: "labelSelector=tier in ()", namespace: "", expect: 200}
+- {list: "labelSelector=tier notin ()", namespace: "", expect: 200}
+- {list: "labelSelector=tier in (,)", namespace: "", expect: 200}
+- {list: "labelSelector=rank>1", namespace: "", expect: 200}
+- {list: "labelSelector=rank<20", namespace: "", expect: 200}
+- {list: "labelSelector=tier>1", namespace: "", expect: 200}
+- {list: "labelSelector=tier=web,rank=1", namespace: "", expect: 200}
+- {list: "labelSelector=tier=web,tier=db", namespace: "", expect: 200}
+- {list: "labelSelector= tier = web , rank ", namespace: "", expect: 200}
+- {list: "labelSelector=example.com/team=x", namespace: "", expect: 200}
+- {list: "labelSelector=in=notin", namespace: "", expect: 200}
+- {list: "labelSelector=in in (notin)", namespace: "", expect: 200}
+- {list: "labelSelector=tier,!rank", namespace: "", expect: 200}
+- {list: "labelSelector=tier=WEB", namespace: "", expect: 200}
+- {list: "labelSelector= ", namespace: "", expect: 200}
+- {list: "labelSelector==web", namespace: "", expect: 400}
+- {list: "labelSelector=tier=web,", namespace: "", expect: 400}
+- {list: "labelSelector=,", namespace: "", expect: 400}
+- {list: "labelSelector=tier=a b", namespace: "", expect: 400}
+- {list: "labelSelector=tier===web", namespace: "", expect: 400}
+- {list: "labelSelector=tier in", namespace: "", expect: 400}
+- {list: "labelSelector=tier in web", namespace: "", expect: 400}
+- {list: "labelSelector=tier in (web", namespace: "", expect: 400}
+- {list: "labelSelector=tier in (a b)", namespace: "", expect: 400}
+- {list: "labelSelector=tier (web)", namespace: "", expect: 400}
+- {list: "labelSelector=!tier=web", namespace: "", expect: 400}
+- {list: "labelSelector=!", namespace: "", expect: 400}
+- {list: "labelSelector=rank>a", namespace: "", expect: 400}
+- {list: "labelSelector=rank>", namespace: "", expect: 400}
+- {list: "labelSelector=rank>1.5", namespace: "", expect: 400}
+- {list: "labelSelector=rank>-1", namespace: "", expect: 400}
+- {list: "labelSelector=rank>=1", namespace: "", expect: 400}
+- {list: "labelSelector=a/b/c=d", namespace: "", expect: 400}
+- {list: "labelSelector=-a=b", namespace: "", expect: 400}
+- {list: "labelSelector=tier=-web", namespace: "", expect: 400}
+- {list: "labelSelector=tier=$(repeat 64 v)", namespace: "", expect: 400}
+- {list: "labelSelector=$(repeat 64 k)", namespace: "", expect: 400}
+- {list: "labelSelector=tier=é", namespace: "", expect: 400}
+- {list: "labelSelector=tier=(", namespace: "", expect: 400}
+- {list: "labelSelector=tier in (-a,b-)", namespace: "", expect: 400}
+- {list: "labelSelector=tier%3Bx", namespace: "", expect: 400}
+
+- {list: "fieldSelector=", namespace: "", expect: 200}
+- {list: "fieldSelector=metadata.name=a", namespace: "", expect: 200}
+- {list: "fieldSelector=metadata.name==a", namespace: "", expect: 200}
+- {list: "fieldSelector=metadata.name!=a", namespace: "", expect: 200}
+- {list: "fieldSelector=metadata.name=", namespace: "", expect: 200}
+- {list: "fieldSelector=metadata.name=A", namespace: "", expect: 200}
+- {list: "fieldSelector=metadata.name=a,metadata.name=b", namespace: "", expect: 200}
+- {list: "fieldSelector=metadata.name!=a,metadata.name!=b", namespace: "", expect: 200}
+- {list: "fieldSelector=metadata.namespace=default", namespace: "", expect: 200}
+- {list: "fieldSelector=metadata.namespace!=default", namespace: "", expect: 200}
+- {list: "fieldSelector=metadata.namespace=", namespace: "", expect: 200}
+- {list: "fieldSelector=metadata.namespace=default,metadata.name=b", namespace: "", expect: 200}
+- {list: "fieldSelector=spec.colour=red", namespace: "", expect: 200}
+- {list: "fieldSelector=spec.colour!=red", namespace: "", expect: 200}
+- {list: "fieldSelector=spec.colour=", namespace: "", expect: 200}
+- {list: "fieldSelector=spec.colour!=", namespace: "", expect: 200}
+- {list: "fieldSelector=spec.colour=a\\,b\\=c", namespace: "", expect: 200}
+- {list: "fieldSelector=spec.size=20", namespace: "", expect: 200}
+- {list: "fieldSelector=spec.size=020", namespace: "", expect: 200}
+- {list: "fieldSelector=spec.size=", namespace: "", expect: 200}
+- {list: "fieldSelector=spec.open=true", namespace: "", expect: 200}
+- {list: "fieldSelector=spec.open!=false", namespace: "", expect: 200}
+- {list: "fieldSelector=spec.colour=red,spec.size=1", namespace: "", expect: 200}
+- {list: "fieldSelector=,metadata.name=a,", namespace: "", expect: 200}
+- {list: "fieldSelector=spec.colour= red", namespace: "", expect: 200}
+- {list: "fieldSelector==", namespace: "", expect: 200}
+- {list: "fieldSelector=spec.other=a", namespace: "", expect: 400}
+- {list: "fieldSelector=metadata.uid=a", namespace: "", expect: 400}
+- {list: "fieldSelector=metadata.labels.tier=web", namespace: "", expect: 400}
+- {list: "fieldSelector=.spec.colour=red", namespace: "", expect: 400}
+- {list: "fieldSelector= spec.colour=red", namespace: "", expect: 400}
+- {list: "fieldSelector=spec.colour", namespace: "", expect: 400}
+- {list: "fieldSelector=spec.colour in (red)", namespace: "", expect: 400}
+- {list: "fieldSelector=spec.size>1", namespace: "", expect: 400}
+- {list: "fieldSelector=spec.colour=a=b", namespace: "", expect: 400}
+- {list: "fieldSelector=spec.colour=a\\b", namespace: "", expect: 400}
+- {list: "fieldSelector=spec.colour=a\\", namespace: "", expect: 400}
+- {list: "fieldSelector==a", namespace: "", expect: 400}
+- {list: "fieldSelector=metadata.name=a/b", namespace: "", expect: 200}
+- {list: labelSelector=tier&fieldSelector=spec.size!=1, namespace: "", expect: 200}
+- {list: labelSelector=tier=web&labelSelector=tier=db, namespace: "", expect: 200}
+- {list: labelSelector=%zz, namespace: "", expect: 200, differs: bad-escape}
+- {list: fieldSelector=metadata.namespace=default, expect: 200}
+- {list: fieldSelector=metadata.name=a, namespace: default, expect: 200}
+- {get: labelSelector=!, object: a, namespace: default, expect: 200}
+- {watch: labelSelector=!, expect: 400}
+- {watch: fieldSelector=spec.other=a, expect: 400}
+- {deleteCollection: null, query: labelSelector=!, expect: 400}
+- {deleteCollection: null, query: fieldSelector=spec.other=a, expect: 400}

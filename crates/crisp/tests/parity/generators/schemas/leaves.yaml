@@ -1,0 +1,44 @@
+# Schemas of single values, with values that fit and values that nearly do.
+- {schema: {type: boolean}, fits: [true, false], misses: ["true", 0]}
+- {schema: {type: boolean, enum: [true]}, fits: [true], misses: [false]}
+- {schema: {type: string, enum: [red, green, ""]}, fits: [red, green, ""], misses: [Red, blue]}
+- {schema: {type: integer, enum: [1, 2, 30]}, fits: [1, 2, 30], misses: [3, 1.5]}
+- {schema: {type: number, enum: [0.5, 2.5]}, fits: [0.5, 2.5], misses: [1, 0.25]}
+- {schema: {type: string, pattern: "^[a-z]+-[0-9]$"}, fits: [a-1, web-0], misses: [a-, A-1, "a-1\n"]}
+- {schema: {type: string, pattern: '\d{2}', maxLength: 4}, fits: ["12", a12b], misses: [a1b, "12345", abcde]}
+- {schema: {type: integer, format: int32}, fits: [0, 2147483647], misses: [2147483648, -2147483649]}
+- {schema: {type: integer, format: int64}, fits: [9007199254740993, -1], misses: [0.5, "1"]}
+- {schema: {type: number, format: float}, fits: [1.5, 3], misses: [1.0e+39, "1.5"]}
+- {schema: {type: number, format: double}, fits: [0.1, -7], misses: [true]}
+- {schema: {type: string, format: date}, fits: ["2020-02-29", "1999-12-31"], misses: ["2021-02-29", "2020-1-1"]}
+- {schema: {type: string, format: date-time}, fits: ["2020-01-02T03:04:05Z", "2020-01-02T03:04:05.5+01:00"], misses: ["2020-01-02", "2020-01-02T25:00:00Z"]}
+- {schema: {type: string, format: duration}, fits: [1h30m, 5s], misses: [soon, ""]}
+- {schema: {type: string, format: byte}, fits: [aGk=, YWJj], misses: [aGk, "!"]}
+- {schema: {type: string, format: uuid}, fits: [123e4567-e89b-12d3-a456-426614174000], misses: [123e4567]}
+- {schema: {type: string, format: ipv4}, fits: [192.0.2.1, 0.0.0.0], misses: [192.0.2.256, "::1"]}
+- {schema: {type: string, format: ipv6}, fits: ["2001:db8::1"], misses: [192.0.2.1, ":::"]}
+- {schema: {type: string, format: cidr}, fits: [192.0.2.0/24, "2001:db8::/32"], misses: [192.0.2.0/33, 192.0.2.0]}
+- {schema: {type: string, format: mac}, fits: ["00:00:5e:00:53:01"], misses: ["00:00:5e"]}
+- {schema: {type: string, format: hostname}, fits: [example.com, a], misses: [-a.com, "a b"]}
+- {schema: {type: string, format: email}, fits: [a@example.com], misses: [a, "@example.com"]}
+- {schema: {type: string, format: uri}, fits: ["https://example.com/a", /a], misses: [a, ""]}
+- {schema: {type: string, format: hexcolor}, fits: ["#fff", a0b1c2], misses: ["#ffff"]}
+- {schema: {type: string, format: k8s-short-name}, fits: [web-1], misses: [Web, a.b]}
+- {schema: {type: string, format: k8s-long-name}, fits: [a.b], misses: [a..b]}
+- {schema: {type: string, format: no-such-format}, fits: [any, ""], misses: [1]}
+- {schema: {x-kubernetes-int-or-string: true}, fits: [1, 50%], misses: [1.5, true, {}]}
+- {schema: {x-kubernetes-int-or-string: true, anyOf: [{type: integer}, {type: string}], pattern: '^\d+%$', minimum: 0}, fits: [1, 50%], misses: [-1, half, []]}
+- {schema: {x-kubernetes-preserve-unknown-fields: true}, fits: [1, a, {a: [1, {b: null}]}, [1, a]], misses: [0.5]}
+- {schema: {type: object, x-kubernetes-preserve-unknown-fields: true}, fits: [{}, {a: {b: 1}}, {a: [1]}], misses: [[], a]}
+- schema: {type: object, x-kubernetes-embedded-resource: true, x-kubernetes-preserve-unknown-fields: true}
+  fits: [{apiVersion: v1, kind: Pod}, {apiVersion: a.b/v1, kind: A, metadata: {name: a, labels: {a: b}}, spec: 1}]
+  misses: [{kind: Pod}, {apiVersion: a/b/c, kind: Pod}, {apiVersion: v1, kind: Pod, metadata: {name: a/b}}, {apiVersion: v1, kind: Pod, metadata: {extra: 1}}]
+- {schema: {type: integer, oneOf: [{minimum: 10}, {multipleOf: 2}]}, fits: [11, 4], misses: [12, 3]}
+- {schema: {type: integer, anyOf: [{maximum: 0}, {minimum: 10}]}, fits: [0, 10], misses: [5]}
+- {schema: {type: string, allOf: [{minLength: 2}, {pattern: ^a}]}, fits: [ab, abc], misses: [a, bb, b]}
+- {schema: {type: string, not: {enum: [root]}}, fits: [admin, ""], misses: [root]}
+- {schema: {type: integer, x-kubernetes-validations: [{rule: "self % 2 == 0", message: must be even}]}, fits: [0, 4], misses: [3]}
+- {schema: {type: integer, x-kubernetes-validations: [{rule: "100 / self > 1", reason: FieldValueForbidden}]}, fits: [1, 20], misses: [0, 100]}
+- {schema: {type: number, x-kubernetes-validations: [{rule: "self < 10.0"}]}, fits: [1, 9.5], misses: [10, 10.5]}
+- {schema: {type: string, maxLength: 8, x-kubernetes-validations: [{rule: "self.startsWith('a')", messageExpression: "self + ' must start with a'"}]}, fits: [a, abc], misses: [b, bcdefghij]}
+- {schema: {type: string, maxLength: 16, x-kubernetes-validations: [{rule: "isQuantity(self) && quantity(self).isLessThan(quantity('1Gi'))"}]}, fits: [1Mi, 500m], misses: [2Gi, much]}

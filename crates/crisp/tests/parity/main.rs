@@ -1,0 +1,89 @@
+//! Sends the same requests to a CRD and to a projection, and compares the answers. See README.md.
+
+#![allow(
+    clippy::unwrap_used,
+    clippy::expect_used,
+    clippy::panic,
+    reason = "a failure here should fail the test"
+)]
+
+mod accepted;
+mod answer;
+mod compare;
+mod definition;
+mod files;
+mod format;
+mod generators;
+mod loading;
+mod mask;
+mod plan;
+mod player;
+mod projection;
+mod report;
+mod request;
+mod servers;
+mod suite;
+mod template;
+
+#[path = "../cli"]
+#[allow(dead_code, unused_imports, reason = "this suite needs only the ways to start a server")]
+mod cli {
+    pub(crate) mod support;
+}
+
+use std::collections::BTreeSet;
+
+use crisp_testbed::ControlPlane;
+
+use self::accepted::AcceptedDifferences;
+use self::files::Filter;
+use self::format::{Expect, Outcome};
+use self::plan::Plan;
+use self::servers::Route;
+
+#[test]
+fn cases_get_the_answers_of_a_crd() {
+    let Some(cluster) = ControlPlane::shared() else { return };
+    let filter = Filter::new(&std::env::var("PARITY").unwrap_or_default());
+    let plan = Plan::new(files::read(&filter));
+    assert!(plan.cases().next().is_some(), "PARITY selects no case");
+    suite::run(cluster, Route::Standalone, plan).conclude();
+}
+
+#[test]
+fn answers_are_the_same_through_the_aggregator() {
+    let (Some(cluster), Some(front)) = (ControlPlane::shared(), ControlPlane::start()) else {
+        return;
+    };
+    let plan = Plan::new(files::read(&Filter::new("verbs/everyday.yaml")));
+    suite::run(cluster, Route::Aggregated(&front), plan).conclude();
+}
+
+#[test]
+fn generated_requests_get_the_answers_of_a_crd() {
+    generators::run();
+}
+
+#[test]
+fn the_suite_has_hundreds_of_successes_and_of_refusals() {
+    let plan = Plan::new(files::read(&Filter::new("")));
+    let count = |folder: &str, outcome| {
+        let cases = plan.cases().filter(|case| case.origin.file.contains(folder));
+        cases.filter(|case| case.expect().outcome() == Some(outcome)).count()
+    };
+    assert!(count("", Outcome::Success) >= 300);
+    assert!(count("", Outcome::Refusal) >= 300);
+    assert!(count("verbs/", Outcome::Success) + count("verbs/", Outcome::Refusal) >= 400);
+    for case in plan.cases() {
+        let is_vague =
+            case.steps.iter().any(|step| !step.is_setup && step.expect == Some(Expect::Any));
+        assert!(!is_vague, "{}: only a generator may expect any outcome", case.origin);
+    }
+}
+
+#[test]
+fn every_accepted_difference_is_needed() {
+    let plan = Plan::new(files::read(&Filter::new("")));
+    let named: BTreeSet<&str> = plan.cases().flat_map(|case| case.differences()).collect();
+    assert_eq!(AcceptedDifferences::read().names().collect::<BTreeSet<_>>(), named);
+}

@@ -1,0 +1,102 @@
+//! Runs a plan on both sides.
+
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::thread;
+
+use crisp_testbed::{Client, ControlPlane};
+use serde_json::json;
+
+use crate::compare::abridged;
+use crate::format::{Expect, Outcome};
+use crate::loading;
+use crate::plan::{Case, Kind, Plan};
+use crate::player::Player;
+use crate::report::{Findings, Report, summary};
+use crate::servers::{self, Crisp, Route};
+
+/// Enough to keep a few cores busy while some wait for a watch.
+const THREADS: usize = 6;
+
+pub(crate) fn run(cluster: &ControlPlane, route: Route<'_>, plan: Plan) -> Findings {
+    let report = Report::new();
+    let kinds = loading::admit(cluster, plan.kinds, &report);
+    loading::judge(cluster, &plan.loads, &report);
+    if !kinds.is_empty() {
+        servers::create_namespaces(cluster, &kinds);
+        let crisp = Crisp::start(&kinds, route);
+        in_parallel(
+            &kinds,
+            || (cluster.client("admin"), crisp.client()),
+            |(reference, crisp), kind| {
+                servers::wait_for_crd(reference, kind);
+                for case in &kind.cases {
+                    report.record(case, play(kind, case, [reference, crisp], &report));
+                }
+            },
+        );
+    }
+    report.into_findings()
+}
+
+/// Stops at the first step that goes wrong, since the later ones build on it.
+fn play(
+    kind: &Kind,
+    case: &Case,
+    clients: [&Client; 2],
+    report: &Report,
+) -> Result<Outcome, String> {
+    let mut players = clients.map(|client| Player::new(client, kind, case));
+    let mut outcome = Outcome::Success;
+    for (index, step) in case.steps.iter().enumerate() {
+        let [reference, crisp] = players.each_mut().map(|player| player.play(step));
+        let (left, right) = (json!(reference.masked), json!(crisp.masked));
+        report.show(&case.origin, &left, &right);
+        let at_step = |fault: String| match case.steps.len() {
+            1 => fault,
+            count => format!("request {} of {count}: {fault}", index + 1),
+        };
+        let (code, expect) = (reference.masked.code, step.expect.unwrap_or(Expect::Ok));
+        if !expect.allows(code) {
+            return Err(at_step(format!(
+                "THE CASE IS WRONG: the reference answers {}",
+                summary(&left)
+            )));
+        }
+        if let Some(text) =
+            step.says.0.iter().find(|text| !reference.words.contains(&players[0].fill(text)))
+        {
+            return Err(at_step(format!(
+                "THE CASE IS WRONG: {text:?} is not in: {}",
+                abridged(reference.words.trim())
+            )));
+        }
+        outcome = Outcome::of(code);
+        let needs_no_copying = code == 500 && crisp.masked.code >= 400;
+        if !(needs_no_copying || step.is_setup && code == crisp.masked.code) {
+            report.compare(case, step, &left, &right).map_err(at_step)?;
+        }
+    }
+    Ok(outcome)
+}
+
+/// Maps `items` in order, on threads that each have what `equip` makes.
+pub(crate) fn in_parallel<T: Sync, E, R: Send>(
+    items: &[T],
+    equip: impl Fn() -> E + Sync,
+    work: impl Fn(&E, &T) -> R + Sync,
+) -> Vec<R> {
+    let next = AtomicUsize::new(0);
+    let worker = || {
+        let equipment = equip();
+        let indices = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed));
+        indices
+            .map_while(|index| Some((index, work(&equipment, items.get(index)?))))
+            .collect::<Vec<_>>()
+    };
+    let mut results: Vec<(usize, R)> = thread::scope(|scope| {
+        let threads: Vec<_> = (0..THREADS).map(|_| scope.spawn(worker)).collect();
+        threads.into_iter().flat_map(|thread| thread.join().unwrap()).collect()
+    });
+    results.sort_by_key(|(index, _)| *index);
+    results.into_iter().map(|(_, result)| result).collect()
+}
