@@ -6,7 +6,7 @@ use crisp_schema::Subresource;
 use serde_json::Value;
 
 use super::call::Call;
-use super::options::SaveOptions;
+use super::options::{FieldValidation, SaveOptions};
 use super::scale;
 
 /// The fields that one manager has an opinion on.
@@ -22,9 +22,7 @@ impl Apply {
         force: bool,
         options: &SaveOptions,
     ) -> Result<Self, Status> {
-        if !document.value.is_object() {
-            return Err(Status::bad_request("an apply patch must be an object"));
-        }
+        check_is_object(&document.value)?;
         let reported =
             call.report_fields(&document.duplicate_fields, &[], options.field_validation);
         reported.map_err(|failure| {
@@ -48,17 +46,21 @@ impl Apply {
             return self.to_scale(call, old, options);
         }
         let manager = call.resource.field_manager();
-        let merged =
-            manager.apply(old, self.configuration.clone(), &call.writer(options), self.force)?;
+        let (kind, writer) = (&call.resource.definition().kind, call.writer(options));
+        manager.check_type(&self.configuration, kind)?;
+        let merged = manager.apply(old, self.configuration.clone(), &writer, self.force)?;
+        check_identity(call, &merged, old)?;
+        // The merge has refused the unknown fields that Kubernetes tells of.
         let document = Parsed { value: merged.to_value(), duplicate_fields: Vec::new() };
-        let object = call.decode_body(
-            &document,
-            old.map(Object::to_value).as_ref(),
-            options.field_validation,
-        )?;
+        let stored = old.map(Object::to_value);
+        let mut object = call.decode_body(&document, stored.as_ref(), FieldValidation::Ignore)?;
         if old.is_none() {
-            check_new(call, &object)?;
+            object.metadata.resource_version.clear();
         }
+        if !call.resource.stores_managed_fields() {
+            object.metadata.managed_fields.clear();
+        }
+        call.resource.field_manager().restore_after_pruning(&merged, &mut object);
         Ok(object)
     }
 
@@ -87,15 +89,33 @@ impl Apply {
     }
 }
 
-fn check_new(call: &Call, object: &Object) -> Result<(), Status> {
-    call.check_name(&object.metadata.name)?;
-    match object.metadata.uid.as_str() {
-        "" => Ok(()),
-        uid => {
-            let cause = format!(
-                "uid mismatch: the provided object specified UID {uid}, and no existing object was found"
-            );
-            Err(call.conflict(call.name(), cause))
-        }
+/// An empty document passes, to be refused for its lack of a kind.
+fn check_is_object(document: &Value) -> Result<(), Status> {
+    let found = match document {
+        Value::Null | Value::Object(_) => return Ok(()),
+        Value::Array(_) => "array",
+        Value::Bool(_) => "bool",
+        Value::Number(_) => "number",
+        Value::String(_) => "string",
+    };
+    Err(Status::bad_request(format!(
+        "error decoding YAML: error unmarshaling JSON: while decoding JSON: \
+         json: cannot unmarshal {found} into Go value of type map[string]interface {{}}"
+    )))
+}
+
+fn check_identity(call: &Call, merged: &Object, old: Option<&Object>) -> Result<(), Status> {
+    let (name, uid) = (call.name(), &merged.metadata.uid);
+    if old.is_none() && !uid.is_empty() {
+        let cause = format!(
+            "uid mismatch: the provided object specified uid {uid}, and no existing object was found"
+        );
+        return Err(call.conflict(name, cause));
     }
+    if merged.metadata.name.is_empty() {
+        return Err(Status::bad_request(format!(
+            "the name of the object ({name} based on URL) was undeterminable: name must be provided"
+        )));
+    }
+    call.check_name(&merged.metadata.name)
 }
