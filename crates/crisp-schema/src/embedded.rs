@@ -5,6 +5,7 @@ mod metadata;
 use crisp_api::{FieldError, Object, ObjectMeta, names};
 use serde_json::{Map, Value, json};
 
+use crate::findings::Findings;
 use crate::place::Place;
 use crate::structural::Structural;
 
@@ -17,7 +18,7 @@ pub(crate) fn coerce(
     node: &Structural,
     value: &mut Value,
     at: &Place,
-    unknown: &mut Vec<String>,
+    unknown: &mut Findings<String>,
 ) -> Result<(), Box<FieldError>> {
     match value {
         Value::Object(fields) => {
@@ -45,7 +46,7 @@ pub(crate) fn coerce(
 pub(crate) fn coerce_resource(
     fields: &mut Map<String, Value>,
     at: &Place,
-    unknown: &mut Vec<String>,
+    unknown: &mut Findings<String>,
 ) -> Result<(), Box<FieldError>> {
     let invalid = |name, value: &Value, detail: &str| {
         Box::new(FieldError::invalid(Place::Field(at, name).field(), value.clone(), detail))
@@ -62,7 +63,12 @@ pub(crate) fn coerce_resource(
     Ok(())
 }
 
-pub(crate) fn check(node: &Structural, value: &Value, at: &Place, errors: &mut Vec<FieldError>) {
+pub(crate) fn check(
+    node: &Structural,
+    value: &Value,
+    at: &Place,
+    errors: &mut Findings<FieldError>,
+) {
     match value {
         Value::Object(fields) => {
             if node.embedded_resource {
@@ -92,13 +98,13 @@ pub(crate) fn check(node: &Structural, value: &Value, at: &Place, errors: &mut V
 pub(crate) fn check_resource(
     fields: &Map<String, Value>,
     at: &Place,
-    errors: &mut Vec<FieldError>,
+    errors: &mut Findings<FieldError>,
 ) {
     let rules: [(_, fn(&str) -> _); 2] = [("apiVersion", api_version_fault), ("kind", kind_fault)];
     for (name, rule) in rules {
         let field = || Place::Field(at, name).field();
         let Some(value) = fields.get(name) else {
-            errors.push(FieldError::required(field(), ""));
+            errors.add(|| FieldError::required(field(), ""));
             continue;
         };
         let fault = match value.as_str() {
@@ -106,28 +112,28 @@ pub(crate) fn check_resource(
             Some("") => Some("must not be empty".to_owned()),
             Some(text) => rule(text),
         };
-        errors.extend(fault.map(|fault| FieldError::invalid(field(), value.clone(), fault)));
+        if let Some(fault) = fault {
+            errors.add(|| FieldError::invalid(field(), value.clone(), fault));
+        }
     }
     let Some(value) = fields.get("metadata") else { return };
     match decode_metadata(value) {
-        Ok(metadata) => errors.extend(
-            metadata
-                .validate_embedded()
-                .into_iter()
-                .map(|error| FieldError { field: Place::Field(at, &error.field).field(), ..error }),
-        ),
+        Ok(metadata) => {
+            for error in metadata.validate_embedded() {
+                errors
+                    .add(|| FieldError { field: Place::Field(at, &error.field).field(), ..error });
+            }
+        }
         Err(cause) => {
-            errors.push(FieldError::invalid(
-                Place::Field(at, "metadata").field(),
-                value.clone(),
-                cause,
-            ));
+            errors.add(|| {
+                FieldError::invalid(Place::Field(at, "metadata").field(), value.clone(), cause)
+            });
         }
     }
 }
 
 fn decode_metadata(value: &Value) -> Result<ObjectMeta, String> {
-    let metadata = metadata::canonical(value, &Place::Root, &mut Vec::new())?;
+    let metadata = metadata::canonical(value, &Place::Root, &mut Findings::default())?;
     let decoded = Object::decode(json!({"metadata": metadata}));
     decoded.map(|decoded| decoded.object.metadata).map_err(|error| error.to_string())
 }

@@ -1,20 +1,23 @@
-//! The string formats that a CRD checks. Any other `format` is only a hint, and is ignored.
+//! The string formats that a CRD checks. Any other `format` is only a hint.
 
 mod email;
 mod network;
 
-use crisp_api::formats;
+use crisp_api::{formats, names};
 
 #[derive(Debug)]
 pub(crate) struct Format {
     /// As the schema spells it.
     name: String,
     accepts: fn(&str) -> bool,
+    /// Otherwise it is held only against a default.
+    pub(crate) applies_to_objects: bool,
 }
 
 impl Format {
-    /// `None` for a format that is not checked. Dashes in its name count for nothing.
-    pub(crate) fn new(name: &str) -> Option<Self> {
+    /// Dashes in the name count for nothing.
+    pub(crate) fn new(name: &str) -> Self {
+        let hint = |accepts| Self { name: name.to_owned(), accepts, applies_to_objects: false };
         let accepts: fn(&str) -> bool = match name.replace('-', "").as_str() {
             "bsonobjectid" => |text| text.len() == 24 && is_hex(text),
             "byte" => formats::is_base64,
@@ -40,9 +43,11 @@ impl Format {
             "uuid3" => |text| is_uuid_of_version(text, b'3'),
             "uuid4" => |text| is_uuid_of_version(text, b'4'),
             "uuid5" => |text| is_uuid_of_version(text, b'5'),
-            _ => return None,
+            "k8slongname" => return hint(names::is_dns_subdomain),
+            "k8sshortname" => return hint(names::is_dns_label),
+            _ => return hint(|_| true),
         };
-        Some(Self { name: name.to_owned(), accepts })
+        Self { name: name.to_owned(), accepts, applies_to_objects: true }
     }
 
     pub(crate) fn name(&self) -> &str {

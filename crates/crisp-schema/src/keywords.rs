@@ -1,7 +1,7 @@
 //! Checks a value against the OpenAPI keywords of its schema.
 //!
 //! A first pass only counts faults, so a valid object costs no text and no look at the stored one.
-//! A second pass, if there were any, ratchets them and words the rest.
+//! A second pass, if there were any, passes over what is unchanged and words the rest.
 
 mod fault;
 mod junctors;
@@ -14,6 +14,7 @@ use serde_json::{Map, Value};
 
 use self::fault::Fault;
 use crate::correlation::{OldItems, is_unchanged};
+use crate::findings::Findings;
 use crate::place::Place;
 use crate::structural::{AdditionalProperties, Structural};
 
@@ -23,7 +24,7 @@ pub(crate) enum Subject {
     Object,
     /// Its messages name fields from `status` down.
     Status,
-    /// The API server does not hold one to int-or-string.
+    /// The API server holds one to every format, and not to int-or-string.
     Default,
 }
 
@@ -38,9 +39,9 @@ pub(crate) fn check(
     if checker.faults == 0 {
         return Vec::new();
     }
-    checker = Checker { subject, faults: 0, errors: Some(Vec::new()) };
+    checker = Checker { subject, faults: 0, errors: Some(Findings::default()) };
     checker.value(node, value, old, &Place::Root);
-    let (mut errors, mut seen) = (checker.errors.unwrap_or_default(), HashSet::new());
+    let (mut errors, mut seen) = (checker.errors.unwrap_or_default().into_vec(), HashSet::new());
     errors.retain(|error| seen.insert(error.to_string()));
     errors
 }
@@ -51,16 +52,17 @@ type Score = usize;
 struct Checker {
     subject: Subject,
     faults: usize,
-    /// One for each fault, or `None` while they are only counted.
-    errors: Option<Vec<FieldError>>,
+    /// `None` while faults are only counted.
+    errors: Option<Findings<FieldError>>,
 }
 
 impl Checker {
     fn report(&mut self, at: &Place, fault: Fault) {
         self.faults += 1;
         if let Some(errors) = &mut self.errors {
-            errors
-                .push(fault.into_error(at, (self.subject == Subject::Status).then_some("status")));
+            errors.add(|| {
+                fault.into_error(at, (self.subject == Subject::Status).then_some("status"))
+            });
         }
     }
 
@@ -71,22 +73,9 @@ impl Checker {
         old: Option<&Value>,
         at: &Place,
     ) -> Score {
-        let before = self.faults;
-        let score = self.unratcheted(node, value, old, at);
-        if self.faults > before && old.is_some_and(|old| is_unchanged(node, value, old)) {
-            self.faults = before;
-            self.errors.iter_mut().for_each(|errors| errors.truncate(before));
+        if old.is_some_and(|old| is_unchanged(node, value, old)) {
+            return 0;
         }
-        score
-    }
-
-    fn unratcheted(
-        &mut self,
-        node: &Structural,
-        value: &Value,
-        old: Option<&Value>,
-        at: &Place,
-    ) -> Score {
         let mut score = self.value_type(node, value, at);
         if !value.is_null() {
             score += 4 + self.junctors(&node.validations, value, at);

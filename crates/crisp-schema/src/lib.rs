@@ -3,6 +3,7 @@
 mod correlation;
 mod defaults;
 mod embedded;
+mod findings;
 mod formats;
 mod keywords;
 mod list_types;

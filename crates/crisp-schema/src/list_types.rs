@@ -6,16 +6,17 @@ use std::hash::Hash;
 use crisp_api::{CauseType, FieldError};
 use serde_json::Value;
 
+use crate::findings::Findings;
 use crate::place::Place;
 use crate::structural::{ListType, Structural};
 
 pub(crate) fn check(root: &Structural, object: &Value) -> Vec<FieldError> {
-    let mut errors = Vec::new();
+    let mut errors = Findings::default();
     walk(root, object, &Place::Root, &mut errors);
-    errors
+    errors.into_vec()
 }
 
-fn walk(node: &Structural, value: &Value, at: &Place, errors: &mut Vec<FieldError>) {
+fn walk(node: &Structural, value: &Value, at: &Place, errors: &mut Findings<FieldError>) {
     match value {
         Value::Object(fields) => {
             for (name, value) in fields {
@@ -46,23 +47,25 @@ fn walk(node: &Structural, value: &Value, at: &Place, errors: &mut Vec<FieldErro
     }
 }
 
-fn check_set(items: &[Value], at: &Place, errors: &mut Vec<FieldError>) {
-    let repeated = second_occurrences(items.iter().enumerate());
-    errors.extend(repeated.map(|index| duplicate(at, index, items[index].clone())));
+fn check_set(items: &[Value], at: &Place, errors: &mut Findings<FieldError>) {
+    for index in second_occurrences(items.iter().enumerate()) {
+        errors.add(|| duplicate(at, index, items[index].clone()));
+    }
 }
 
-fn check_map(keys: &[String], items: &[Value], at: &Place, errors: &mut Vec<FieldError>) {
+fn check_map(keys: &[String], items: &[Value], at: &Place, errors: &mut Findings<FieldError>) {
     if let Some(index) = items.iter().position(|item| !item.is_object() && !item.is_null()) {
         let detail = "must be an object for an array of list-type map";
-        let field = Place::Index(at, index).field();
-        return errors.push(FieldError::invalid(field, items[index].clone(), detail));
+        let item = Place::Index(at, index);
+        return errors.add(|| FieldError::invalid(item.field(), items[index].clone(), detail));
     }
-    let objects = items.iter().enumerate().filter(|(_, item)| item.is_object());
-    let keyed = objects
+    let keyed = items
+        .iter()
+        .enumerate()
         .map(|(index, item)| (index, keys.iter().map(|key| item.get(key)).collect::<Vec<_>>()));
     for index in second_occurrences(keyed) {
         let key = keys.iter().filter_map(|key| Some((key.clone(), items[index].get(key)?.clone())));
-        errors.push(duplicate(at, index, Value::Object(key.collect())));
+        errors.add(|| duplicate(at, index, Value::Object(key.collect())));
     }
 }
 

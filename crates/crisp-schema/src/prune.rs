@@ -2,6 +2,7 @@
 
 use serde_json::{Map, Value};
 
+use crate::findings::Findings;
 use crate::place::Place;
 use crate::structural::{AdditionalProperties, Structural, is_resource_field};
 
@@ -11,19 +12,20 @@ pub(crate) fn unknown_fields(
     value: &mut Value,
     is_resource: bool,
 ) -> Vec<String> {
-    let mut pruner = Pruner { unknown: Vec::new() };
+    let mut pruner = Pruner { unknown: Findings::default() };
     match value {
         Value::Object(fields) if is_resource => {
             pruner.fields(node, fields, &Place::Root, node.preserve_unknown_fields, true);
         }
         _ => pruner.value(Some(node), value, &Place::Root, false),
     }
-    pruner.unknown.sort_unstable();
-    pruner.unknown
+    let mut unknown = pruner.unknown.into_vec();
+    unknown.sort_unstable();
+    unknown
 }
 
 struct Pruner {
-    unknown: Vec<String>,
+    unknown: Findings<String>,
 }
 
 impl Pruner {
@@ -36,7 +38,9 @@ impl Pruner {
                 self.fields(node, fields, at, preserved, node.embedded_resource);
             }
             (Value::Object(fields), None) => {
-                self.unknown.extend(fields.keys().map(|name| Place::Field(at, name).dotted()));
+                for name in fields.keys() {
+                    self.unknown.add(|| Place::Field(at, name).dotted());
+                }
                 fields.clear();
             }
             (Value::Array(items), _) => {
@@ -66,7 +70,7 @@ impl Pruner {
             if child.is_some() || is_map {
                 self.value(child, value, &at, false);
             } else if !preserved {
-                self.unknown.push(at.dotted());
+                self.unknown.add(|| at.dotted());
                 return false;
             }
             true

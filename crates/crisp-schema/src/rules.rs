@@ -11,6 +11,7 @@ use serde_json::Value;
 
 use crate::Validation;
 use crate::correlation::{OldItems, is_unchanged};
+use crate::findings::Findings;
 use crate::place::Place;
 use crate::structural::Structural;
 
@@ -53,9 +54,14 @@ pub(crate) fn check(
     old: Option<&Value>,
     ratcheting: Ratcheting,
 ) -> Validation {
-    let mut run = Run { found: Validation::default(), budget: OBJECT_COST_LIMIT, ratcheting };
+    let mut run = Run {
+        errors: Findings::default(),
+        warnings: Findings::default(),
+        budget: OBJECT_COST_LIMIT,
+        ratcheting,
+    };
     let _ = run.walk(Subject { node: root, value, old }, None, &Place::Root);
-    run.found
+    Validation { errors: run.errors.into_vec(), warnings: run.warnings.into_vec() }
 }
 
 /// A value with its schema and its stored partner.
@@ -81,7 +87,8 @@ impl Anchor<'_> {
 }
 
 struct Run {
-    found: Validation,
+    errors: Findings<FieldError>,
+    warnings: Findings<String>,
     budget: u64,
     ratcheting: Ratcheting,
 }
@@ -147,14 +154,14 @@ impl Run {
                 let detail = format!(
                     "validation failed due to running out of cost budget, {NO_FURTHER_RULES}"
                 );
-                self.found.errors.push(invalid(detail));
+                self.errors.add(|| invalid(detail));
                 return ControlFlow::Break(());
             }
             match result {
                 Ok(true) => {}
                 Ok(false) => self.report_failure(rule, subject, anchor, at)?,
                 Err(error) => {
-                    self.found.errors.push(invalid(rule.describe_error(&error)));
+                    self.errors.add(|| invalid(rule.describe_error(&error)));
                     if error == EvalError::CostLimit {
                         return ControlFlow::Break(());
                     }
@@ -175,25 +182,26 @@ impl Run {
         anchor: Option<&Anchor>,
         at: &Place,
     ) -> ControlFlow<()> {
-        let field = rule.field_path.as_ref().map_or(*at, |path| Place::Field(at, path)).field();
-        let shown = Some(subject.node.type_name().into());
         let message = self.message(rule, subject);
         let flow = if message.is_ok() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) };
-        let error = match (message, rule.cause) {
-            (Err(detail), _) => FieldError::new(CauseType::FieldValueInvalid, field, shown, detail),
-            (Ok(detail), cause @ CauseType::FieldValueInvalid) => {
-                FieldError::new(cause, field, shown, detail)
+        let error = || {
+            let field = rule.field_path.as_ref().map_or(*at, |path| Place::Field(at, path)).field();
+            let shown = subject.node.type_name();
+            match (message, rule.cause) {
+                (Err(detail), _) | (Ok(detail), CauseType::FieldValueInvalid) => {
+                    FieldError::invalid(field, shown, detail)
+                }
+                (Ok(_), cause @ CauseType::FieldValueDuplicate) => {
+                    FieldError::new(cause, field, Some(shown.into()), "")
+                }
+                (Ok(detail), cause) => FieldError::new(cause, field, None, detail),
             }
-            (Ok(_), cause @ CauseType::FieldValueDuplicate) => {
-                FieldError::new(cause, field, shown, "")
-            }
-            (Ok(detail), cause) => FieldError::new(cause, field, None, detail),
         };
         let may_ratchet = self.ratcheting == Ratcheting::On && rule.old_self == OldSelf::Unused;
         if may_ratchet && anchor.is_some_and(Anchor::is_unchanged) {
-            self.found.warnings.push(error.to_string());
+            self.warnings.add(|| error().to_string());
         } else {
-            self.found.errors.push(error);
+            self.errors.add(error);
         }
         flow
     }
@@ -255,9 +263,18 @@ impl Rule {
         let old = match self.old_self {
             OldSelf::Unused => unread(),
             OldSelf::Required => view(old)?.unwrap_or_else(unread),
-            OldSelf::Optional => CelValue::optional(view(old)?),
+            OldSelf::Optional => {
+                CelValue::optional(old.map(|old| self.optional_view(old)).transpose()?)
+            }
         };
         Ok([new, old])
+    }
+
+    /// Inside an optional, the API server shows an object or a list as plain JSON, without its schema.
+    fn optional_view<'a>(&'a self, old: &'a Value) -> Result<CelValue<'a>, EvalError> {
+        let typed =
+            (!old.is_object() && !old.is_array()).then(|| CelValue::view(old, &self.shape).ok());
+        typed.flatten().map_or_else(|| CelValue::view(old, &Shape::Dyn), Ok)
     }
 
     fn fixed_message(&self) -> String {

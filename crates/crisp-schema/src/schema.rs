@@ -4,6 +4,7 @@ use crisp_api::document::FieldPath;
 use crisp_api::{CauseType, FieldError};
 use serde_json::Value;
 
+use crate::findings::Findings;
 use crate::keywords::{self, Subject};
 use crate::place::{NO_FIELD, Place};
 use crate::rules::{self, Ratcheting};
@@ -64,9 +65,10 @@ impl Schema {
     pub fn prune(&self, object: &mut Value) -> Result<Vec<String>, FieldError> {
         let mut unknown = prune::unknown_fields(&self.root, object, true);
         prune::nulls(&self.root, object);
-        let mut in_metadata = Vec::new();
+        let mut in_metadata = Findings::default();
         embedded::coerce(&self.root, object, &Place::Root, &mut in_metadata)
             .map_err(|error| *error)?;
+        let mut in_metadata = in_metadata.into_vec();
         in_metadata.sort_unstable();
         unknown.append(&mut in_metadata);
         Ok(unknown)
@@ -94,7 +96,9 @@ impl Schema {
         });
         errors.extend(prior.scale);
         if part == Part::Whole {
-            embedded::check(root, object, &Place::Root, &mut errors);
+            let mut found = Findings::default();
+            embedded::check(root, object, &Place::Root, &mut found);
+            errors.extend(found.into_vec());
         }
         // One duplicate anywhere in the stored object excuses all.
         let duplicates = list_types::check(root, object);

@@ -1,8 +1,11 @@
 //! An embedded resource's metadata after a trip through Go's `ObjectMeta`, with that decoder's complaints.
 
-use crisp_api::{Quoted, Shown, Time, json};
+use crisp_api::{Shown, Time, formats, json};
+use jiff::SignedDuration;
+use jiff::civil::date;
 use serde_json::{Map, Value};
 
+use crate::findings::Findings;
 use crate::place::Place;
 
 #[derive(Clone, Copy)]
@@ -86,13 +89,13 @@ const OBJECT_META: Shape = Shape::Record(
 pub(super) fn canonical(
     metadata: &Value,
     at: &Place,
-    unknown: &mut Vec<String>,
+    unknown: &mut Findings<String>,
 ) -> Result<Value, String> {
     Decoder { unknown, record: "", fields: Vec::new() }.decode(OBJECT_META, metadata, at)
 }
 
 struct Decoder<'a> {
-    unknown: &'a mut Vec<String>,
+    unknown: &'a mut Findings<String>,
     /// The innermost record, and the fields that lead to the value in hand.
     record: &'static str,
     fields: Vec<&'static str>,
@@ -115,9 +118,7 @@ impl Decoder<'_> {
                 let refused = || self.mismatch(&format!("number {}", Shown(value).json()), shape);
                 integer.map(Value::from).ok_or_else(refused)
             }
-            (Shape::Time, Value::String(text)) => {
-                Time::parse(text).map(|time| json::to_value(&time)).ok_or_else(|| time_fault(text))
-            }
+            (Shape::Time, Value::String(text)) => whole_seconds_in_utc(text),
             (Shape::TextMap, Value::Object(entries)) => entries
                 .iter()
                 .map(|(key, value)| Ok((key.clone(), self.decode(TEXT, value, at)?)))
@@ -148,7 +149,7 @@ impl Decoder<'_> {
         for (name, value) in fields {
             let at = Place::Field(at, name);
             let Some(&(name, shape, keep)) = known.iter().find(|(known, ..)| known == name) else {
-                self.unknown.push(at.field());
+                self.unknown.add(|| at.field());
                 continue;
             };
             self.fields.push(name);
@@ -188,35 +189,10 @@ fn is_empty(value: &Value) -> bool {
     }
 }
 
-/// Names the first part of RFC 3339's layout that `text` does not fit.
-fn time_fault(text: &str) -> String {
-    const LAYOUT: &str = "2006-01-02T15:04:05Z07:00";
-    let (quoted, mut rest) = (Quoted(text), text);
-    let misfit = |rest, part| {
-        format!(
-            "parsing time {quoted} as \"{LAYOUT}\": cannot parse {} as \"{part}\"",
-            Quoted(rest)
-        )
-    };
-    for (separator, part, unit, range) in [
-        ("", "2006", "year", 0..=9999),
-        ("-", "01", "month", 1..=12),
-        ("-", "02", "day", 0..=99),
-        ("T", "15", "hour", 0..=23),
-        (":", "04", "minute", 0..=59),
-        (":", "05", "second", 0..=59),
-    ] {
-        let Some(start) = rest.strip_prefix(separator) else { return misfit(rest, separator) };
-        let digits = start.get(..part.len()).filter(|digits| !digits.starts_with('+'));
-        match digits.and_then(|digits| digits.parse::<u16>().ok()) {
-            Some(number) if range.contains(&number) => rest = &start[part.len()..],
-            Some(_) => return format!("parsing time {quoted}: {unit} out of range"),
-            None => return misfit(start, part),
-        }
-    }
-    // Whether the month has that day is asked last.
-    match Time::parse(&format!("2000-01-01T00:00:00{rest}")) {
-        Some(_) => format!("parsing time {quoted}: day out of range"),
-        None => misfit(rest.trim_start_matches(|c: char| c == '.' || c.is_ascii_digit()), "Z07:00"),
-    }
+fn whole_seconds_in_utc(text: &str) -> Result<Value, String> {
+    let time = formats::parse_rfc3339(text).map_err(|error| error.to_string())?;
+    let utc = date(1970, 1, 1)
+        .at(0, 0, 0, 0)
+        .saturating_add(SignedDuration::from_secs(time.unix_seconds));
+    Ok(json::to_value(&Time::from_utc(utc)))
 }

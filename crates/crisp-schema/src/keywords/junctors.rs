@@ -16,8 +16,8 @@ struct Trial<'a> {
 }
 
 impl<'a> Trial<'a> {
-    fn new(branch: &'a Structural, value: &Value) -> Self {
-        let mut checker = Checker { subject: Subject::Object, faults: 0, errors: None };
+    fn new(branch: &'a Structural, value: &Value, subject: Subject) -> Self {
+        let mut checker = Checker { subject, faults: 0, errors: None };
         let score = checker.value(branch, value, None, &Place::Root);
         Self { branch, is_valid: checker.faults == 0, score }
     }
@@ -50,7 +50,11 @@ impl Checker {
         if valid < keywords.all_of.len() {
             self.report(at, Fault::AllOf { valid });
         }
-        if keywords.not.as_ref().is_some_and(|branch| Trial::new(branch, value).is_valid) {
+        if keywords
+            .not
+            .as_ref()
+            .is_some_and(|branch| Trial::new(branch, value, self.subject).is_valid)
+        {
             self.report(at, Fault::Not);
         }
         score
@@ -64,7 +68,8 @@ impl Checker {
         at: &Place,
         judge: fn(usize) -> Option<Fault<'static>>,
     ) -> Score {
-        let trials: Vec<_> = branches.iter().map(|branch| Trial::new(branch, value)).collect();
+        let trials: Vec<_> =
+            branches.iter().map(|branch| Trial::new(branch, value, self.subject)).collect();
         let valid = trials.iter().filter(|trial| trial.is_valid);
         let Some(fault) = judge(valid.clone().count()) else {
             return valid.map(|trial| trial.score).next().unwrap_or_default();

@@ -6,6 +6,7 @@ use crisp_api::json;
 use serde_json::{Number, Value};
 
 use super::{Checker, Fault, Score, Subject};
+use crate::formats::Format;
 use crate::place::Place;
 use crate::structural::{Structural, Type, ValueValidations};
 
@@ -85,8 +86,13 @@ fn go_format(found: Type) -> &'static str {
 }
 
 impl Checker {
+    fn format<'a>(&self, keywords: &'a ValueValidations) -> Option<&'a Format> {
+        (keywords.format.as_ref())
+            .filter(|format| format.applies_to_objects || self.subject == Subject::Default)
+    }
+
     pub(super) fn value_type(&mut self, node: &Structural, value: &Value, at: &Place) -> Score {
-        let format = node.validations.format.as_ref();
+        let format = self.format(&node.validations);
         let int_or_string = node.int_or_string && self.subject != Subject::Default;
         let expected = if int_or_string { "integer,string" } else { node.type_name() };
         let takes = |found| match int_or_string {
@@ -106,13 +112,16 @@ impl Checker {
         let fits = takes(found)
             || (found == Type::Integer && takes(Type::Number))
             || (takes(Type::Integer) && value.as_f64().is_some_and(is_whole));
+        let is_text_or_list = matches!(found, Type::String | Type::Array);
         let fault = match format {
             _ if fits => return 2,
-            Some(format) if !matches!(found, Type::String | Type::Array) => {
+            Some(format) if !is_text_or_list && format.name() != go_format(found) => {
                 Fault::Type { expected: format.name(), found: go_format(found) }
             }
             // A format stands in for the type, which lets a list through too.
-            Some(_) if !takes(Type::Integer) && !takes(Type::Number) => return 2,
+            Some(_) if is_text_or_list && !takes(Type::Integer) && !takes(Type::Number) => {
+                return 2;
+            }
             _ => Fault::Type { expected, found: found.name() },
         };
         self.report(at, fault);
@@ -131,7 +140,7 @@ impl Checker {
         {
             self.report(at, Fault::Pattern { text, pattern: pattern.as_str() });
         }
-        let Some(format) = &keywords.format else { return 1 };
+        let Some(format) = self.format(keywords) else { return 1 };
         if !format.accepts(text) {
             self.report(at, Fault::Type { expected: format.name(), found: text });
         }

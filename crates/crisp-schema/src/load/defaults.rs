@@ -5,6 +5,7 @@ use crisp_api::document::FieldPath;
 use serde_json::{Map, Value, json};
 
 use super::Errors;
+use crate::findings::Findings;
 use crate::place::{NO_FIELD, Place};
 use crate::structural::{Structural, is_resource_field};
 use crate::{embedded, keywords, prune, rules};
@@ -55,18 +56,19 @@ fn faults(node: &Structural, default: &Value, steps: &[Step], is_root: bool) -> 
 }
 
 fn shape_faults(node: &Structural, default: &Value, is_root: bool) -> Vec<FieldError> {
-    let (mut value, mut faults) = (default.clone(), Vec::new());
+    let (mut value, mut faults) = (default.clone(), Findings::default());
     if !prune::unknown_fields(node, &mut value, is_root).is_empty() {
-        faults.push(FieldError::invalid(NO_FIELD, default.clone(), "must not have unknown fields"));
+        faults
+            .add(|| FieldError::invalid(NO_FIELD, default.clone(), "must not have unknown fields"));
     }
-    match embedded::coerce(node, &mut value, &Place::Root, &mut Vec::new()) {
+    match embedded::coerce(node, &mut value, &Place::Root, &mut Findings::default()) {
         Ok(()) => embedded::check(node, &value, &Place::Root, &mut faults),
-        Err(fault) => faults.push(*fault),
+        Err(fault) => faults.add(|| *fault),
     }
     if let Some(fields) = value.as_object().filter(|_| is_root && !node.embedded_resource) {
         embedded::check_resource(fields, &Place::Root, &mut faults);
     }
-    faults
+    faults.into_vec()
 }
 
 /// Tries the default in its place in an otherwise valid resource.
@@ -81,11 +83,12 @@ fn metadata_fault(default: &Value, steps: &[Step]) -> Option<FieldError> {
         .into_iter()
         .collect();
     resource.extend(given);
-    let mut faults = Vec::new();
-    match embedded::coerce_resource(&mut resource, &Place::Root, &mut Vec::new()) {
+    let mut faults = Findings::default();
+    match embedded::coerce_resource(&mut resource, &Place::Root, &mut Findings::default()) {
         Ok(()) => embedded::check_resource(&resource, &Place::Root, &mut faults),
-        Err(fault) => faults.push(*fault),
+        Err(fault) => faults.add(|| *fault),
     }
+    let faults = faults.into_vec();
     (!faults.is_empty()).then(|| {
         let detail = format!("must result in valid metadata: {}", FieldError::join(&faults));
         FieldError::invalid(NO_FIELD, default.clone(), detail)

@@ -253,7 +253,7 @@ impl<'a> Keywords<'a> {
     fn validations(&self, errors: &mut Errors) -> Box<ValueValidations> {
         let number = |name| self.get(name).and_then(Value::as_f64);
         Box::new(ValueValidations {
-            format: self.text("format").and_then(Format::new),
+            format: self.text("format").filter(|name| !name.is_empty()).map(Format::new),
             allowed: self.list("enum").iter().map(normalized).collect(),
             minimum: number("minimum"),
             maximum: number("maximum"),

@@ -169,7 +169,14 @@ fn compile_field(
     let message = match environment.compile(source) {
         Ok(program) if *program.result_type() == result => return Some(program),
         Ok(_) => wrong_result.to_owned(),
-        Err(error) if !error.is_instantiation() => format!("{prefix}compilation failed: {error}"),
+        Err(error) if !error.is_instantiation() => {
+            // A refusal is one line, so each fault goes without its excerpt of the source.
+            for fault in error.to_string().lines().filter(|line| line.starts_with("ERROR: <input>"))
+            {
+                errors.add(entry.at.key(name), format!("{prefix}compilation failed: {fault}"));
+            }
+            return None;
+        }
         Err(error) if prefix.is_empty() => format!("program instantiation failed: {error}"),
         Err(error) => format!("{prefix}instantiation failed: {error}"),
     };

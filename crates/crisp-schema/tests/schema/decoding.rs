@@ -44,3 +44,15 @@ fn embedded_metadata_is_coerced_or_refused() {
     let error = schema.prune(&mut json!({"spec": {"kind": 1}})).unwrap_err();
     assert_eq!(error.to_string(), "spec.kind: Invalid value: 1: must be a string");
 }
+
+#[test]
+fn an_embedded_time_needs_a_zone_and_loses_its_fraction() {
+    let schema = compile(
+        "{type: object, x-kubernetes-embedded-resource: true, properties: {a: {type: string}}}",
+    );
+    let created = |time| json!({"spec": {"metadata": {"creationTimestamp": time}}});
+    let mut object = created("2020-01-01T01:00:00.5+01:00");
+    schema.prune(&mut object).unwrap();
+    assert_eq!(object, created("2020-01-01T00:00:00Z"));
+    assert!(schema.prune(&mut created("2020-01-01T00:00:00")).is_err());
+}

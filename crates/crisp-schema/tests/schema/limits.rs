@@ -73,3 +73,17 @@ fn a_long_set_gives_its_one_duplicate() {
     let found = errors(&schema, (0..100_000).chain([7]).collect(), None);
     assert_eq!(found, ["spec[100000]: Duplicate value: 7"]);
 }
+
+#[test]
+fn many_faults_under_a_long_key_are_reported_in_bounded_space() {
+    let schema = compile(
+        "{type: object, additionalProperties: {type: array, items: \
+         {type: object, minProperties: 1, x-kubernetes-validations: [{rule: 'false'}]}}}",
+    );
+    let mut object = json!({"spec": {"k".repeat(1 << 18): vec![json!({"a": 1}); 10_000]}});
+    let unknown = schema.prune(&mut object).unwrap();
+    assert_eq!(object["spec"].as_object().unwrap().values().next().unwrap()[9_999], json!({}));
+    for found in [unknown, errors(&schema, object["spec"].take(), None)] {
+        assert!((1..100).contains(&found.len()), "{}", found.len());
+    }
+}

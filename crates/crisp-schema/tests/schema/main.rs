@@ -1,4 +1,5 @@
 //! Quick checks of crisp-schema. The parity suite compares far more with a real API server.
+#![allow(clippy::unwrap_used, reason = "helpers of tests may fail them too")]
 
 mod decoding;
 mod limits;
