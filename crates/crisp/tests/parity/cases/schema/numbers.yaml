@@ -1,0 +1,43 @@
+# Limits on numbers, and how messages print them.
+cases:
+- {type: {type: integer, minimum: 1}, value: 1, expect: ok}
+- {type: {type: integer, minimum: 1}, value: 0, expect: 422, says: should be greater than or equal to 1}
+- {type: {type: integer, minimum: 1, exclusiveMinimum: true}, value: 2, expect: ok}
+- {type: {type: integer, minimum: 1, exclusiveMinimum: true}, value: 1, expect: 422, says: should be greater than 1}
+- {type: {type: integer, maximum: 5}, value: 5, expect: ok}
+- {type: {type: integer, maximum: 5}, value: 6, expect: 422, says: should be less than or equal to 5}
+- {type: {type: integer, maximum: 5, exclusiveMaximum: true}, value: 4, expect: ok}
+- {type: {type: integer, maximum: 5, exclusiveMaximum: true}, value: 5, expect: 422, says: should be less than 5}
+- {type: {type: integer, multipleOf: 3}, value: -9, expect: ok}
+- {type: {type: integer, multipleOf: 3}, value: 0, expect: ok}
+- {type: {type: integer, multipleOf: 3}, value: 10, expect: 422, says: should be a multiple of 3}
+- {type: {type: integer, minimum: 10, multipleOf: 3}, value: 1, expect: 422, says: should be a multiple of 3}
+- {type: {type: integer, maximum: 9007199254740992}, value: 9007199254740993, expect: 422, says: should be less than or equal to 9007199254740992}
+- {type: {type: integer, format: int32}, value: 3000000000, expect: ok}
+- {type: {type: integer, format: int64}, value: 1.5, expect: 422, says: 'must be of type integer: "number"'}
+- {type: {type: number, minimum: 0.5}, value: 0.5, expect: ok}
+- {type: {type: number, minimum: 0.5}, value: 0.25, expect: 422, says: should be greater than or equal to 0.5}
+- {type: {type: number, minimum: 0.5}, value: 1.0e-07, expect: 422, says: should be greater than or equal to 0.5}
+- {type: {type: number, maximum: 0.5, exclusiveMaximum: true}, value: 0.5, expect: 422, says: should be less than 0.5}
+- {type: {type: number, maximum: 1000000}, value: 1234567.5, expect: 422, says: "should be less than or equal to 1e+06"}
+- {type: {type: number, maximum: 1000000}, value: 1234567, expect: 422, says: should be less than or equal to 1000000}
+- {type: {type: number, maximum: 1000000}, value: 1.0e+21, expect: 422, says: "should be less than or equal to 1e+06"}
+- {type: {type: number, multipleOf: 0.1}, value: 0.3, expect: ok}
+- {type: {type: number, multipleOf: 0.1}, value: 0.35, expect: 422, says: should be a multiple of 0.1}
+- {type: {type: number, multipleOf: 0.1}, value: -0.3, expect: ok}
+- {type: {type: number, multipleOf: 0.1}, value: 0.7, expect: ok}
+- {type: {type: number, multipleOf: 0.1}, value: 1.0e+30, expect: 422, says: should be a multiple of 0.1}
+- {type: {type: number, multipleOf: 2.5}, value: 7.5, expect: ok}
+- {type: {type: number, multipleOf: 2.5}, value: 7.25, expect: 422, says: should be a multiple of 2.5}
+- {type: {type: number, format: float}, value: 1.0e+39, expect: ok}
+- {type: {type: number, format: double}, value: a, expect: 422, says: 'must be of type number: "string"'}
+
+# Beside an integer, a limit loses its fraction.
+- {type: {type: number, minimum: 1.5}, value: 1, expect: ok}
+- {type: {type: number, minimum: 1.5}, value: 0, expect: 422, says: should be greater than or equal to 1}
+- {type: {type: number, maximum: 1.5, exclusiveMaximum: true}, value: 1, expect: 422, says: should be less than 1}
+- {type: {type: number, multipleOf: 0.5}, value: 1, expect: 422, says: "must be positive: 0"}
+- {type: {type: number, multipleOf: 2.5}, value: 4, expect: ok}
+- {type: {type: number, multipleOf: 2.5}, value: 5, expect: 422, says: should be a multiple of 2}
+- {type: {type: integer, multipleOf: 0}, value: 1, expect: 422, says: "must be positive: 0"}
+- {type: {type: number, multipleOf: -1}, value: 1.5, expect: 422, says: "must be positive: -1"}
