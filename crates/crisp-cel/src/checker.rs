@@ -115,10 +115,12 @@ impl<'e> Checker<'e> {
         self.refuse(at, format!("expected type '{wanted}' but found '{found}'"));
     }
 
-    fn require(&mut self, given: &Typed, wanted: &Type) {
-        if !self.inference.assign([(&given.of, wanted)]) {
+    fn require(&mut self, given: &Typed, wanted: &Type) -> bool {
+        let fits = self.inference.assign([(&given.of, wanted)]);
+        if !fits {
             self.mismatch(given.at, wanted, &given.of);
         }
+        fits
     }
 
     fn name(&mut self, at: usize, name: &str) -> Typed {
@@ -136,7 +138,15 @@ impl<'e> Checker<'e> {
             self.used[slot] = true;
             return Some(Typed { node: Node::Variable(slot), of: variables[slot].1.clone(), at });
         }
-        let of = Type::Meta(Arc::new(library::named_type(name)?));
+        let named = match name {
+            // The API server's checker knows these two names, and its evaluator does not.
+            "timestamp" | "duration" => {
+                self.note_bad_constant(at, &format_args!("reference to undefined type: {name}"));
+                if name == "duration" { Type::Duration } else { Type::Timestamp }
+            }
+            _ => library::named_type(name)?,
+        };
+        let of = Type::Meta(Arc::new(named));
         Some(Typed { node: Node::Constant(Value::Type(name.to_owned().into())), of, at })
     }
 
@@ -170,6 +180,9 @@ impl<'e> Checker<'e> {
                 Type::Dyn
             }
             Type::Dyn | Type::Error => Type::Dyn,
+            Type::Opaque(name) if name.starts_with("kubernetes.") => {
+                self.refuse(at, format!("unexpected failed resolution of '{name}'")).of
+            }
             _ => {
                 self.refuse(at, format!("type '{container}' does not support field selection"));
                 Type::Dyn
@@ -186,9 +199,13 @@ impl<'e> Checker<'e> {
 
     fn logic(&mut self, at: usize, decisive: bool, terms: &'e [Expr]) -> Typed {
         let terms = self.check_all(&mut terms.iter());
-        let faults = self.faults.len();
-        terms.iter().for_each(|term| self.require(term, &Type::Bool));
-        let of = if self.faults.len() == faults { Type::Bool } else { Type::Error };
+        let mut of = Type::Bool;
+        for (index, term) in terms.iter().enumerate() {
+            // The API server halves a chain, and only a fault in the outermost pair spreads.
+            if !self.require(term, &Type::Bool) && matches!((terms.len(), index), (2, _) | (3, 2)) {
+                of = Type::Error;
+            }
+        }
         let terms = terms.into_iter().map(|term| term.node).collect();
         Typed { node: Node::Logic { decisive, terms }, of, at }
     }

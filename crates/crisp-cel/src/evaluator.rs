@@ -5,6 +5,8 @@ mod select;
 
 use std::sync::Arc;
 
+pub(crate) use select::check_key;
+
 use crate::{
     Context, EvalError, List, Regex, Value,
     library::RegexCall,
@@ -34,18 +36,34 @@ impl Verdict {
     /// Whether `term` decides the result.
     #[inline]
     fn take(&mut self, term: Outcome<'_>, context: &mut Context) -> Result<bool, EvalError> {
-        match term {
+        let error = match term {
             Ok(Value::Bool(value)) => return Ok(value == self.decisive),
-            Ok(_) => _ = self.failure.get_or_insert_with(EvalError::no_overload),
-            Err(EvalError::CostLimit) => return Err(EvalError::CostLimit),
-            Err(EvalError::NotKnownYet) => self.failure = Some(EvalError::NotKnownYet),
-            Err(EvalError::Failed(message)) => {
+            Ok(_) => EvalError::no_overload(),
+            Err(error) => error,
+        };
+        self.fail(error, false, context).map(|()| false)
+    }
+
+    /// Keeps the first failure, or with `replace` the last. What is not known yet outranks both.
+    fn fail(
+        &mut self,
+        error: EvalError,
+        replace: bool,
+        context: &mut Context,
+    ) -> Result<(), EvalError> {
+        let outranks = match &error {
+            EvalError::CostLimit => return Err(error),
+            EvalError::NotKnownYet => true,
+            EvalError::Failed(message) => {
                 // A message can quote a long string.
                 context.allocate(message.len())?;
-                self.failure.get_or_insert(EvalError::Failed(message));
+                replace && self.failure != Some(EvalError::NotKnownYet)
             }
+        };
+        if outranks || self.failure.is_none() {
+            self.failure = Some(error);
         }
-        Ok(false)
+        Ok(())
     }
 
     fn undecided<'a>(self) -> Outcome<'a> {
@@ -207,7 +225,8 @@ pub(crate) fn invoke<'a>(
     context.charge(1)?;
     context.step(1 + arguments.iter().map(Value::byte_size).sum::<usize>() / 64)?;
     let chosen = call.overloads.iter().find(|overload| {
-        overload.total || arguments.iter().zip(&overload.parameters).all(|(it, of)| it.fits(of))
+        overload.total
+            || arguments.iter().zip(&overload.parameters).all(|(it, of)| it.fits(of, context))
     });
     let overload = chosen.ok_or_else(|| EvalError::no_overload_for(&call.name, arguments))?;
     if call.free {

@@ -3,11 +3,17 @@
 mod conversions;
 mod formatting;
 mod lists;
+mod named_formats;
+mod network;
 mod operators;
 mod optionals;
 mod patterns;
+mod quantities;
 mod signature;
+mod strings;
 mod time;
+mod urls;
+mod versions;
 
 use std::sync::{Arc, LazyLock};
 
@@ -15,7 +21,7 @@ pub(crate) use formatting::{FormatArgument, FormatCheck};
 pub(crate) use lists::sort_by_keys;
 pub(crate) use patterns::RegexCall;
 pub(crate) use signature::named_type;
-pub(crate) use time::{parse_duration, parse_timestamp};
+pub(crate) use time::{to_duration, to_timestamp};
 
 use crate::{Context, EvalError, List, Opaque, Value, environment::Functions, evaluator::Outcome};
 
@@ -33,6 +39,12 @@ pub(crate) fn functions(stored: bool) -> &'static Functions {
             formatting::declare,
             patterns::declare,
             lists::declare,
+            strings::declare,
+            urls::declare,
+            network::declare,
+            quantities::declare,
+            versions::declare,
+            named_formats::declare,
         ];
         modules.iter().for_each(|declare| declare(&mut library));
         library.0

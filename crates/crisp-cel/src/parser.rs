@@ -3,6 +3,7 @@
 //! The recursive functions are small and pass boxes, so that the deepest expression fits a 2 MiB
 //! stack even without optimisation.
 
+mod aggregates;
 mod cursor;
 mod lexer;
 mod literal;
@@ -15,7 +16,7 @@ use crate::{
     Value,
     error::Fault,
     shape::RESERVED,
-    syntax::{Access, Call, Element, Expr, Kind},
+    syntax::{Access, Call, Expr, Kind},
 };
 
 const MAX_CHARACTERS: usize = 100_000;
@@ -76,7 +77,7 @@ fn precedence(token: Token<'_>) -> Option<u8> {
     })
 }
 
-impl Parser<'_> {
+impl<'s> Parser<'s> {
     fn expression(&mut self, enders: &'static [&'static str]) -> Parsed {
         if self.enders.len() >= MAX_NESTING {
             return Err(self.too_deep("expression recursion limit exceeded: 250"));
@@ -165,8 +166,8 @@ impl Parser<'_> {
             return Err(self.cursor.dead_end(2));
         }
         self.cursor.skip(count);
-        if !next.starts_operand() || next.is("!") {
-            self.cursor.align_operand(&[])?;
+        if !next.starts_operand() {
+            self.cursor.skip_to_operand()?;
         }
         Ok((count % 2 == 1).then_some((first.at, name)))
     }
@@ -248,18 +249,29 @@ impl Parser<'_> {
     fn member(&mut self, operand: Box<Expr>) -> Parsed {
         let at = self.cursor.peek(0).at;
         let optional = self.cursor.peek(1).is("?");
-        let length = 2 + usize::from(optional);
-        let word = self.cursor.peek(length - 1);
-        if !matches!(word.class, Class::Word | Class::QuotedWord) {
-            return Err(self.cursor.dead_end(length));
-        }
-        self.cursor.skip(length);
+        let word = self.word_after_dot(optional)?;
         let name = self.field_name(word);
         if !optional && self.cursor.peek(0).is("(") {
             return self.call(name, Some(operand));
         }
         let access = if optional { Access::Optional } else { Access::Plain };
         self.node(at, Kind::Select(operand, name, access))
+    }
+
+    fn word_after_dot(&mut self, optional: bool) -> Result<Token<'s>, Stop> {
+        let is_word = |token: Token<'_>| matches!(token.class, Class::Word | Class::QuotedWord);
+        let next = self.cursor.peek(1);
+        if !optional && !is_word(next) && !matches!(next.text, "true" | "false" | "null") {
+            return Err(self.cursor.dead_end(2));
+        }
+        self.cursor.skip(1 + usize::from(optional));
+        let at = self.cursor.peek(0).at;
+        let expected = if optional { "{IDENTIFIER, ESC_IDENTIFIER}" } else { "IDENTIFIER" };
+        let aligned = self.cursor.align(is_word, || expected.into());
+        if aligned.is_err() && optional {
+            self.refusals.push(Fault::new(at, "unsupported ident kind"));
+        }
+        aligned.map(|()| self.cursor.next())
     }
 
     fn field_name(&mut self, word: Token<'_>) -> String {
@@ -304,66 +316,6 @@ impl Parser<'_> {
             Kind::Literal(Value::Null)
         });
         self.node(at, kind)
-    }
-
-    fn list(&mut self) -> Parsed {
-        let at = self.cursor.next().at;
-        let mut items = Vec::new();
-        while self.has_element(items.is_empty(), "]")? {
-            let optional = self.cursor.eat("?");
-            items.push(Element { optional, value: *self.expression(&["]", ","])? });
-        }
-        self.node(at, Kind::List(items))
-    }
-
-    fn map(&mut self) -> Parsed {
-        let at = self.cursor.next().at;
-        let mut entries = Vec::new();
-        while self.has_element(entries.is_empty(), "}")? {
-            let optional = self.cursor.eat("?");
-            let key = self.expression(&[":"])?;
-            entries.push((*key, self.entry_value(optional)?));
-        }
-        self.node(at, Kind::Map(entries))
-    }
-
-    fn message(&mut self, name: String) -> Parsed {
-        let at = self.cursor.next().at;
-        let mut fields = Vec::new();
-        while self.has_element(fields.is_empty(), "}")? {
-            let optional = self.cursor.eat("?");
-            self.cursor.align(
-                |token| matches!(token.class, Class::Word | Class::QuotedWord),
-                || "{'}', ',', '?', IDENTIFIER, ESC_IDENTIFIER}".into(),
-            )?;
-            let word = self.cursor.next();
-            let field = self.field_name(word);
-            fields.push((self.cursor.peek(0).at, field, self.entry_value(optional)?));
-        }
-        self.node(at, Kind::Message(name, fields))
-    }
-
-    fn entry_value(&mut self, optional: bool) -> Result<Element, Stop> {
-        self.cursor.expect(":", |token| token.starts_operand())?;
-        Ok(Element { optional, value: *self.expression(&["}", ","])? })
-    }
-
-    /// Moves to the next element of an aggregate, or past its `closer`.
-    fn has_element(&mut self, first: bool, closer: &str) -> Result<bool, Stop> {
-        let starts = |token: Token<'_>| token.starts_operand() || token.is("?");
-        if first {
-            self.cursor.align_operand(&[closer, ",", "?"])?;
-            if starts(self.cursor.peek(0)) {
-                return Ok(true);
-            }
-        } else if self.cursor.peek(0).is(",") && starts(self.cursor.peek(1)) {
-            self.cursor.skip(1);
-            return Ok(true);
-        }
-        self.cursor
-            .align(|token| token.is(closer) || token.is(","), || format!("{{'{closer}', ','}}"))?;
-        self.cursor.eat(",");
-        self.close(closer).map(|()| false)
     }
 
     fn close(&mut self, bracket: &str) -> Result<(), Stop> {

@@ -18,6 +18,7 @@ pub struct Regex {
     pattern: String,
     compiled: meta::Regex,
     atoms: usize,
+    effort: usize,
 }
 
 /// Why a pattern is refused, in Go's words.
@@ -49,7 +50,8 @@ impl Regex {
             .configure(config)
             .build(&translation.pattern)
             .map_err(|_| RegexError::new(TOO_LARGE, pattern))?;
-        Ok(Self { pattern: pattern.into(), compiled, atoms: translation.atoms })
+        let translate::Translation { atoms, effort, .. } = translation;
+        Ok(Self { pattern: pattern.into(), compiled, atoms, effort })
     }
 
     /// The pattern as it was given.
@@ -76,7 +78,8 @@ impl Regex {
         self.atoms
     }
 
-    pub(crate) fn memory(&self) -> usize {
-        self.compiled.memory_usage()
+    /// A measure of the time and memory that compiling took, in bytes.
+    pub(crate) fn weight(&self) -> usize {
+        self.compiled.memory_usage() + self.effort * 256
     }
 }

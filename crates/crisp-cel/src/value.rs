@@ -193,14 +193,16 @@ impl<'a> Value<'a> {
     }
 
     /// Whether this can be passed as a `wanted`. A list is judged by its first item.
-    pub(crate) fn fits(&self, wanted: &Type) -> bool {
+    pub(crate) fn fits(&self, wanted: &Type, context: &mut Context) -> bool {
         match (self, wanted) {
             (_, Type::Dyn | Type::Parameter(_))
             | (Self::String(_), Type::String)
             | (Self::Int(_), Type::Int)
             | (Self::Map(_), Type::Object(_)) => true,
             (Self::List(list), Type::List(item)) => {
-                list.iter().next().is_none_or(|first| first.is_ok_and(|first| first.fits(item)))
+                matches!(**item, Type::Dyn | Type::Parameter(_))
+                    || list.is_empty()
+                    || list.read(0, context).is_ok_and(|first| first.fits(item, context))
             }
             _ => self.type_name() == wanted.runtime_name(),
         }

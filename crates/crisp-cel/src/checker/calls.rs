@@ -103,6 +103,11 @@ impl<'e> Checker<'e> {
         };
         let fallback = |unwrap| move |sides| Node::Fallback { unwrap, sides };
         let arguments = std::mem::take(&mut call.arguments);
+        if let ("_[_]" | "_[?_]", [_, Node::Constant(key)]) = (call.name.as_str(), &arguments[..])
+            && let Err(error) = evaluator::check_key(key)
+        {
+            self.note_bad_constant(at, &error);
+        }
         let built_in = call.overloads.iter().all(|overload| overload.total);
         let special = match call.name.as_str() {
             "_?_:_" => arguments.try_into().map(Node::Conditional),
@@ -126,11 +131,11 @@ impl<'e> Checker<'e> {
                 }
             }
             ([_, Node::Constant(Value::String(pattern)), ..], Some(kind))
-                if self.pattern_bytes < MAX_PATTERN_BYTES =>
+                if self.pattern_bytes < MAX_PATTERN_BYTES && self.bad_constant.is_none() =>
             {
                 match Regex::new(pattern) {
                     Ok(regex) => {
-                        self.pattern_bytes += regex.memory();
+                        self.pattern_bytes += regex.weight();
                         call.arguments.remove(1);
                         return Node::Regex(kind, Box::new(regex), call.arguments);
                     }
@@ -151,7 +156,7 @@ impl<'e> Checker<'e> {
         Node::Call(Box::new(call))
     }
 
-    pub(super) fn note_bad_constant(&mut self, at: usize, error: &dyn std::error::Error) {
+    pub(super) fn note_bad_constant(&mut self, at: usize, error: &dyn std::fmt::Display) {
         self.bad_constant.get_or_insert_with(|| Fault::new(at, error.to_string()));
     }
 }

@@ -81,10 +81,10 @@ impl<'e> Checker<'e> {
     ) -> (Vec<Item>, Type) {
         let (mut items, mut types, mut common) = (Vec::new(), Vec::new(), None);
         for (optional, Typed { node, of, at }) in optional.zip(checked) {
-            let of = if optional { self.unwrap_optional(at, of) } else { of };
             if self.open_formats > 0 {
                 self.format_types.insert(at, of.clone());
             }
+            let of = if optional { self.unwrap_optional(at, of) } else { of };
             common = Some(self.inference.join(common, &of));
             types.push((at, of));
             items.push(Item { optional, value: node });
@@ -114,11 +114,11 @@ impl<'e> Checker<'e> {
             let check = library::FormatCheck { at, template: template.into(), arguments };
             self.literal_checks.push(Check::Format(check));
         }
-        let Some(text) = first.string_literal() else { return };
-        let valid = match (call.name.as_str(), checked.len()) {
-            ("duration", 1) => library::parse_duration(text).is_ok(),
-            ("timestamp", 1) => library::parse_timestamp(text).is_ok(),
-            ("matches", _) => Regex::check(text).is_ok(),
+        let Kind::Literal(literal) = &first.kind else { return };
+        let valid = match (call.name.as_str(), checked.len(), literal.as_str()) {
+            ("duration", 1, _) => library::to_duration(literal).is_ok(),
+            ("timestamp", 1, _) => library::to_timestamp(literal).is_ok(),
+            ("matches", _, Some(pattern)) => Regex::check(pattern).is_ok(),
             _ => true,
         };
         if !valid {

@@ -16,10 +16,10 @@ fn message_type(name: &str) -> Option<(Type, Value<'static>)> {
         "Timestamp" => (Type::Timestamp, Value::Timestamp(Timestamp::EPOCH)),
         "BoolValue" => (Type::Bool, Value::Bool(false)),
         "BytesValue" => (Type::Bytes, Value::Bytes(Arc::default())),
-        "DoubleValue" => (Type::Double, Value::Double(0.0)),
-        "Int64Value" => (Type::Int, Value::Int(0)),
+        "FloatValue" | "DoubleValue" => (Type::Double, Value::Double(0.0)),
+        "Int32Value" | "Int64Value" => (Type::Int, Value::Int(0)),
         "StringValue" => (Type::String, "".into()),
-        "UInt64Value" => (Type::Uint, Value::Uint(0)),
+        "UInt32Value" | "UInt64Value" => (Type::Uint, Value::Uint(0)),
         _ => return None,
     })
 }

@@ -47,9 +47,13 @@ impl<'a> Evaluator<'_, 'a> {
         let mut position = 0;
         while !gathered.decided && self.bind(call, range, position, &mut keys)? {
             position += 1;
-            if call.filter.as_ref().map_or(Ok(true), |filter| self.test(filter))? {
-                let body = self.eval(&call.body);
-                gathered.take(body, self.locals.get(outer), &mut self.context)?;
+            match call.filter.as_ref().map_or(Ok(true), |filter| self.test(filter)) {
+                Ok(true) => {
+                    let body = self.eval(&call.body);
+                    gathered.take(body, self.locals.get(outer), &mut self.context)?;
+                }
+                Ok(false) => {}
+                Err(error) => gathered.verdict.fail(error, true, &mut self.context)?,
             }
             self.locals.truncate(outer);
         }
@@ -101,7 +105,20 @@ impl<'a> Gathered<'a> {
     }
 
     /// Takes the result of the body, for the value `first` of the first variable.
+    ///
+    /// A failure does not end the loop: the API server reports the last one of a condition.
     fn take(
+        &mut self,
+        body: Outcome<'a>,
+        first: Option<&Value<'a>>,
+        context: &mut Context,
+    ) -> Result<(), EvalError> {
+        let is_condition = matches!(self.kind, MacroKind::Filter | MacroKind::ExistsOne);
+        self.gather(body, first, context)
+            .or_else(|error| self.verdict.fail(error, is_condition, context))
+    }
+
+    fn gather(
         &mut self,
         body: Outcome<'a>,
         first: Option<&Value<'a>>,
@@ -160,7 +177,8 @@ impl<'a> Gathered<'a> {
     fn finish(self, range: &Value<'a>, context: &mut Context) -> Outcome<'a> {
         context.charge(1 + u64::from(self.kind == MacroKind::ExistsOne))?;
         match self.kind {
-            MacroKind::All | MacroKind::Exists if self.decided => Ok(self.verdict.decisive.into()),
+            _ if self.decided => Ok(self.verdict.decisive.into()),
+            _ if self.verdict.failure.is_some() => self.verdict.undecided(),
             MacroKind::All | MacroKind::Exists => self.verdict.undecided(),
             MacroKind::ExistsOne => Ok((self.matches == 1).into()),
             MacroKind::TransformMap | MacroKind::TransformMapEntry => Ok(self.entries.finish()),

@@ -42,12 +42,9 @@ fn apply<'a>(
     context.charge(u64::from(!select.operand.is_path()) + u64::from(access != Access::Test))?;
     let found = match (&operand, &select.selector) {
         (Value::Map(map), Selector::Field(of, field)) => map.field(of, field, context)?,
-        (_, _) if key.number().is_none() && !matches!(key, Value::String(_) | Value::Bool(_)) => {
-            fail!("invalid qualifier type: {}", key.go_type())
-        }
-        (Value::Map(map), _) => map.find(key, context)?,
-        (Value::List(list), _) => item(list, key, context)?,
-        _ => None,
+        (Value::Map(map), _) => map.find(check_key(key)?, context)?,
+        (Value::List(list), _) => item(list, check_key(key)?, context)?,
+        _ => check_key(key).map(|_| None)?,
     };
     match (access, found) {
         (Access::Plain, Some(value)) => Ok(value),
@@ -55,6 +52,14 @@ fn apply<'a>(
         (Access::Optional, found) => found.map_or(Ok(Value::Optional(None)), Value::into_optional),
         (Access::Test, found) => Ok(found.is_some().into()),
     }
+}
+
+/// Only a number, a string or a boolean can stand in brackets.
+pub(crate) fn check_key<'k, 'a>(key: &'k Value<'a>) -> Result<&'k Value<'a>, EvalError> {
+    if key.number().is_none() && !matches!(key, Value::String(_) | Value::Bool(_)) {
+        fail!("invalid qualifier type: {}", key.go_type());
+    }
+    Ok(key)
 }
 
 fn item<'a>(
@@ -75,6 +80,9 @@ fn item<'a>(
         _ => fail!("unsupported index type '{}' in list", key.type_name()),
     };
     let index = usize::try_from(index).ok().filter(|index| *index < list.len());
+    if index.is_some() && key.as_int().is_none() && list.schema().is_some() {
+        fail!("unsupported index: {key}");
+    }
     index.map(|index| list.read(index, context)).transpose()
 }
 

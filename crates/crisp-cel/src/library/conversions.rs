@@ -45,7 +45,7 @@ pub(super) fn declare(library: &mut Library) {
     library.add(&for_each(printable, "string($) -> string"), to_string);
 }
 
-pub(super) fn unreadable(wanted: &str) -> EvalError {
+fn unreadable(wanted: &str) -> EvalError {
     EvalError::new(format!("type conversion error from 'string' to '{wanted}'"))
 }
 
@@ -79,6 +79,11 @@ fn to_uint<'a>(values: &[Value<'a>], context: &mut Context) -> Outcome<'a> {
 
 /// As Go reads a float: too large is an error, NaN takes no sign, and `0x1p-2` is a quarter.
 fn parse_double(text: &str) -> Option<f64> {
+    let between_digits = |(at, _): (usize, &str)| {
+        text[..at].ends_with(|c: char| c.is_ascii_digit())
+            && text[at + 1..].starts_with(|c: char| c.is_ascii_digit())
+    };
+    let text = &text.match_indices('_').all(between_digits).then(|| text.replace('_', ""))?;
     let unsigned = text.strip_prefix(['+', '-']).unwrap_or(text);
     let number = match unsigned.strip_prefix("0x").or_else(|| unsigned.strip_prefix("0X")) {
         Some(hex) => parse_hexadecimal(hex)? * if text.starts_with('-') { -1.0 } else { 1.0 },

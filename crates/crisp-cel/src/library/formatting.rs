@@ -105,12 +105,7 @@ impl Output<'_, '_> {
     fn plain(&mut self, value: &Value<'_>) -> Result<(), EvalError> {
         match value {
             Value::String(text) => self.push(text),
-            Value::Bytes(bytes) => match str::from_utf8(bytes) {
-                Ok(text) => self.push(text),
-                Err(_) => fail!(
-                    "error during formatting: invalid UTF-8 in bytes, cannot convert to string"
-                ),
-            },
+            Value::Bytes(bytes) => self.push(utf8(bytes)?),
             Value::Double(number) => self.push(&go_float(*number)),
             Value::Timestamp(time) => self.push(&time.to_string()),
             Value::Duration(nanos) => self.push(&seconds_text(*nanos)),
@@ -160,19 +155,20 @@ impl Output<'_, '_> {
     }
 }
 
+fn utf8(bytes: &[u8]) -> Result<&str, EvalError> {
+    const CAUSE: &str = "invalid UTF-8 in bytes, cannot convert to string";
+    str::from_utf8(bytes).or_else(|_| {
+        fail!("error during formatting: could not convert argument \"{CAUSE}\" to string")
+    })
+}
+
 fn literal(value: &Value<'_>) -> Result<String, EvalError> {
     Ok(match value {
         Value::Null => "null".into(),
         Value::Double(number) if number.is_finite() => format!("{number:.6}"),
         Value::Double(number) => format!("\"{}\"", go_float(*number)),
         Value::String(text) => crisp_api::Quoted(text).to_string(),
-        Value::Bytes(bytes) => {
-            let quoted = bytes.utf8_chunks().map(|chunk| {
-                let valid = crisp_api::Quoted(chunk.valid()).to_string();
-                format!("{}{}", &valid[1..valid.len() - 1], chunk.invalid().escape_ascii())
-            });
-            format!("b\"{}\"", quoted.collect::<String>())
-        }
+        Value::Bytes(bytes) => format!("b{}", crisp_api::Quoted(utf8(bytes)?)),
         Value::Timestamp(time) => format!("timestamp(\"{time}\")"),
         Value::Duration(nanos) => format!("duration(\"{}\")", seconds_text(*nanos)),
         Value::Optional(_) | Value::Opaque(_) => {

@@ -64,7 +64,7 @@ fn any_with<'a>(
 ) -> Result<bool, EvalError> {
     context.charge((items.len() as u64).saturating_mul(set.len() as u64))?;
     for index in 0..items.len() {
-        if set.position(&items.read(index, context)?, context)?.is_some() == membership {
+        if set.contains(&items.read(index, context)?, context)? == membership {
             return Ok(true);
         }
     }
@@ -115,7 +115,7 @@ fn index_of<'a>(values: &[Value<'a>], last: bool, context: &mut Context) -> Outc
 
 pub(super) fn declare_extension(library: &mut Library) {
     library.add_special(&for_each(ORDERED, "list<A>.@sortByAssociatedKeys(list<$>) -> list<A>"));
-    library.add(&for_each(ORDERED, "list<$>.sort() -> list<$>"), |values, context| {
+    library.add_total(&for_each(ORDERED, "list<$>.sort() -> list<$>"), |values, context| {
         sort_by_keys(values.value(0)?, &values.list(0)?.to_vec(context)?, context)
     });
     library.add("list<A>.reverse() -> list<A>", |values, context| {

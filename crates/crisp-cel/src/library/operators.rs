@@ -205,7 +205,7 @@ fn contains<'a>(values: &[Value<'a>], context: &mut Context) -> Outcome<'a> {
     match values {
         [item, Value::List(list)] => {
             context.price(list.len())?;
-            Ok(Bool(list.position(item, context)?.is_some()))
+            list.contains(item, context).map(Bool)
         }
         [key, Value::Map(map)] => Ok(Bool(map.find(key, context)?.is_some())),
         _ => Err(EvalError::no_overload()),

@@ -1,7 +1,7 @@
 //! Optional values.
 
 use super::{Arguments, Library, list_of};
-use crate::{EvalError, Value, error::fail};
+use crate::{Context, EvalError, List, Value, error::fail, evaluator::Outcome};
 
 pub(super) fn declare(library: &mut Library) {
     library.add_special(
@@ -26,15 +26,10 @@ pub(super) fn declare(library: &mut Library) {
         [Value::Optional(Some(value))] => Ok((**value).clone()),
         _ => Err(EvalError::new("optional.none() dereference")),
     });
-    library.add("list<A>.first() -> optional<A>", |values, _| {
-        values.list(0)?.iter().next().map_or(Ok(Value::Optional(None)), |it| it?.into_optional())
-    });
-    library.add("list<A>.last() -> optional<A>", |values, _| {
-        values
-            .list(0)?
-            .iter()
-            .next_back()
-            .map_or(Ok(Value::Optional(None)), |it| it?.into_optional())
+    library
+        .add("list<A>.first() -> optional<A>", |values, context| item(values.list(0)?, 0, context));
+    library.add("list<A>.last() -> optional<A>", |values, context| {
+        item(values.list(0)?, values.list(0)?.len().saturating_sub(1), context)
     });
     library.add(
         "optional.unwrap(list<optional<A>>) -> list<A>; list<optional<A>>.unwrapOpt() -> list<A>",
@@ -47,6 +42,14 @@ pub(super) fn declare(library: &mut Library) {
             list_of(present)
         },
     );
+}
+
+fn item<'a>(list: &List<'a>, index: usize, context: &mut Context) -> Outcome<'a> {
+    if list.is_empty() {
+        Ok(Value::Optional(None))
+    } else {
+        list.read(index, context)?.into_optional()
+    }
 }
 
 fn is_zero(value: &Value<'_>) -> bool {

@@ -50,7 +50,7 @@ impl RegexCall {
             context.allocate(error.wasted_bytes())?;
             fail!("{}{error}", if self == Self::Matches { "" } else { "Illegal regex: " })
         })?;
-        context.step(regex.memory() / 8 + regex.atoms() * 64)?;
+        context.step(regex.weight() / 8)?;
         self.apply(&regex, values.value(0)?, limit, context)
     }
 

@@ -29,9 +29,11 @@ pub(crate) fn named_type(name: &str) -> Option<Type> {
         "google.protobuf.Duration" => Type::Duration,
         "list" => Type::list(Type::Dyn),
         "map" => Type::map(Type::Dyn, Type::Dyn),
-        "optional_type" => Type::optional(Type::Dyn),
+        "optional_type" => Type::Opaque("optional_type"),
+        "net.IP" => Type::Opaque("net.IP"),
+        "net.CIDR" => Type::Opaque("net.CIDR"),
         "type" => Type::Meta(Arc::new(Type::Error)),
-        _ => Type::Opaque(OPAQUE.iter().find(|(_, full)| *full == name)?.1),
+        _ => return None,
     })
 }
 
@@ -56,9 +58,8 @@ fn parse_type(text: &str) -> Option<Type> {
             "dyn" => Some(Type::Dyn),
             "timestamp" => Some(Type::Timestamp),
             "duration" => Some(Type::Duration),
-            _ => {
-                named_type(OPAQUE.iter().find(|(short, _)| *short == text).map_or(text, |it| it.1))
-            }
+            _ => named_type(text)
+                .or_else(|| Some(Type::Opaque(OPAQUE.iter().find(|(short, _)| *short == text)?.1))),
         };
     };
     Some(match name {

@@ -3,7 +3,7 @@
 use crisp_api::{Quoted, duration::GoDuration, formats};
 use jiff::{civil::DateTime, tz::TimeZone};
 
-use super::{Arguments, Body, Library, conversions::unreadable, for_each};
+use super::{Arguments, Body, Library, for_each};
 use crate::{Context, EvalError, Timestamp, Value, error::fail, evaluator::Outcome};
 
 const SECOND: i64 = 1_000_000_000;
@@ -11,21 +11,15 @@ const SECOND: i64 = 1_000_000_000;
 const ZONE_STEPS: usize = 64;
 
 pub(super) fn declare(library: &mut Library) {
-    library.add(&for_each("duration string", "duration($) -> duration"), |values, context| {
+    library.add(&for_each("duration int string", "duration($) -> duration"), |values, context| {
         context.allocate(values.value(0)?.byte_size())?;
-        values.text(0).map_or_else(|_| values.value(0).cloned(), parse_duration)
+        to_duration(values.value(0)?)
     });
     library.add(
         &for_each("timestamp int string", "timestamp($) -> timestamp"),
         |values, context| {
             context.allocate(values.value(0)?.byte_size())?;
-            match values.value(0)? {
-                Value::String(text) => parse_timestamp(text),
-                Value::Int(seconds) => Timestamp::EPOCH
-                    .plus(i128::from(*seconds) * i128::from(SECOND))
-                    .map(Value::Timestamp),
-                other => Ok(other.clone()),
-            }
+            to_timestamp(values.value(0)?)
         },
     );
     let of_timestamps: [(&str, Body); 10] = [
@@ -51,14 +45,29 @@ pub(super) fn declare(library: &mut Library) {
     library.add("duration.getMilliseconds() -> int", |values, _| count(values, SECOND / 1000));
 }
 
-pub(crate) fn parse_duration<'a>(text: &str) -> Outcome<'a> {
-    let duration: GoDuration = text.parse().map_err(|_| unreadable("google.protobuf.Duration"))?;
-    Ok(Value::Duration(duration.as_nanos()))
+pub(crate) fn to_duration<'a>(value: &Value<'a>) -> Outcome<'a> {
+    let nanos = match value {
+        Value::Duration(nanos) => Some(*nanos),
+        _ => value.as_str().and_then(|text| text.parse().ok()).map(GoDuration::as_nanos),
+    };
+    nanos.map(Value::Duration).ok_or_else(|| inconvertible(value, "google.protobuf.Duration"))
 }
 
-pub(crate) fn parse_timestamp<'a>(text: &str) -> Outcome<'a> {
-    let time = formats::parse_rfc3339(text).map_err(|_| unreadable("google.protobuf.Timestamp"))?;
-    Timestamp::from(time).plus(0).map(Value::Timestamp)
+pub(crate) fn to_timestamp<'a>(value: &Value<'a>) -> Outcome<'a> {
+    let refusal = || inconvertible(value, "google.protobuf.Timestamp");
+    match value {
+        Value::Timestamp(time) => Ok(*time),
+        Value::Int(seconds) => Timestamp::EPOCH.plus(i128::from(*seconds) * i128::from(SECOND)),
+        Value::String(text) => {
+            Timestamp::from(formats::parse_rfc3339(text).map_err(|_| refusal())?).plus(0)
+        }
+        _ => Err(refusal()),
+    }
+    .map(Value::Timestamp)
+}
+
+fn inconvertible(value: &Value<'_>, wanted: &str) -> EvalError {
+    EvalError::new(format!("type conversion error from '{}' to '{wanted}'", value.type_name()))
 }
 
 fn count<'a>(values: &[Value<'a>], unit: i64) -> Outcome<'a> {

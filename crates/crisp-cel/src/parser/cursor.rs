@@ -43,6 +43,14 @@ fn shown(text: &str) -> String {
     format!("'{}'", text.replace('\n', "\\n").replace('\r', "\\r").replace('\t', "\\t"))
 }
 
+/// What can start an operand, and `others`, as a message lists them.
+fn operands_or(others: &[&str]) -> String {
+    let symbols =
+        LISTED.into_iter().filter(|it| OPERAND_SYMBOLS.contains(it) || others.contains(it));
+    let symbols = symbols.map(shown).collect::<Vec<_>>().join(", ");
+    format!("{{{symbols}, NUM_FLOAT, NUM_INT, NUM_UINT, STRING, BYTES, IDENTIFIER}}")
+}
+
 impl<'s> Cursor<'s> {
     pub(super) fn new(source: &'s str) -> Self {
         let mut faults = Vec::new();
@@ -96,14 +104,18 @@ impl<'s> Cursor<'s> {
     pub(super) fn align_operand(&mut self, others: &[&str]) -> Result<(), Stop> {
         self.align(
             |token| token.starts_operand() || others.contains(&token.text),
-            || {
-                let symbols = LISTED
-                    .into_iter()
-                    .filter(|symbol| OPERAND_SYMBOLS.contains(symbol) || others.contains(symbol));
-                let symbols = symbols.map(shown).collect::<Vec<_>>().join(", ");
-                format!("{{{symbols}, NUM_FLOAT, NUM_INT, NUM_UINT, STRING, BYTES, IDENTIFIER}}")
-            },
+            || operands_or(others),
         )
+    }
+
+    /// Reports the next token as one too many after `!` or `-`, and moves to an operand.
+    pub(super) fn skip_to_operand(&mut self) -> Result<(), Stop> {
+        let token = self.next();
+        self.report(
+            token.at,
+            &format!("extraneous input {} expecting {}", token.shown(), operands_or(&[])),
+        );
+        if self.peek(0).starts_operand() { Ok(()) } else { Err(Stop) }
     }
 
     /// Makes sure that the next token `fits`.

@@ -13,6 +13,12 @@ pub(super) fn expand(mut call: Call, sort_by: bool) -> Result<Kind, Fault> {
     else {
         return Ok(Kind::Call(Box::new(Call { target: Some(range), ..call })));
     };
+    if kind == MacroKind::SortBy
+        && matches!(range.kind, Kind::Literal(_) | Kind::Map(_) | Kind::Message(..))
+    {
+        let targets = "a list, identifier, comprehension, call or select expression";
+        return Err(Fault::new(range.at, format!("sortBy can only be applied to {targets}")));
+    }
     let mut variables = Vec::new();
     for argument in &call.arguments[..count] {
         variables.push(variable(&call.name, argument, &variables)?);

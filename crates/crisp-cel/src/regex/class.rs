@@ -8,8 +8,7 @@ const POSIX: [&str; 14] = [
     "alnum", "alpha", "ascii", "blank", "cntrl", "digit", "graph", "lower", "print", "punct",
     "space", "upper", "word", "xdigit",
 ];
-const CATEGORIES: &str = "Cc Cf Co L Ll Lm Lo Lt Lu M Mc Me Mn N Nd Nl No P Pc Pd Pe Pf Pi Po Ps \
-    S Sc Sk Sm So Z Zl Zp Zs Any";
+const MAX_MEMBERS: usize = 4096;
 
 /// The part of `start` that has been read when `rest` is left.
 pub(super) fn read_so_far<'p>(start: &'p str, rest: &str) -> &'p str {
@@ -81,6 +80,11 @@ fn bracketed(members: &str, negated: bool) -> String {
     format!("[{}{members}]", if negated { "^" } else { "" })
 }
 
+/// A class's name without what does not tell names apart.
+fn loosely(name: &str) -> impl Iterator<Item = u8> {
+    name.bytes().filter(|byte| !b" _-".contains(byte)).map(|byte| byte.to_ascii_lowercase())
+}
+
 fn unicode(rest: &mut &str, negated: bool) -> Result<String, RegexError> {
     let start = *rest;
     *rest = &rest[2..];
@@ -92,14 +96,14 @@ fn unicode(rest: &mut &str, negated: bool) -> Result<String, RegexError> {
         &read_so_far(start, rest)[2..]
     };
     let (name, negated) = name.strip_prefix('^').map_or((name, negated), |name| (name, !negated));
-    let members = match name {
-        // Go leaves the unassigned code points out.
-        "C" => r"\p{Cc}\p{Cf}\p{Co}".into(),
-        "Cs" => NOTHING.into(),
-        _ if CATEGORIES.split(' ').any(|category| category == name) => format!(r"\p{{{name}}}"),
-        _ if include_str!("scripts.txt").split_whitespace().any(|script| script == name) => {
-            format!(r"\p{{sc={name}}}")
-        }
+    let wanted: Vec<u8> = loosely(name).collect();
+    let find = |names: &'static str| {
+        names.split_whitespace().find(|known| loosely(known).eq(wanted.iter().copied()))
+    };
+    let members = match (find(include_str!("categories.txt")), find(include_str!("scripts.txt"))) {
+        (Some(category), _) => format!(r"\p{{gc={category}}}"),
+        (_, Some(script)) => format!(r"\p{{sc={script}}}"),
+        _ if find("Cs Surrogate").is_some() => NOTHING.into(),
         _ => return Err(RegexError::new(BAD_RANGE, read_so_far(start, rest))),
     };
     Ok(bracketed(&members, negated))
@@ -123,15 +127,18 @@ pub(super) fn class(rest: &mut &str) -> Result<String, RegexError> {
     let negated = whole.starts_with("[^");
     *rest = &rest[1 + usize::from(negated)..];
     let mut members = String::new();
-    // A bracket that comes first is a member.
-    while members.is_empty() || !rest.starts_with(']') {
+    for _ in 0..MAX_MEMBERS {
         members += &match posix(rest)? {
             Some(class) => class,
             None => named(rest)?.map_or_else(|| range(rest, whole), Ok)?,
         };
+        // A bracket that comes first is a member.
+        if let Some(after) = rest.strip_prefix(']') {
+            *rest = after;
+            return Ok(bracketed(&members, negated));
+        }
     }
-    *rest = &rest[1..];
-    Ok(bracketed(&members, negated))
+    Err(RegexError::new(super::TOO_LARGE, whole))
 }
 
 fn range(rest: &mut &str, class: &str) -> Result<String, RegexError> {

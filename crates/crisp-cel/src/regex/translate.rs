@@ -8,13 +8,18 @@ use super::{
 const MAX_REPEAT: usize = 1000;
 /// Groups and repeats within each other. Building the automaton recurses that far.
 const MAX_DEPTH: usize = 64;
-/// A Unicode class or a folded range counts as this many atoms, since it takes long to build.
-const HEAVY: usize = 16;
+const MAX_LENGTH: usize = 100_000;
+/// The limit on atoms, and on the effort of reading them, in which a plain character is 1.
 const MAX_ATOMS: usize = 200_000;
+const UNICODE_CLASS_EFFORT: usize = 64;
+/// Folding the case of a class visits each of its characters.
+const FOLDED_CLASS_EFFORT: usize = 1000;
+const TOO_DEEP: &str = "expression nests too deeply";
 
 pub(super) struct Translation {
     pub(super) pattern: String,
     pub(super) atoms: usize,
+    pub(super) effort: usize,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -66,15 +71,18 @@ struct Translator<'p> {
     out: String,
     group: Group,
     outer: Vec<Group>,
-    /// The atoms written, which a repeat of `{0}` does not take away.
-    written: usize,
+
+    effort: usize,
 }
 
 pub(super) fn translate(pattern: &str) -> Result<Translation, RegexError> {
+    if pattern.len() > MAX_LENGTH {
+        return Err(RegexError::new(super::TOO_LARGE, pattern));
+    }
     let (out, group, outer) = Default::default();
-    let mut translator = Translator { pattern, rest: pattern, out, group, outer, written: 0 };
+    let mut translator = Translator { pattern, rest: pattern, out, group, outer, effort: 0 };
     let mut repeat_start = None;
-    while !translator.rest.is_empty() && translator.written <= MAX_ATOMS {
+    while !translator.rest.is_empty() && translator.effort <= MAX_ATOMS {
         let start = translator.rest;
         repeat_start = match take_counts(&mut translator.rest) {
             Some(counts) => translator.repeat(start, counts, repeat_start).map(|()| Some(start))?,
@@ -82,14 +90,14 @@ pub(super) fn translate(pattern: &str) -> Result<Translation, RegexError> {
         };
     }
     let whole = translator.group.close();
-    if whole.atoms.max(translator.written) > MAX_ATOMS {
+    if whole.atoms.max(translator.effort) > MAX_ATOMS {
         return Err(RegexError::new(super::TOO_LARGE, pattern));
     } else if !translator.outer.is_empty() {
         return Err(RegexError::new("missing closing )", pattern));
     } else if whole.depth > MAX_DEPTH {
-        return Err(RegexError::new("expression nests too deeply", pattern));
+        return Err(RegexError::new(TOO_DEEP, pattern));
     }
-    Ok(Translation { pattern: translator.out, atoms: whole.atoms.max(translator.written) })
+    Ok(Translation { pattern: translator.out, atoms: whole.atoms, effort: translator.effort })
 }
 
 /// The least and most counts of the repeat that `rest` starts with. Any other brace is a literal.
@@ -147,6 +155,9 @@ impl<'p> Translator<'p> {
         }
         last.atoms = last.atoms.max(1).saturating_mul(count.max(1));
         last.depth += 1;
+        if last.depth > MAX_DEPTH {
+            return Err(RegexError::new(TOO_DEEP, self.pattern));
+        }
         self.out.insert_str(last.start, "(?:");
         let most = most.map(|most| most.to_string()).unwrap_or_default();
         self.out += &format!("){{{least},{most}}}{}", if lazy { "?" } else { "" });
@@ -155,10 +166,13 @@ impl<'p> Translator<'p> {
 
     fn atom(&mut self, text: &str) {
         let fold_case = self.group.flags.fold_case;
-        let wide = fold_case && text.starts_with('[') && !text.contains("a-z");
-        let atoms = 1 + HEAVY * (text.matches(r"\p").count() + usize::from(wide));
-        self.written += atoms;
-        self.group.push(Some(Piece { start: self.out.len(), atoms, repeats: 1, depth: 0 }));
+        let unicode_classes = text.matches(r"\p").count();
+        // The code of a character beyond Latin-1 has more than two digits.
+        let wide = text.split(r"\x{").skip(1).filter(|code| code.find('}') > Some(2)).count();
+        let folded = if fold_case && text.starts_with('[') { unicode_classes + wide } else { 0 };
+        self.effort += 1 + text.len() / 16;
+        self.effort += unicode_classes * UNICODE_CLASS_EFFORT + folded * FOLDED_CLASS_EFFORT;
+        self.group.push(Some(Piece { start: self.out.len(), atoms: 1, repeats: 1, depth: 0 }));
         self.out.extend(if fold_case { ["(?i:", text, ")"] } else { ["", text, ""] });
     }
 
@@ -176,7 +190,7 @@ impl<'p> Translator<'p> {
             }
             [b'|', ..] => {
                 self.rest = &self.rest[1..];
-                self.written += 1;
+                self.effort += 1;
                 self.group.push(None);
                 self.out.push('|');
                 return Ok(());
@@ -220,11 +234,11 @@ impl<'p> Translator<'p> {
             self.eat("(");
         }
         if self.outer.len() >= MAX_DEPTH {
-            return Err(RegexError::new("expression nests too deeply", self.pattern));
+            return Err(RegexError::new(TOO_DEEP, self.pattern));
         }
         let whole = Piece { start: self.out.len(), ..Piece::default() };
         self.outer.push(std::mem::replace(&mut self.group, Group { flags, whole, last: None }));
-        self.written += 1;
+        self.effort += 1;
         self.out += "(?:";
         Ok(())
     }

@@ -95,8 +95,11 @@ fn lists_equal<'a>(
         return unordered_equal(left, right, context);
     }
     for index in 0..left.len() {
-        if !left.read(index, context)?.equals(&right.read(index, context)?, context)? {
-            return Ok(false);
+        match left.read(index, context)?.equals(&right.read(index, context)?, context) {
+            Ok(true) => {}
+            // The API server passes over such items of a literal.
+            Err(EvalError::Failed(_)) if left.schema().is_none() => {}
+            other => return other,
         }
     }
     Ok(true)

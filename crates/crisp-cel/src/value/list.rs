@@ -101,18 +101,27 @@ impl<'a> List<'a> {
         self.schema().map_or(&ListKind::Atomic, |shape| &shape.kind)
     }
 
-    /// Where `wanted` first stands.
-    pub(crate) fn position(
+    /// `wanted in self`. In a list from a schema the items decide what is equal, and may fail to.
+    pub(crate) fn contains(
         &self,
         wanted: &Value<'a>,
         context: &mut Context,
-    ) -> Result<Option<usize>, EvalError> {
+    ) -> Result<bool, EvalError> {
+        let mut result = Ok(false);
         for index in 0..self.len() {
-            if wanted.same(&self.read(index, context)?, context)? {
-                return Ok(Some(index));
+            let item = self.read(index, context)?;
+            let equal = if self.schema().is_some() {
+                item.equals(wanted, context)
+            } else {
+                wanted.same(&item, context)
+            };
+            match equal {
+                Ok(false) => {}
+                Err(EvalError::Failed(_)) => result = equal,
+                _ => return equal,
             }
         }
-        Ok(None)
+        result
     }
 
     /// `self + other`: a union for a set, and for a map list a merge in which `other` wins.

@@ -3,8 +3,8 @@
 use super::clauses::Verb;
 use crate::Value;
 
-/// A greater precision or width counts as this one.
-const MAX_PRECISION: usize = 255;
+/// No double has more digits after the point.
+const MAX_PRECISION: usize = 1100;
 
 /// `value` under any verb but `%s`, unless the verb refuses it.
 pub(super) fn write(verb: Verb, value: &Value<'_>) -> Option<String> {
@@ -23,12 +23,10 @@ pub(super) fn write(verb: Verb, value: &Value<'_>) -> Option<String> {
         (Verb::Binary, Some((sign, number)), _) => format!("{sign}{number:b}"),
         (Verb::Octal, Some((sign, number)), _) => format!("{sign}{number:o}"),
         (Verb::Decimal, Some((sign, number)), _) => format!("{sign}{number}"),
-        (Verb::Fixed(precision), ..) => {
-            double(value, |it| fixed(it, precision.min(MAX_PRECISION)))?
-        }
+        (Verb::Fixed(precision), ..) => double(value, |it| fixed(it, precision))?,
         // The API server takes this precision as a width.
         (Verb::Scientific(width), ..) => {
-            format!("{:>width$}", double(value, scientific)?, width = width.min(MAX_PRECISION))
+            format!("{:>width$}", double(value, scientific)?, width = width % (1 << 16))
         }
         _ => return None,
     })
@@ -49,8 +47,13 @@ fn double(value: &Value<'_>, magnitude: impl Fn(f64) -> String) -> Option<String
 }
 
 fn fixed(number: f64, precision: usize) -> String {
-    let mut text = format!("{number:.precision$}");
+    let mut text = format!("{number:.*}", precision.min(MAX_PRECISION));
     let whole = text.find('.').unwrap_or(text.len());
+    if precision > 255 {
+        // The API server keeps the number of padding zeros in one byte.
+        text.truncate(text.trim_end_matches('0').len().max(whole + 1 + precision % 256));
+        text.truncate(text.trim_end_matches('.').len());
+    }
     for at in (1..whole).rev().filter(|at| (whole - at).is_multiple_of(3)) {
         text.insert(at, ',');
     }
@@ -65,5 +68,5 @@ fn scientific(number: f64) -> String {
     let (sign, exponent) = exponent.strip_prefix('-').map_or(("", exponent), |it| ("⁻", it));
     let padded = format!("{exponent:0>2}");
     let raised: String = padded.bytes().map(|digit| RAISED[usize::from(digit - b'0')]).collect();
-    format!("{digits}\u{202f}×\u{202f}10{sign}{raised}")
+    format!("{digits}×10{sign}{raised}")
 }

@@ -1,0 +1,32 @@
+# Conversions between types.
+cases:
+- {rule: "int('x')==1", expect: refused, says: "type conversion error from 'string' to 'int'"}
+- {rule: "duration('x')==duration('1s')", expect: refused, says: "invalid duration argument"}
+- {rule: "timestamp('x')==self.at", type: &at-type {type: object, properties: {at: {type: string, format: date-time}}}, expect: refused, says: "invalid timestamp argument"}
+- {rule: "'%s'.format([int(1u)]) == '1'", expect: ok}
+- {rule: "'%s'.format([int(18446744073709551615u)]) != ''", expect: refused, says: "integer overflow"}
+- {rule: "'%s'.format([int(0.0/0.0)]) != ''", expect: 422, says: "integer overflow"}
+- {rule: "'%s'.format([int(self.s)]) != ''", type: &s-type {type: object, properties: {s: {type: string, maxLength: 64}}}, value: &s {s: "hello world"}, expect: 422, says: "type conversion error from 'string' to 'int'"}
+- {rule: "'%s'.format([int(true)]) != ''", expect: refused, says: "found no matching overload for 'int' applied to '(bool)'"}
+- {rule: "'%s'.format([uint(1)]) == '1'", expect: ok}
+- {rule: "'%s'.format([uint(-1)]) != ''", expect: refused, says: "unsigned integer overflow"}
+- {rule: "'%s'.format([uint(-self.i)]) != ''", type: &i-type {type: object, properties: {i: {type: integer}}}, value: &i {i: 3}, expect: 422, says: "unsigned integer overflow"}
+- {rule: "'%s'.format([uint(1u)]) == '1'", expect: ok}
+- {rule: "'%s'.format([double(1)]) == '1'", expect: ok}
+- {rule: "'%s'.format([double('+1')]) == '1'", expect: ok}
+- {rule: "'%s'.format([double('0x1p-2')]) == '0.25'", expect: ok}
+- {rule: "'%s'.format([double(self.s)]) != ''", type: *s-type, value: *s, expect: 422, says: "type conversion error from 'string' to 'double'"}
+- {rule: "'%s'.format([string(1)]) == '1'", expect: ok}
+- {rule: "'%s'.format([string(1u)]) == '1'", expect: ok}
+- {rule: "'%s'.format([string(0.0001)]) == '0.0001'", expect: ok}
+- {rule: "'%s'.format([string(b'\\xff')]) != ''", expect: refused, says: "invalid UTF-8 in bytes, cannot convert to string"}
+- {rule: "'%s'.format([string(self.raw+b'\\xff')]) != ''", type: &raw-type {type: object, properties: {raw: {type: string, format: byte, maxLength: 64}}}, value: &raw {raw: "aGk="}, expect: 422, says: "invalid UTF-8 in bytes, cannot convert to string"}
+- {rule: "'%s'.format([string(duration('1ns'))]) == '0.000000001s'", expect: ok}
+- {rule: "'%s'.format([string(null)]) != ''", expect: refused, says: "no such overload: string(null_type)"}
+- {rule: "'%s'.format([bool('true')]) == 'true'", expect: ok}
+- {rule: "'%s'.format([bool('t')]) == 'true'", expect: ok}
+- {rule: "'%s'.format([bool(self.s)]) != ''", type: *s-type, value: *s, expect: 422, says: "type conversion error from 'string' to 'bool'"}
+- {rule: "'%s'.format([bytes('é')]) == 'é'", expect: ok}
+- {rule: "'%s'.format([dyn(1)]) == '1'", expect: ok}
+- {rule: "'%s'.format([type(1)]) == 'int'", expect: ok}
+- {rule: "'%s'.format([type(null)]) == 'null_type'", expect: ok}

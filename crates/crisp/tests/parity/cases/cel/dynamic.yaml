@@ -1,0 +1,134 @@
+# Values whose type is known only at run time.
+cases:
+- {rule: "dyn(1)+dyn('a')==1", expect: 422, says: "no such overload"}
+- {rule: "dyn(true)+dyn(1)==1", expect: 422, says: "no such overload: _+_"}
+- {rule: "size(dyn(1))==1", expect: 422, says: "no such overload: size"}
+- {rule: "dyn(1).lowerAscii()==''", expect: 422, says: "no such overload: lowerAscii(int)"}
+- {rule: "int(dyn([]))==1", expect: refused, says: "no such overload: int(list)"}
+- {rule: "dyn(1).x==1", expect: 422, says: "no such key: x"}
+- {rule: "has(dyn(1).x)", expect: 422, says: failed rule}
+- {rule: "dyn(1)[0]==1", expect: 422, says: "no such key: 0"}
+- {rule: "self.ints[5]==1", type: &ints-type {type: object, properties: {ints: {type: array, maxItems: 8, items: {type: integer}}}}, value: &ints {ints: [1, 2, 3]}, expect: 422, says: "index out of bounds: 5"}
+- {rule: "self.ints[dyn('a')]==1", type: *ints-type, value: *ints, expect: 422, says: "unsupported index type 'string' in list"}
+- {rule: "self.ints[dyn(0.5)]==1", type: *ints-type, value: *ints, expect: 422, says: "unsupported index value 0.5 in list"}
+- {rule: "dyn(1).all(x,true)", expect: 422, says: "got 'types.Int', expected iterable type"}
+- {rule: "dyn([1])<dyn([1])", expect: 422, says: "no such overload: _<_"}
+- {rule: "self.nothing==''", type: &nothing-type {type: object, properties: {nothing: {type: string, maxLength: 64, nullable: true}}}, value: &nothing {nothing: null}, expect: 422, says: "no such key: nothing"}
+- {rule: "has(self.gaps.b)", type: &gaps-type {type: object, properties: {gaps: {type: object, maxProperties: 8, additionalProperties: {type: integer, nullable: true}}}}, value: &gaps {gaps: {a: 1, b: null}}, expect: ok}
+- {rule: "'%s'.format([type(self.labels)]) == 'map'", type: &labels-type {type: object, properties: {labels: {type: object, maxProperties: 8, additionalProperties: {type: string, maxLength: 16}}}}, value: &labels {labels: {app: "web", a-b: "c"}}, expect: ok}
+- {rule: "self.ints==dyn(1)", type: *ints-type, value: *ints, expect: 422, says: "no such overload"}
+- {rule: "self.ints!=dyn(1)", type: *ints-type, value: *ints, expect: ok}
+- {rule: "'%s'.format(['%f %.2f %e'.format([1234.5678,1234.5,1234.5])]) == '1,234.567800 1,234.50 1.234500×10⁰³'", expect: ok}
+- {rule: "double('NaN')<1.0", expect: 422, says: "NaN values cannot be ordered"}
+- {rule: "dyn(1) in dyn(self.i) == dyn(0)", type: &i-type {type: object, properties: {i: {type: integer}}}, value: &i {i: 3}, expect: 422, says: "no such overload"}
+- {rule: "dyn(1.5) % dyn(self.i) == dyn(0)", type: *i-type, value: *i, expect: 422, says: "no such overload: _%_"}
+- {rule: "dyn('a') % dyn(self.i) == dyn(0)", type: *i-type, value: *i, expect: 422, says: "no such overload"}
+- {rule: "dyn(b'a') - dyn(self.i) == dyn(0)", type: *i-type, value: *i, expect: 422, says: "no such overload: _-_"}
+- {rule: "dyn(b'a') * dyn(self.i) == dyn(0)", type: *i-type, value: *i, expect: 422, says: "no such overload: _*_"}
+- {rule: "dyn(null) * dyn(self.i) == dyn(0)", type: *i-type, value: *i, expect: 422, says: "no such overload: _*_"}
+- {rule: "dyn(self.at) - dyn(self.i) == dyn(0)", type: &at-i-type {type: object, properties: {at: {type: string, format: date-time}, i: {type: integer}}}, value: &at-i {at: "2024-02-29T12:30:45.5Z", i: 3}, expect: 422, says: "no such overload"}
+- {rule: "dyn(self.labels) + dyn(self.i) == dyn(0)", type: &i-labels-type {type: object, properties: {i: {type: integer}, labels: {type: object, maxProperties: 8, additionalProperties: {type: string, maxLength: 16}}}}, value: &i-labels {i: 3, labels: {app: "web", a-b: "c"}}, expect: 422, says: "no such overload: _+_"}
+- {rule: "dyn(int) in dyn(self.i) == dyn(0)", type: *i-type, value: *i, expect: 422, says: "no such overload"}
+- {rule: "dyn(1.5) != dyn(self.i)", type: *i-type, value: *i, expect: ok}
+- {rule: "dyn([1]) == dyn(self.i)", type: *i-type, value: *i, expect: 422, says: failed rule}
+- {rule: "dyn(self.labels) < dyn(self.i)", type: *i-labels-type, value: *i-labels, expect: 422, says: "no such overload: _<_"}
+- {rule: "dyn(optional.of(1)) == dyn(self.i)", type: *i-type, value: *i, expect: 422, says: failed rule}
+- {rule: "dyn(optional.of(1)) != dyn(self.i)", type: *i-type, value: *i, expect: ok}
+- {rule: "dyn(ip('::1')) != dyn(self.i)", type: *i-type, value: *i, expect: ok}
+- {rule: "dyn(self.i) in dyn(1.5)", type: *i-type, value: *i, expect: 422, says: "no such overload"}
+- {rule: "-dyn(1)==dyn(0)", expect: 422, says: failed rule}
+- {rule: "-dyn(1u)==dyn(0)", expect: 422, says: "no such overload: -_"}
+- {rule: "-dyn(int)==dyn(0)", expect: 422, says: "no such overload: -_"}
+- {rule: "!dyn(optional.of(1))", expect: 422, says: "no such overload"}
+- {rule: "size(dyn('a'))==1", expect: ok}
+- {rule: "size(dyn(self.ints))==1", type: *ints-type, value: *ints, expect: 422, says: failed rule}
+- {rule: "size(dyn(self.labels))==1", type: *labels-type, value: *labels, expect: 422, says: failed rule}
+- {rule: "dyn([1]).all(x,true)", expect: ok}
+- {rule: "dyn(self.ints).all(x,true)", type: *ints-type, value: *ints, expect: ok}
+- {rule: "dyn(1).all(k,v,true)", expect: 422, says: "unsupported comprehension range type: types.Int"}
+- {rule: "dyn(1u).all(k,v,true)", expect: 422, says: "unsupported comprehension range type: types.Uint"}
+- {rule: "dyn(1.5).all(k,v,true)", expect: 422, says: "unsupported comprehension range type: types.Double"}
+- {rule: "dyn('a').all(k,v,true)", expect: 422, says: "unsupported comprehension range type: types.String"}
+- {rule: "dyn(b'a').all(k,v,true)", expect: 422, says: "unsupported comprehension range type: types.Bytes"}
+- {rule: "dyn(true).all(k,v,true)", expect: 422, says: "unsupported comprehension range type: types.Bool"}
+- {rule: "dyn(null).all(k,v,true)", expect: 422, says: "unsupported comprehension range type: types.Null"}
+- {rule: "dyn(self.at).all(k,v,true)", type: &at-type {type: object, properties: {at: {type: string, format: date-time}}}, value: &at {at: "2024-02-29T12:30:45.5Z"}, expect: 422, says: "unsupported comprehension range type: types.Timestamp"}
+- {rule: "dyn(self.wait).all(k,v,true)", type: &wait-type {type: object, properties: {wait: {type: string, format: duration}}}, value: &wait {wait: "1h30m"}, expect: 422, says: "unsupported comprehension range type: types.Duration"}
+- {rule: "dyn(optional.of(1)).all(k,v,true)", expect: 422, says: "unsupported comprehension range type: *types.Optional"}
+- {rule: "dyn(int).all(k,v,true)", expect: 422, says: "unsupported comprehension range type: *types.Type"}
+- {rule: "dyn({1:1}).x==1", expect: 422, says: "no such key: x"}
+- {rule: "dyn(1).?x.hasValue()", expect: 422, says: failed rule}
+- {rule: "dyn(null).?x.hasValue()", expect: 422, says: failed rule}
+- {rule: "dyn(ip('::1')).?x.hasValue()", expect: 422, says: failed rule}
+- {rule: "self.ints[dyn(1u)]==1", type: *ints-type, value: *ints, expect: 422, says: "unsupported index: 1"}
+- {rule: "self.ints[dyn(b'a')]==1", type: *ints-type, expect: refused, says: "invalid qualifier type: types.Bytes"}
+- {rule: "self.ints[dyn(true)]==1", type: *ints-type, value: *ints, expect: 422, says: "unsupported index type 'bool' in list"}
+- {rule: "self.ints[dyn(null)]==1", type: *ints-type, expect: refused, says: "invalid qualifier type: types.Null"}
+- {rule: "self.ints[dyn([1])]==1", type: *ints-type, expect: refused, says: "invalid qualifier type: *types.baseList"}
+- {rule: "self.ints[dyn({1:1})]==1", type: *ints-type, expect: refused, says: "invalid qualifier type: *types.baseMap"}
+- {rule: "self.ints[dyn(self.at)]==1", type: &at-ints-type {type: object, properties: {at: {type: string, format: date-time}, ints: {type: array, maxItems: 8, items: {type: integer}}}}, value: &at-ints {at: "2024-02-29T12:30:45.5Z", ints: [1, 2, 3]}, expect: 422, says: "invalid qualifier type: types.Timestamp"}
+- {rule: "self.ints[dyn(self.wait)]==1", type: &ints-wait-type {type: object, properties: {ints: {type: array, maxItems: 8, items: {type: integer}}, wait: {type: string, format: duration}}}, value: &ints-wait {ints: [1, 2, 3], wait: "1h30m"}, expect: 422, says: "invalid qualifier type: types.Duration"}
+- {rule: "self.ints[dyn(self.ints)]==1", type: *ints-type, value: *ints, expect: 422, says: "invalid qualifier type: *common.unstructuredList"}
+- {rule: "self.ints[dyn(self.labels)]==1", type: &ints-labels-type {type: object, properties: {ints: {type: array, maxItems: 8, items: {type: integer}}, labels: {type: object, maxProperties: 8, additionalProperties: {type: string, maxLength: 16}}}}, value: &ints-labels {ints: [1, 2, 3], labels: {app: "web", a-b: "c"}}, expect: 422, says: "invalid qualifier type: *common.unstructuredMap"}
+- {rule: "self.ints[dyn(optional.of(1))]==1", type: *ints-type, value: *ints, expect: 422, says: "invalid qualifier type: *types.Optional"}
+- {rule: "self.ints[dyn(int)]==1", type: *ints-type, expect: refused, says: "invalid qualifier type: *types.Type"}
+- {rule: "dyn(self.labels)[dyn('a')]==''", type: *labels-type, value: *labels, expect: 422, says: "no such key: a"}
+- {rule: "dyn({1:1})[dyn(1u)]==1", expect: ok}
+- {rule: "dyn({1:1})[dyn(1.5)]==1", expect: 422, says: "no such key: 1.5"}
+- {rule: "dyn({1:1})[dyn(true)]==1", expect: 422, says: "no such key: true"}
+- {rule: "dyn('a').matches('a')", expect: ok}
+- {rule: "dyn(optional.of(1)).matches('a')", expect: 422, says: "no such overload"}
+- {rule: "dyn('a').contains('a')", expect: ok}
+- {rule: "dyn(self.ints).contains('a')", type: *ints-type, value: *ints, expect: 422, says: "no such overload"}
+- {rule: "dyn(1).getHours()==0", expect: 422, says: "no such overload: getHours(int)"}
+- {rule: "dyn(self.at).getHours()==0", type: *at-type, value: *at, expect: 422, says: failed rule}
+- {rule: "optional.ofNonZeroValue(1).hasValue()", expect: ok}
+- {rule: "optional.ofNonZeroValue(null).hasValue()", expect: 422, says: failed rule}
+- {rule: "optional.ofNonZeroValue([1]).hasValue()", expect: ok}
+- {rule: "self.port.matches(self.s)", type: &port-s-type {type: object, properties: {port: {x-kubernetes-int-or-string: true, maxLength: 16}, s: {type: string, maxLength: 64}}}, value: &port-s {port: 80, s: "hello world"}, expect: 422, says: "no such overload: matches"}
+- {rule: "self.port.find(self.s)==''", type: *port-s-type, value: *port-s, expect: 422, says: "no such overload: find(int, string)"}
+- {rule: "self.port.findAll(self.s)==[]", type: *port-s-type, value: *port-s, expect: 422, says: "no such overload: findAll(int, string)"}
+- {rule: "self.s.findAll('l',self.share)==[]", type: &s-share-type {type: object, properties: {s: {type: string, maxLength: 64}, share: {x-kubernetes-int-or-string: true, maxLength: 16}}}, value: &s-share {s: "hello world", share: "50%"}, expect: 422, says: "no such overload"}
+- {rule: "self.share.endsWith('%')", type: &share-type {type: object, properties: {share: {x-kubernetes-int-or-string: true, maxLength: 16}}}, value: &share {share: "50%"}, expect: ok}
+- {rule: "self.port.split(',')==[]", type: &port-type {type: object, properties: {port: {x-kubernetes-int-or-string: true, maxLength: 16}}}, value: &port {port: 80}, expect: 422, says: "no such overload: split(int, string)"}
+- {rule: "self.port.indexOf('a')==1", type: *port-type, value: *port, expect: 422, says: "no such overload: indexOf(int, string)"}
+- {rule: "self.s.charAt(self.share)==''", type: *s-share-type, value: *s-share, expect: 422, says: "no such overload: charAt(string, string)"}
+- {rule: "self.port.trim()==''", type: *port-type, value: *port, expect: 422, says: "no such overload: trim(int)"}
+- {rule: "isURL(self.port)", type: *port-type, value: *port, expect: 422, says: "no such overload: isURL(int)"}
+- {rule: "isIP(self.port)", type: *port-type, value: *port, expect: 422, says: "no such overload: isIP(int)"}
+- {rule: "isQuantity(self.port)", type: *port-type, value: *port, expect: 422, says: "no such overload: isQuantity(int)"}
+- {rule: "quantity(self.port)==quantity('80')", type: *port-type, value: *port, expect: 422, says: "no such overload: quantity(int)"}
+- {rule: "isSemver(self.port)", type: *port-type, value: *port, expect: 422, says: "no such overload: isSemver(int)"}
+- {rule: "self.port.sum()==1", type: *port-type, value: *port, expect: 422, says: "no such overload: sum(int)"}
+- {rule: "self.port.isSorted()", type: *port-type, value: *port, expect: 422, says: "no such overload: isSorted(int)"}
+- {rule: "self.port.join()==''", type: *port-type, value: *port, expect: 422, says: "no such overload: join(int)"}
+- {rule: "self.port.format([])==''", type: *port-type, value: *port, expect: 422, says: "no such overload: format(int, list)"}
+- {rule: "self.port.hasValue()", type: *port-type, value: *port, expect: 422, says: "no such overload: hasValue(int)"}
+- {rule: "self.port.value()==1", type: *port-type, value: *port, expect: 422, says: "no such overload: value(int)"}
+- {rule: "self.port.orValue(1)==80", type: *port-type, value: *port, expect: ok}
+- {rule: "sets.contains(self.port,[1])", type: *port-type, value: *port, expect: 422, says: "no such overload: sets.contains(int, list)"}
+- {rule: "self.port.getHost()==''", type: *port-type, value: *port, expect: 422, says: "no such overload: getHost(int)"}
+- {rule: "self.port.family()==4", type: *port-type, value: *port, expect: 422, says: "no such overload: family(int)"}
+- {rule: "self.port.isInteger()", type: *port-type, value: *port, expect: 422, says: "no such overload: isInteger(int)"}
+- {rule: "self.port.major()==1", type: *port-type, value: *port, expect: 422, says: "no such overload: major(int)"}
+- {rule: "self.port.isLessThan(self.port)", type: *port-type, value: *port, expect: 422, says: "no such overload: isLessThan(int, int)"}
+- {rule: "bool(self.port)", type: *port-type, value: *port, expect: 422, says: "no such overload: bool(int)"}
+- {rule: "bytes(self.port)==b''", type: *port-type, value: *port, expect: 422, says: "no such overload: bytes(int)"}
+- {rule: "duration(self.port)==self.wait", type: &port-wait-type {type: object, properties: {port: {x-kubernetes-int-or-string: true, maxLength: 16}, wait: {type: string, format: duration}}}, value: &port-wait {port: 80, wait: "1h30m"}, expect: 422, says: "type conversion error from 'int' to 'google.protobuf.Duration'"}
+- {rule: "string(dyn(self.ints))==''", type: *ints-type, value: *ints, expect: 422, says: "no such overload: string(list)"}
+- {rule: "int(dyn(self.b))==1", type: &b-type {type: object, properties: {b: {type: boolean}}}, value: &b {b: true}, expect: 422, says: "no such overload: int(bool)"}
+- {rule: "double(dyn(self.b))==1.0", type: *b-type, value: *b, expect: 422, says: "no such overload: double(bool)"}
+- {rule: "timestamp(dyn(self.d))==self.at", type: &at-d-type {type: object, properties: {at: {type: string, format: date-time}, d: {type: number}}}, value: &at-d {at: "2024-02-29T12:30:45.5Z", d: 1.5}, expect: 422, says: "no such overload: timestamp(double)"}
+- {rule: "[1].all(x,self.port)", type: *port-type, value: *port, expect: 422, says: "no such overload"}
+- {rule: "[1].transformMapEntry(i,v,self.port)=={}", type: *port-type, value: *port, expect: 422, says: "no such overload: cel.@mapInsert(map, int)"}
+- {rule: "self.port.first().hasValue()", type: *port-type, value: *port, expect: 422, says: "no such overload: first(int)"}
+- {rule: "dyn([1]).unwrapOpt()==[]", expect: 422, says: "no such overload: unwrapOpt(list)"}
+- {rule: "[dyn(optional.of(1)),dyn(1)].unwrapOpt()==[]", expect: 422, says: "value 1 is not optional"}
+- {rule: "[dyn(1),dyn('a')].isSorted()", expect: ok}
+- {rule: "'%s'.format([[dyn(1),dyn(0.5)].min()]) == '0.5'", expect: ok}
+- {rule: "'%s'.format([[dyn(1),dyn('a')].max()]) == '1'", expect: ok}
+- {rule: "dyn([[1]]).min()==1", expect: 422, says: "no such overload: min(list)"}
+- {rule: "self.ints[dyn(1u)]==2", type: *ints-type, value: *ints, expect: 422, says: "unsupported index: 1"}
+- {rule: "dyn(self.objects[6]).other==1", type: &objects-type {type: object, properties: {objects: {type: array, maxItems: 8, items: {type: object, x-kubernetes-preserve-unknown-fields: true, properties: {x: {type: integer, nullable: true}, x-y: {type: integer}}}}}}, value: &objects {objects: [{x: 1}, {x: 1}, {x: 2}, {x: null}, {}, {x-y: 1}, {x: 1, other: 1}, {x: 1, other: 2}]}, expect: 422, says: "no such key: other"}
+- {rule: "'%s'.format([dyn(self.objects[5]).map(k,k)]) == '[\"x__dash__y\"]'", type: *objects-type, value: *objects, expect: ok}
+- {rule: "dyn(self.objects[0])=={'x':1}", type: *objects-type, value: *objects, expect: ok}

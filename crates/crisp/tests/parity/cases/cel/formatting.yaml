@@ -1,0 +1,69 @@
+# `format` on a template.
+cases:
+- {rule: "'%d'.format(['a'])==''", expect: refused, says: "error during formatting: decimal clause can only be used on integers, was given string"}
+- {rule: "'%d %d'.format([1])==''", expect: refused, says: "index 1 out of range"}
+- {rule: "'a'.format([1])==''", expect: refused, says: "too many arguments supplied to string.format (expected 0, got 1)"}
+- {rule: "'%z'.format([1])==''", expect: refused, says: 'could not parse formatting clause: unrecognized formatting clause "z"'}
+- {rule: "'%s'.format(['%s'.format([1])]) == '1'", expect: ok}
+- {rule: "'%s'.format(['%s'.format([1.5])]) == '1.5'", expect: ok}
+- {rule: "'%s'.format(['%s'.format([self.at])]) == '2024-02-29T12:30:45.5Z'", type: &at-type {type: object, properties: {at: {type: string, format: date-time}}}, value: &at {at: "2024-02-29T12:30:45.5Z"}, expect: ok}
+- {rule: "'%s'.format(['%s'.format([optional.of(1)])]) != ''", expect: refused, says: "error during formatting: string clause can only be used on strings, bools, bytes, ints, doubles, maps, lists, types, durations, and timestamps, was given optional_type"}
+- {rule: "'%s'.format(['%d'.format([5u])]) == '5'", expect: ok}
+- {rule: "'%s'.format(['%f'.format([1])]) != ''", expect: refused, says: "error during formatting: fixed-point clause can only be used on doubles, was given int"}
+- {rule: "'%s'.format(['%f'.format(['hé'])]) != ''", expect: 422, says: "error during formatting: fixed-point clause can only be used on doubles, was given string"}
+- {rule: "'%s'.format(['%e'.format([1])]) != ''", expect: refused, says: "error during formatting: scientific clause can only be used on doubles, was given int"}
+- {rule: "'%s'.format(['%e'.format(['hé'])]) != ''", expect: 422, says: "error during formatting: scientific clause can only be used on doubles, was given string"}
+- {rule: "'%s'.format(['%b'.format([1.5])]) != ''", expect: refused, says: "error during formatting: only integers and bools can be formatted as binary, was given double"}
+- {rule: "'%s'.format(['%b'.format([true])]) == '1'", expect: ok}
+- {rule: "'%s'.format(['%o'.format([1.5])]) != ''", expect: refused, says: "error during formatting: octal clause can only be used on integers, was given double"}
+- {rule: "'%s'.format(['%x'.format(['hé'])]) == '68c3a9'", expect: ok}
+- {rule: "'%s'.format(['%s'.format([dyn(1)])]) == '1'", expect: ok}
+- {rule: "'%s'.format(['%s'.format([dyn(1.5)])]) == '1.5'", expect: ok}
+- {rule: "'%s'.format(['%s'.format([dyn(self.at)])]) == '2024-02-29T12:30:45.5Z'", type: *at-type, value: *at, expect: ok}
+- {rule: "'%s'.format(['%s'.format([dyn(optional.of(1))])]) != ''", expect: 422, says: "error during formatting: string clause can only be used on strings, bools, bytes, ints, doubles, maps, lists, types, durations, and timestamps, was given optional_type"}
+- {rule: "'%s'.format(['%s'.format([dyn(ip('::1'))])]) != ''", expect: 422, says: "error during formatting: string clause can only be used on strings, bools, bytes, ints, doubles, maps, lists, types, durations, and timestamps, was given net.IP"}
+- {rule: "'%s'.format(['%d'.format([dyn(5u)])]) == '5'", expect: ok}
+- {rule: "'%s'.format(['%d'.format([dyn(1.5)])]) != ''", expect: 422, says: "error during formatting: decimal clause can only be used on integers, was given double"}
+- {rule: "'%s'.format(['%d'.format([dyn({1:2})])]) != ''", expect: 422, says: "error during formatting: decimal clause can only be used on integers, was given map"}
+- {rule: "'%s'.format(['%f'.format([dyn(-255)])]) != ''", expect: 422, says: "error during formatting: fixed-point clause can only be used on doubles, was given int"}
+- {rule: "'%s'.format(['%f'.format([dyn([1])])]) != ''", expect: 422, says: "error during formatting: fixed-point clause can only be used on doubles, was given list"}
+- {rule: "'%s'.format(['%e'.format([dyn(1)])]) != ''", expect: 422, says: "error during formatting: scientific clause can only be used on doubles, was given int"}
+- {rule: "'%s'.format(['%e'.format([dyn(null)])]) != ''", expect: 422, says: "error during formatting: scientific clause can only be used on doubles, was given null_type"}
+- {rule: "'%s'.format(['%e'.format([dyn(ip('::1'))])]) != ''", expect: 422, says: "error during formatting: scientific clause can only be used on doubles, was given net.IP"}
+- {rule: "'%s'.format(['%b'.format([dyn(1.5)])]) != ''", expect: 422, says: "error during formatting: only integers and bools can be formatted as binary, was given double"}
+- {rule: "'%s'.format(['%b'.format([dyn(true)])]) == '1'", expect: ok}
+- {rule: "'%s'.format(['%b'.format([dyn(optional.of(1))])]) != ''", expect: 422, says: "error during formatting: only integers and bools can be formatted as binary, was given optional_type"}
+- {rule: "'%s'.format(['%o'.format([dyn(1.5)])]) != ''", expect: 422, says: "error during formatting: octal clause can only be used on integers, was given double"}
+- {rule: "'%s'.format(['%o'.format([dyn(b'a')])]) != ''", expect: 422, says: "error during formatting: octal clause can only be used on integers, was given bytes"}
+- {rule: "'%s'.format(['%o'.format([dyn(int)])]) != ''", expect: 422, says: "error during formatting: octal clause can only be used on integers, was given type"}
+- {rule: "'%s'.format(['%X'.format([dyn(1.5)])]) != ''", expect: 422, says: "error during formatting: only integers, byte buffers, and strings can be formatted as hex, was given double"}
+- {rule: "'%s'.format(['%X'.format([dyn('hé')])]) == '68C3A9'", expect: ok}
+- {rule: "'%s'.format(['%X'.format([dyn(self.wait)])]) != ''", type: &wait-type {type: object, properties: {wait: {type: string, format: duration}}}, value: &wait {wait: "1h30m"}, expect: 422, says: "error during formatting: only integers, byte buffers, and strings can be formatted as hex, was given google.protobuf.Duration"}
+- {rule: "'%s'.format(['%f'.format([0.125])]) == '0.125000'", expect: ok}
+- {rule: "'%s'.format(['%f'.format([-1.0/0.0])]) == '-∞'", expect: ok}
+- {rule: "'%s'.format(['%.0f'.format([0.125])]) == '0'", expect: ok}
+- {rule: "'%s'.format(['%.0f'.format([-1.0/0.0])]) == '-∞'", expect: ok}
+- {rule: "'%s'.format(['%.2f'.format([0.125])]) == '0.12'", expect: ok}
+- {rule: "'%s'.format(['%.2f'.format([-1.0/0.0])]) == '-∞'", expect: ok}
+- {rule: "'%s'.format(['%.20f'.format([0.125])]) == '0.12500000000000000000'", expect: ok}
+- {rule: "'%s'.format(['%.20f'.format([-1.0/0.0])]) == '-∞'", expect: ok}
+- {rule: "'%s'.format(['%e'.format([0.125])]) == '1.250000×10⁻⁰¹'", expect: ok}
+- {rule: "'%s'.format(['%e'.format([-1.0/0.0])]) == '    -∞'", expect: ok}
+- {rule: "'%s'.format(['%.2e'.format([0.125])]) == '1.250000×10⁻⁰¹'", expect: ok}
+- {rule: "'%s'.format(['%.2e'.format([-1.0/0.0])]) == '-∞'", expect: ok}
+- {rule: "'%s'.format(['%.20e'.format([0.125])]) == '      1.250000×10⁻⁰¹'", expect: ok}
+- {rule: "'%s'.format(['%.20e'.format([-1.0/0.0])]) == '                  -∞'", expect: ok}
+- {rule: "'%s'.format(['%'.format([1])]) != ''", expect: refused, says: "unexpected end of string"}
+- {rule: "'%s'.format([('%'+'').format([1])]) != ''", expect: 422, says: "unexpected end of string"}
+- {rule: "'%s'.format([('a%'+'').format([1])]) != ''", expect: 422, says: "unexpected end of string"}
+- {rule: "'%s'.format([('%.'+'').format([1])]) != ''", expect: 422, says: "could not parse formatting clause: error while parsing precision: could not find end of precision specifier"}
+- {rule: "'%s'.format([('%5d'+'').format([1])]) != ''", expect: 422, says: 'could not parse formatting clause: unrecognized formatting clause "5"'}
+- {rule: "'%s'.format([('%d%d'+'').format([1])]) != ''", expect: 422, says: "index 1 out of range"}
+- {rule: "'%s'.format([size('%.300f'.format([1.5]))]) == '46'", expect: ok}
+- {rule: "'%s'.format([size('%.100000f'.format([1.5]))]) == '162'", expect: ok}
+- {rule: "'%s'.format([[b'\\xff\\n']]) != ''", expect: 422, says: 'error during formatting: could not convert argument "invalid UTF-8 in bytes, cannot convert to string" to string'}
+- {rule: "'%s'.format([b'\\xff']) != ''", expect: 422, says: 'error during formatting: could not convert argument "invalid UTF-8 in bytes, cannot convert to string" to string'}
+- {rule: "'%s'.format([{1.5:1}]) != ''", expect: 422, says: "error during formatting: no formatting function for map key of type double"}
+- {rule: "'%s'.format([[dyn(optional.of(1))]]) != ''", expect: 422, says: "error during formatting: no formatting function for optional_type"}
+- {rule: "'%s'.format([{1:dyn(ip('::'))}]) != ''", expect: 422, says: "error during formatting: no formatting function for net.IP"}
+- {rule: "'%s'.format([[duration('1ms')]]) == '[duration(\"0.001s\")]'", expect: ok}

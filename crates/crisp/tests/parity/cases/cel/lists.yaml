@@ -1,0 +1,31 @@
+# List and set functions.
+cases:
+- {rule: "'%s'.format([[3,1,2].isSorted()]) == 'false'", expect: ok}
+- {rule: "'%s'.format([[3,1,2].min()]) == '1'", expect: ok}
+- {rule: "'%s'.format([[3,1,2].max()]) == '3'", expect: ok}
+- {rule: "'%s'.format([[3,1,2].sum()]) == '6'", expect: ok}
+- {rule: "'%s'.format([self.empty.min()]) != ''", type: &empty-type {type: object, properties: {empty: {type: array, maxItems: 8, items: {type: integer}}}}, value: &empty {empty: []}, expect: 422, says: "min called on empty list"}
+- {rule: "'%s'.format([self.empty.max()]) != ''", type: *empty-type, value: *empty, expect: 422, says: "max called on empty list"}
+- {rule: "'%s'.format([self.empty.sum()]) == '0'", type: *empty-type, value: *empty, expect: ok}
+- {rule: "'%s'.format([[1.5,0.5].max()]) == '1.5'", expect: ok}
+- {rule: "'%s'.format([['b','a'].sum()]) != ''", expect: refused, says: "found no matching overload for 'sum' applied to 'list(string).()'"}
+- {rule: "'%s'.format([[self.wait,self.weeks].isSorted()]) == 'true'", type: &wait-weeks-type {type: object, properties: {wait: {type: string, format: duration}, weeks: {type: string, format: duration}}}, value: &wait-weeks {wait: "1h30m", weeks: "2 weeks 1d"}, expect: ok}
+- {rule: "'%s'.format([[1.0,0.0/0.0,0.5].max()]) == '1'", expect: ok}
+- {rule: "'%s'.format([[self.big,1].sum()]) != ''", type: &big-type {type: object, properties: {big: {type: integer}}}, value: &big {big: 9223372036854775807}, expect: 422, says: "integer overflow"}
+- {rule: "'%s'.format([[1,1].min()]) == '1'", expect: ok}
+- {rule: "'%s'.format([[1,2,1].indexOf(1)]) == '0'", expect: ok}
+- {rule: "'%s'.format([[1,2,1].indexOf(dyn(1.0))]) == '0'", expect: ok}
+- {rule: "'%s'.format([[1,2,1].lastIndexOf(1)]) == '2'", expect: ok}
+- {rule: "'%s'.format([self.empty.indexOf(dyn(1.0))]) == '-1'", type: *empty-type, value: *empty, expect: ok}
+- {rule: "sets.contains([],[])", expect: ok}
+- {rule: "sets.contains([],[2,1])", expect: 422, says: failed rule}
+- {rule: "sets.contains([],[dyn(1.0)])", expect: 422, says: failed rule}
+- {rule: "sets.contains(self.set,[2,1])", type: &set-type {type: object, properties: {set: {type: array, maxItems: 8, x-kubernetes-list-type: set, items: {type: integer}}}}, value: &set {set: [3, 1, 2]}, expect: ok}
+- {rule: "sets.equivalent([],[])", expect: ok}
+- {rule: "sets.equivalent([],[2,1])", expect: 422, says: failed rule}
+- {rule: "sets.equivalent([1,2,2],[])", expect: 422, says: failed rule}
+- {rule: "sets.intersects([],[])", expect: 422, says: failed rule}
+- {rule: "sets.intersects([1,2,2],[2,1])", expect: ok}
+- {rule: "sets.intersects([1,2,2],[dyn(1.0)])", expect: ok}
+- {rule: "'%s'.format([[0.5].filter(x,false).sum()]) == '0'", expect: ok}
+- {rule: "'%s'.format([type([self.wait].filter(x,false).sum())]) == 'google.protobuf.Duration'", type: &wait-type {type: object, properties: {wait: {type: string, format: duration}}}, value: &wait {wait: "1h30m"}, expect: ok}

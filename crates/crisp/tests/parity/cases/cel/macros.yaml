@@ -1,0 +1,102 @@
+# Macros and optional values.
+cases:
+- {rule: "[1,2,3].all(x, x>1)", expect: 422, says: failed rule}
+- {rule: "[1,2,3].all(x, 1/x==1)", expect: 422, says: failed rule}
+- {rule: "[1,2,3].all(x, 1/x==5)", expect: 422, says: failed rule}
+- {rule: "[1,2,3].exists(x, x>1)", expect: ok}
+- {rule: "[1,2,3].exists(x, 1/x==1)", expect: ok}
+- {rule: "[1,2,3].exists(x, 1/x==5)", expect: 422, says: failed rule}
+- {rule: "[1,2,3].exists_one(x, x>1)", expect: 422, says: failed rule}
+- {rule: "[1,2,3].exists_one(x, 1/x==1)", expect: ok}
+- {rule: "[1,2,3].exists_one(x, 1/x==5)", expect: 422, says: failed rule}
+- {rule: "self.empty.all(x, x>1)", type: &empty-type {type: object, properties: {empty: {type: array, maxItems: 8, items: {type: integer}}}}, value: &empty {empty: []}, expect: ok}
+- {rule: "self.empty.all(x, 1/x==1)", type: *empty-type, value: *empty, expect: ok}
+- {rule: "self.empty.exists(x, x>1)", type: *empty-type, value: *empty, expect: 422, says: failed rule}
+- {rule: "self.empty.exists(x, 1/x==5)", type: *empty-type, value: *empty, expect: 422, says: failed rule}
+- {rule: "self.empty.exists_one(x, 1/x==1)", type: *empty-type, value: *empty, expect: 422, says: failed rule}
+- {rule: "[0,1].all(x, x>1)", expect: 422, says: failed rule}
+- {rule: "[0,1].all(x, 1/x==1)", expect: 422, says: "division by zero"}
+- {rule: "[0,1].all(x, 1/x==5)", expect: 422, says: failed rule}
+- {rule: "[0,1].exists(x, 1/x==1)", expect: ok}
+- {rule: "[0,1].exists(x, 1/x==5)", expect: 422, says: "division by zero"}
+- {rule: "[0,1].exists_one(x, x>1)", expect: 422, says: failed rule}
+- {rule: "[0,1].exists_one(x, 1/x==1)", expect: 422, says: "division by zero"}
+- {rule: "[0,1].exists_one(x, 1/x==5)", expect: 422, says: "division by zero"}
+- {rule: "[1,0].all(x, 1/x==1)", expect: 422, says: "division by zero"}
+- {rule: "[1,0].exists(x, x>1)", expect: 422, says: failed rule}
+- {rule: "[1,0].exists(x, 1/x==5)", expect: 422, says: "division by zero"}
+- {rule: "[1,0].exists_one(x, 1/x==1)", expect: 422, says: "division by zero"}
+- {rule: "{1:0}.all(x, x>1)", expect: 422, says: failed rule}
+- {rule: "{1:0}.all(x, 1/x==5)", expect: 422, says: failed rule}
+- {rule: "{1:0}.exists(x, 1/x==1)", expect: ok}
+- {rule: "{1:0}.exists_one(x, x>1)", expect: 422, says: failed rule}
+- {rule: "{1:0}.exists_one(x, 1/x==5)", expect: 422, says: failed rule}
+- {rule: "[1,2].all(k, v, k<v)", expect: ok}
+- {rule: "[1,2].all(k, v, v/k==2)", expect: 422, says: "division by zero"}
+- {rule: "[1,2].exists(k, v, v/k==2)", expect: ok}
+- {rule: "[1,2].existsOne(k, v, k<v)", expect: 422, says: failed rule}
+- {rule: "[1,2].existsOne(k, v, v/k==2)", expect: 422, says: "division by zero"}
+- {rule: "[1,2].exists_one(k, v, v/k==2)", expect: 422, says: "division by zero"}
+- {rule: "{0:1,5:5}.all(k, v, v/k==2)", expect: 422, says: failed rule}
+- {rule: "{0:1,5:5}.exists(k, v, v/k==2)", expect: 422, says: "division by zero"}
+- {rule: "{0:1,5:5}.existsOne(k, v, k<v)", expect: ok}
+- {rule: "{0:1,5:5}.existsOne(k, v, v/k==2)", expect: 422, says: "division by zero"}
+- {rule: "{0:1,5:5}.exists_one(k, v, v/k==2)", expect: 422, says: "division by zero"}
+- {rule: "'%s'.format([self.ints.map(x,x*2)]) == '[2, 4, 6]'", type: &ints-type {type: object, properties: {ints: {type: array, maxItems: 8, items: {type: integer}}}}, value: &ints {ints: [1, 2, 3]}, expect: ok}
+- {rule: "'%s'.format([self.ints.map(x,x>1,x*2)]) == '[4, 6]'", type: *ints-type, value: *ints, expect: ok}
+- {rule: "'%s'.format([self.ints.filter(x,x!=2)]) == '[1, 3]'", type: *ints-type, value: *ints, expect: ok}
+- {rule: "'%s'.format([[0].map(x,1/x)]) != ''", expect: 422, says: "division by zero"}
+- {rule: "'%s'.format([[0,1].filter(x,1/x>0)]) != ''", expect: 422, says: "division by zero"}
+- {rule: "'%s'.format([[0,1].map(x,x>0,1/x)]) == '[1]'", expect: ok}
+- {rule: "'%s'.format([{1:2}.filter(k,true)]) == '[1]'", expect: ok}
+- {rule: "'%s'.format([self.words.transformList(i,v,i>0,v)]) == '[\"a\", \"c\"]'", type: &words-type {type: object, properties: {words: {type: array, maxItems: 8, items: {type: string, maxLength: 16}}}}, value: &words {words: ["b", "a", "c"]}, expect: ok}
+- {rule: "'%s'.format([{1:2}.transformList(k,v,k+v)]) == '[3]'", expect: ok}
+- {rule: "'%s'.format([self.words.transformMap(i,v,v)]) == '{0:\"b\", 1:\"a\", 2:\"c\"}'", type: *words-type, value: *words, expect: ok}
+- {rule: "'%s'.format([self.labels.transformMap(k,v,k=='app',size(v))]) == '{\"app\":3}'", type: &labels-type {type: object, properties: {labels: {type: object, maxProperties: 8, additionalProperties: {type: string, maxLength: 16}}}}, value: &labels {labels: {app: "web", a-b: "c"}}, expect: ok}
+- {rule: "'%s'.format([self.labels.transformMapEntry(k,v,{v:k})]) == '{\"c\":\"a-b\", \"web\":\"app\"}'", type: *labels-type, value: *labels, expect: ok}
+- {rule: "'%s'.format([self.words.transformMapEntry(i,v,i>0,{v:i})]) == '{\"a\":1, \"c\":2}'", type: *words-type, value: *words, expect: ok}
+- {rule: "'%s'.format([self.ints.transformMapEntry(i,v,{'a':v})]) != ''", type: *ints-type, value: *ints, expect: 422, says: "insert failed: key a already exists"}
+- {rule: "'%s'.format([self.ints.transformMapEntry(i,v,{})]) == '{}'", type: *ints-type, value: *ints, expect: ok}
+- {rule: "'%s'.format([[0].transformMap(i,v,1/v)]) != ''", expect: 422, says: "division by zero"}
+- {rule: "'%s'.format([self.ints.map(x,self.ints.map(y,x*y))]) == '[[1, 2, 3], [2, 4, 6], [3, 6, 9]]'", type: *ints-type, value: *ints, expect: ok}
+- {rule: "'%s'.format([self.ints.filter(x,x>1).map(x,x+1).sum()]) == '7'", type: *ints-type, value: *ints, expect: ok}
+- {rule: "'%s'.format([self.?s.orValue('x')]) == 'hello world'", type: &s-type {type: object, properties: {s: {type: string, maxLength: 64}}}, value: &s {s: "hello world"}, expect: ok}
+- {rule: "'%s'.format([self.?absent.orValue('x')]) == 'x'", type: &absent-type {type: object, properties: {absent: {type: string, maxLength: 64}}}, value: &absent {}, expect: ok}
+- {rule: "'%s'.format([self.?absent.value()]) != ''", type: *absent-type, value: *absent, expect: 422, says: "optional.none() dereference"}
+- {rule: "'%s'.format([self.?labels.app.value()]) == 'web'", type: *labels-type, value: *labels, expect: ok}
+- {rule: "self.?labels.x.hasValue()", type: *labels-type, value: *labels, expect: 422, says: failed rule}
+- {rule: "self.?labels.?x.hasValue()", type: *labels-type, value: *labels, expect: 422, says: failed rule}
+- {rule: "self.labels[?'app'].hasValue()", type: *labels-type, value: *labels, expect: ok}
+- {rule: "self.ints[?3].hasValue()", type: *ints-type, value: *ints, expect: 422, says: failed rule}
+- {rule: "self.ints[?-1].hasValue()", type: *ints-type, value: *ints, expect: 422, says: failed rule}
+- {rule: "'%s'.format([self.?ints[1].value()]) == '2'", type: *ints-type, value: *ints, expect: ok}
+- {rule: "self.objects[?9].x.hasValue()", type: &objects-type {type: object, properties: {objects: {type: array, maxItems: 8, items: {type: object, x-kubernetes-preserve-unknown-fields: true, properties: {x: {type: integer, nullable: true}, x-y: {type: integer}}}}}}, value: &objects {objects: [{x: 1}, {x: 1}, {x: 2}, {x: null}, {}, {x-y: 1}, {x: 1, other: 1}, {x: 1, other: 2}]}, expect: 422, says: failed rule}
+- {rule: "has(self.?labels.app)", type: *labels-type, value: *labels, expect: ok}
+- {rule: "has(self.?labels.x)", type: *labels-type, value: *labels, expect: 422, says: failed rule}
+- {rule: "has(self.objects[?9].x)", type: *objects-type, value: *objects, expect: 422, says: failed rule}
+- {rule: "optional.of({'a':1}).a==optional.of(1)", expect: ok}
+- {rule: "optional.of({'a':1}).b.hasValue()", expect: 422, says: failed rule}
+- {rule: "optional.of([1])[?0].hasValue()", expect: ok}
+- {rule: "'%s'.format([self.?absent.or(self.?s).value()]) == 'hello world'", type: &absent-s-type {type: object, properties: {absent: {type: string, maxLength: 64}, s: {type: string, maxLength: 64}}}, value: &absent-s {s: "hello world"}, expect: ok}
+- {rule: "'%s'.format([self.?s.orValue(self.absent)]) == 'hello world'", type: *absent-s-type, value: *absent-s, expect: ok}
+- {rule: "'%s'.format([self.?i.optMap(x,x+1).value()]) == '4'", type: &i-type {type: object, properties: {i: {type: integer}}}, value: &i {i: 3}, expect: ok}
+- {rule: "self.?i.optFlatMap(x,self.ints[?x]).hasValue()", type: &i-ints-type {type: object, properties: {i: {type: integer}, ints: {type: array, maxItems: 8, items: {type: integer}}}}, value: &i-ints {i: 3, ints: [1, 2, 3]}, expect: 422, says: failed rule}
+- {rule: "'%s'.format([self.?zero.optFlatMap(x,self.ints[?x]).value()]) == '1'", type: &ints-zero-type {type: object, properties: {ints: {type: array, maxItems: 8, items: {type: integer}}, zero: {type: integer}}}, value: &ints-zero {ints: [1, 2, 3], zero: 0}, expect: ok}
+- {rule: "self.?i.optMap(x,x/0).hasValue()", type: *i-type, value: *i, expect: 422, says: "division by zero"}
+- {rule: "'%s'.format([[?self.?s,?self.?absent,'x']]) != ''", type: *absent-s-type, expect: refused, says: "error during formatting: string clause can only be used on strings, bools, bytes, ints, doubles, maps, lists, types, durations, and timestamps, was given optional_type"}
+- {rule: "optional.of(1)==optional.none()", expect: 422, says: failed rule}
+- {rule: "optional.of(1)!=optional.of(2)", expect: ok}
+- {rule: "optional.of(optional.none()).hasValue()", expect: ok}
+- {rule: "'%s'.format([self.ints.last().value()]) == '3'", type: *ints-type, value: *ints, expect: ok}
+- {rule: "self.empty.first().hasValue()", type: *empty-type, value: *empty, expect: 422, says: failed rule}
+- {rule: "self.empty.last().hasValue()", type: *empty-type, value: *empty, expect: 422, says: failed rule}
+- {rule: "'%s'.format([optional.unwrap([self.?s,self.?absent])]) == '[\"hello world\"]'", type: *absent-s-type, value: *absent-s, expect: ok}
+- {rule: "'%s'.format([[self.?absent].unwrapOpt()]) == '[]'", type: *absent-type, value: *absent, expect: ok}
+- {rule: "optional.of(1).value()==1", expect: ok}
+- {rule: "optional.none()[?1/self.zero].hasValue()", type: &zero-type {type: object, properties: {zero: {type: integer}}}, value: &zero {zero: 0}, expect: 422, says: failed rule}
+- {rule: "optional.ofNonZeroValue(0).hasValue()", expect: 422, says: failed rule}
+- {rule: "optional.ofNonZeroValue(0.0).hasValue()", expect: 422, says: failed rule}
+- {rule: "optional.ofNonZeroValue(b'').hasValue()", expect: 422, says: failed rule}
+- {rule: "optional.ofNonZeroValue([]).hasValue()", expect: 422, says: failed rule}
+- {rule: "optional.ofNonZeroValue(duration('0s')).hasValue()", expect: 422, says: failed rule}
+- {rule: "optional.ofNonZeroValue(optional.none()).hasValue()", expect: ok}

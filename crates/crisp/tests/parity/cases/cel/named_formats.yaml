@@ -1,0 +1,31 @@
+# The named formats.
+cases:
+- {rule: "'%s'.format([format.dns1123Label().validate('a-b').orValue([])]) == '[]'", expect: ok}
+- {rule: "'%s'.format([format.dns1123Label().validate('aaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaa').orValue([])]) == '[\"must be no more than 63 characters\"]'", expect: ok}
+- {rule: "'%s'.format([format.dns1123Subdomain().validate('a-b').orValue([])]) == '[]'", expect: ok}
+- {rule: "'%s'.format([format.dns1123Subdomain().validate('x/y').orValue([])]) == \"[\\\"a lowercase RFC 1123 subdomain must consist of lower case alphanumeric characters, '-' or '.', and must start and end with an alphanumeric character (e.g. 'example.com', regex used for validation is '[a-z0-9]([-a-z0-9]*[a-z0-9])?(\\\\\\\\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*')\\\"]\"", expect: ok}
+- {rule: "'%s'.format([format.dns1035Label().validate('a-b').orValue([])]) == '[]'", expect: ok}
+- {rule: "'%s'.format([format.dns1035Label().validate('').orValue([])]) == \"[\\\"a DNS-1035 label must consist of lower case alphanumeric characters or '-', start with an alphabetic character, and end with an alphanumeric character (e.g. 'my-name',  or 'abc-123', regex used for validation is '[a-z]([-a-z0-9]*[a-z0-9])?')\\\"]\"", expect: ok}
+- {rule: "'%s'.format([format.qualifiedName().validate('a-b').orValue([])]) == '[]'", expect: ok}
+- {rule: "'%s'.format([format.qualifiedName().validate('-').orValue([])]) == \"[\\\"name part must consist of alphanumeric characters, '-', '_' or '.', and must start and end with an alphanumeric character (e.g. 'MyName',  or 'my.name',  or '123-abc', regex used for validation is '([A-Za-z0-9][-A-Za-z0-9_.]*)?[A-Za-z0-9]')\\\"]\"", expect: ok}
+- {rule: "'%s'.format([format.dns1123LabelPrefix().validate('a-b').orValue([])]) == '[]'", expect: ok}
+- {rule: "'%s'.format([format.dns1123LabelPrefix().validate('A-').orValue([])]) == '[]'", expect: ok}
+- {rule: "'%s'.format([format.dns1123SubdomainPrefix().validate('a-b').orValue([])]) == '[]'", expect: ok}
+- {rule: "'%s'.format([format.dns1123SubdomainPrefix().validate('a.b').orValue([])]) == '[]'", expect: ok}
+- {rule: "'%s'.format([format.dns1035LabelPrefix().validate('a-b').orValue([])]) == '[]'", expect: ok}
+- {rule: "'%s'.format([format.dns1035LabelPrefix().validate('1a').orValue([])]) == \"[\\\"a DNS-1035 label must consist of lower case alphanumeric characters or '-', start with an alphabetic character, and end with an alphanumeric character (e.g. 'my-name',  or 'abc-123', regex used for validation is '[a-z]([-a-z0-9]*[a-z0-9])?')\\\"]\"", expect: ok}
+- {rule: "'%s'.format([format.labelValue().validate('a-b').orValue([])]) == '[]'", expect: ok}
+- {rule: "'%s'.format([format.labelValue().validate('aaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaa').orValue([])]) == '[\"must be no more than 63 characters\"]'", expect: ok}
+- {rule: "'%s'.format([format.uri().validate('https://a').orValue([])]) == '[]'", expect: ok}
+- {rule: "'%s'.format([format.uuid().validate('123e4567-e89b-12d3-a456-426614174000').orValue([])]) == '[]'", expect: ok}
+- {rule: "'%s'.format([format.uuid().validate('123e4567-e89b-12d3-a456-426614174000-').orValue([])]) == '[\"does not match the UUID format\"]'", expect: ok}
+- {rule: "'%s'.format([format.byte().validate('aGk=').orValue([])]) == '[]'", expect: ok}
+- {rule: "'%s'.format([format.byte().validate('a===').orValue([])]) == '[\"invalid base64\"]'", expect: ok}
+- {rule: "'%s'.format([format.date().validate('2024-02-29').orValue([])]) == '[]'", expect: ok}
+- {rule: "'%s'.format([format.datetime().validate('2024-01-01T00:00:00Z').orValue([])]) == '[]'", expect: ok}
+- {rule: "'%s'.format([format.datetime().validate('2024-01-01T00:00:00.Z').orValue([])]) == '[\"invalid datetime\"]'", expect: ok}
+- {rule: "format.named('uuid').hasValue()", expect: ok}
+- {rule: "format.named('nope').hasValue()", expect: 422, says: failed rule}
+- {rule: "format.named('uri').value()==format.uri()", expect: ok}
+- {rule: "format.uri()==format.uuid()", expect: 422, says: failed rule}
+- {rule: "format.nope()==1", expect: refused, says: "undeclared reference to 'format' (in container '')"}

@@ -1,0 +1,42 @@
+# IP addresses and CIDR ranges.
+cases:
+- {rule: "'%s'.format([[ip('1.2.3.4')].map(a,[string(a),a.family(),a.isUnspecified(),a.isLoopback(),a.isLinkLocalUnicast(),a.isLinkLocalMulticast(),a.isGlobalUnicast()])]) == '[[\"1.2.3.4\", 4, false, false, false, false, true]]'", expect: ok}
+- {rule: "'%s'.format([[ip('10.0.0.1')].map(a,[string(a),a.family(),a.isUnspecified(),a.isLoopback(),a.isLinkLocalUnicast(),a.isLinkLocalMulticast(),a.isGlobalUnicast()])]) == '[[\"10.0.0.1\", 4, false, false, false, false, true]]'", expect: ok}
+- {rule: "'%s'.format([[ip('2001:DB8::1')].map(a,[string(a),a.family(),a.isUnspecified(),a.isLoopback(),a.isLinkLocalUnicast(),a.isLinkLocalMulticast(),a.isGlobalUnicast()])]) == '[[\"2001:db8::1\", 6, false, false, false, false, true]]'", expect: ok}
+- {rule: "ip.isCanonical('ff05::1')", expect: ok}
+- {rule: "ip.isCanonical('2001:DB8::1')", expect: 422, says: failed rule}
+- {rule: "ip.isCanonical('1.2.3')", expect: 422, says: 'IP Address "1.2.3" parse error during conversion from string: ParseAddr("1.2.3"): IPv4 address too short'}
+- {rule: "'%s'.format([string(ip('1.2.3'))]) != ''", expect: 422, says: 'IP Address "1.2.3" parse error during conversion from string: ParseAddr("1.2.3"): IPv4 address too short'}
+- {rule: "'%s'.format([string(ip('1.2.3.4.5'))]) != ''", expect: 422, says: 'IP Address "1.2.3.4.5" parse error during conversion from string: ParseAddr("1.2.3.4.5"): IPv4 address too long'}
+- {rule: "'%s'.format([string(ip('01.2.3.4'))]) != ''", expect: 422, says: 'IP Address "01.2.3.4" parse error during conversion from string: ParseAddr("01.2.3.4"): IPv4 field has octet with leading zero'}
+- {rule: "'%s'.format([string(ip('1.2.3.256'))]) != ''", expect: 422, says: 'IP Address "1.2.3.256" parse error during conversion from string: ParseAddr("1.2.3.256"): IPv4 field has value >255'}
+- {rule: "'%s'.format([string(ip('1..2.3'))]) != ''", expect: 422, says: 'IP Address "1..2.3" parse error during conversion from string: ParseAddr("1..2.3"): IPv4 field must have at least one digit (at ".2.3")'}
+- {rule: "'%s'.format([string(ip('1.2.3.x'))]) != ''", expect: 422, says: 'IP Address "1.2.3.x" parse error during conversion from string: ParseAddr("1.2.3.x"): unexpected character (at "x")'}
+- {rule: "'%s'.format([string(ip('abc'))]) != ''", expect: 422, says: 'IP Address "abc" parse error during conversion from string: ParseAddr("abc"): unable to parse IP'}
+- {rule: "'%s'.format([string(ip('%a'))]) != ''", expect: 422, says: 'IP Address "%a" parse error during conversion from string: ParseAddr("%a"): missing IPv6 address'}
+- {rule: "'%s'.format([string(ip('::ffff:1.2.3.4'))]) != ''", expect: 422, says: 'IPv4-mapped IPv6 address "::ffff:1.2.3.4" is not allowed'}
+- {rule: "'%s'.format([string(ip('fe80::1%eth0'))]) != ''", expect: 422, says: 'IP address "fe80::1%eth0" with zone value is not allowed'}
+- {rule: "'%s'.format([string(ip('fe80::1%'))]) != ''", expect: 422, says: 'IP Address "fe80::1%" parse error during conversion from string: ParseAddr("fe80::1%"): zone must be a non-empty string'}
+- {rule: "'%s'.format([string(ip('1:2'))]) != ''", expect: 422, says: 'IP Address "1:2" parse error during conversion from string: ParseAddr("1:2"): address string too short'}
+- {rule: "'%s'.format([string(ip(':::'))]) != ''", expect: 422, says: 'IP Address ":::" parse error during conversion from string: ParseAddr(":::"): each colon-separated field must have at least one digit (at ":")'}
+- {rule: "'%s'.format([string(ip('1:2:3:4:5:6:7::8'))]) != ''", expect: 422, says: 'IP Address "1:2:3:4:5:6:7::8" parse error during conversion from string: ParseAddr("1:2:3:4:5:6:7::8"): the :: must expand to at least one field of zeros'}
+- {rule: "'%s'.format([string(ip('::1.2.3'))]) != ''", expect: 422, says: 'IP Address "::1.2.3" parse error during conversion from string: ParseAddr("::1.2.3"): IPv4 address too short'}
+- {rule: "isIP('1.2.3.4')", expect: ok}
+- {rule: "isIP('::ffff:1.2.3.4')", expect: 422, says: failed rule}
+- {rule: "'%s'.format([[cidr('10.1.2.3/8')].map(c,[string(c),string(c.ip()),c.prefixLength(),string(c.masked())])]) == '[[\"10.1.2.3/8\", \"10.1.2.3\", 8, \"10.0.0.0/8\"]]'", expect: ok}
+- {rule: "'%s'.format([[cidr('1.2.3.4/33')].map(c,[string(c),string(c.ip()),c.prefixLength(),string(c.masked())])]) != ''", expect: 422, says: 'network address parse error during conversion from string: network address parse error during conversion from string: netip.ParsePrefix("1.2.3.4/33"): prefix length out of range'}
+- {rule: "'%s'.format([[cidr('1.2.3.4')].map(c,[string(c),string(c.ip()),c.prefixLength(),string(c.masked())])]) != ''", expect: 422, says: "network address parse error during conversion from string: network address parse error during conversion from string: netip.ParsePrefix(\"1.2.3.4\"): no '/'"}
+- {rule: "'%s'.format([[cidr('2001:db8::1/33')].map(c,[string(c),string(c.ip()),c.prefixLength(),string(c.masked())])]) == '[[\"2001:db8::1/33\", \"2001:db8::1\", 33, \"2001:db8::/33\"]]'", expect: ok}
+- {rule: "'%s'.format([[cidr('::ffff:1.2.3.4/100')].map(c,[string(c),string(c.ip()),c.prefixLength(),string(c.masked())])]) != ''", expect: 422, says: 'network address parse error during conversion from string: IPv4-mapped IPv6 address "::ffff:1.2.3.4/100" is not allowed'}
+- {rule: "cidr('10.1.2.3/8').containsIP('10.9.9.9')", expect: ok}
+- {rule: "cidr('10.1.2.3/8').containsIP(ip('11.0.0.0'))", expect: 422, says: failed rule}
+- {rule: "cidr('10.1.2.3/8').containsIP('::1')", expect: 422, says: failed rule}
+- {rule: "cidr('10.1.2.3/8').containsIP('x')", expect: 422, says: "no such overload"}
+- {rule: "cidr('10.1.2.3/8').containsCIDR('10.0.0.0/8')", expect: ok}
+- {rule: "cidr('10.1.2.3/8').containsCIDR(cidr('10.0.0.0/7'))", expect: 422, says: failed rule}
+- {rule: "cidr('10.1.2.3/8').containsCIDR('x')", expect: 422, says: "network address parse error during conversion from string: network address parse error during conversion from string: netip.ParsePrefix(\"x\"): no '/'"}
+- {rule: "cidr('::/0').containsIP(ip('11.0.0.0'))", expect: 422, says: failed rule}
+- {rule: "isCIDR('10.0.0.1/8')", expect: ok}
+- {rule: "isCIDR('10.0.0.1')", expect: 422, says: failed rule}
+- {rule: "ip('::1').isCanonical()", expect: refused, says: "undeclared reference to 'isCanonical' (in container '')"}
+- {rule: "ip('::1')<ip('::2')", expect: refused, says: "found no matching overload for '_<_' applied to '(net.IP, net.IP)'"}

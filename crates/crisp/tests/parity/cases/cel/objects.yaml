@@ -1,0 +1,45 @@
+# How a rule sees the fields of a schema.
+cases:
+- {rule: "'%s'.format([self.whole]) == '2'", type: &whole-type {type: object, properties: {whole: {type: number}}}, value: &whole {whole: 2}, expect: ok}
+- {rule: "type(self.whole)==double", type: *whole-type, value: *whole, expect: ok}
+- {rule: "'%s'.format([self.raw]) == 'hi'", type: &raw-type {type: object, properties: {raw: {type: string, format: byte, maxLength: 64}}}, value: &raw {raw: "aGk="}, expect: ok}
+- {rule: "'%s'.format([self.weeks]) == '1296000s'", type: &weeks-type {type: object, properties: {weeks: {type: string, format: duration}}}, value: &weeks {weeks: "2 weeks 1d"}, expect: ok}
+- {rule: "'%s'.format([self.a__dash__b]) == '1'", type: &ab-type {type: object, properties: {a-b: {type: integer}}}, value: &ab {a-b: 1}, expect: ok}
+- {rule: "'%s'.format([self.a__slash__b]) == '3'", type: &aslashb-type {type: object, properties: {"a/b": {type: integer}}}, value: &aslashb {"a/b": 3}, expect: ok}
+- {rule: "'%s'.format([self.a__b]) != ''", type: &a__b-type {type: object, properties: {a__b: {type: integer}}}, expect: refused, says: "undefined field 'a__b'"}
+- {rule: "has(self.s)", type: &s-type {type: object, properties: {s: {type: string, maxLength: 64}}}, value: &s {s: "hello world"}, expect: ok}
+- {rule: "has(self.absent)", type: &absent-type {type: object, properties: {absent: {type: string, maxLength: 64}}}, value: &absent {}, expect: 422, says: failed rule}
+- {rule: "has(self.namespace)", type: &namespace-type {type: object, properties: {namespace: {type: string, maxLength: 64}}}, value: &namespace {namespace: "shop"}, expect: ok}
+- {rule: "has(self.labels.x)", type: &labels-type {type: object, properties: {labels: {type: object, maxProperties: 8, additionalProperties: {type: string, maxLength: 16}}}}, value: &labels {labels: {app: "web", a-b: "c"}}, expect: 422, says: failed rule}
+- {rule: "self.absent==''", type: *absent-type, value: *absent, expect: 422, says: "no such key: absent"}
+- {rule: "self.labels.x==''", type: *labels-type, value: *labels, expect: 422, says: "no such key: x"}
+- {rule: "'%s'.format([self.labels.a__dash__b]) == 'a__dash__b'", type: *labels-type, value: *labels, expect: ok}
+- {rule: "self.gaps.b==1", type: &gaps-type {type: object, properties: {gaps: {type: object, maxProperties: 8, additionalProperties: {type: integer, nullable: true}}}}, value: &gaps {gaps: {a: 1, b: null}}, expect: 422, says: failed rule}
+- {rule: "self.gaps.b+1==1", type: *gaps-type, value: *gaps, expect: 422, says: "no such overload: _+_"}
+- {rule: "type(self.gaps.b)==null_type", type: *gaps-type, value: *gaps, expect: ok}
+- {rule: "self.holes.all(x,x>0)", type: &holes-type {type: object, properties: {holes: {type: array, maxItems: 8, items: {type: integer, nullable: true}}}}, value: &holes {holes: [1, null]}, expect: 422, says: "no such overload: _>_"}
+- {rule: "self.holes.sum()==1", type: *holes-type, value: *holes, expect: 422, says: "no such overload"}
+- {rule: "self.gaps.?b.hasValue()", type: *gaps-type, value: *gaps, expect: ok}
+- {rule: "self.?nothing.hasValue()", type: &nothing-type {type: object, properties: {nothing: {type: string, maxLength: 64, nullable: true}}}, value: &nothing {nothing: null}, expect: 422, says: failed rule}
+- {rule: "'b' in self.gaps", type: *gaps-type, value: *gaps, expect: ok}
+- {rule: "[1,2,3]==self.set", type: &set-type {type: object, properties: {set: {type: array, maxItems: 8, x-kubernetes-list-type: set, items: {type: integer}}}}, value: &set {set: [3, 1, 2]}, expect: 422, says: failed rule}
+- {rule: "self.ints==self.set", type: &ints-set-type {type: object, properties: {ints: {type: array, maxItems: 8, items: {type: integer}}, set: {type: array, maxItems: 8, x-kubernetes-list-type: set, items: {type: integer}}}}, value: &ints-set {ints: [1, 2, 3], set: [3, 1, 2]}, expect: 422, says: failed rule}
+- {rule: "self.set==[1,2]", type: *set-type, value: *set, expect: 422, says: failed rule}
+- {rule: "'%s'.format([self.set+self.ints]) == '[3, 1, 2]'", type: *ints-set-type, value: *ints-set, expect: ok}
+- {rule: "'%s'.format([self.set+[5,5]]) == '[3, 1, 2, 5]'", type: *set-type, value: *set, expect: ok}
+- {rule: "'%s'.format([self.set+[4]+[4]]) == '[3, 1, 2, 4]'", type: *set-type, value: *set, expect: ok}
+- {rule: "self.groups[0]==self.groups[2]", type: &groups-type {type: object, properties: {groups: {type: array, maxItems: 4, items: {type: array, maxItems: 4, x-kubernetes-list-type: map, x-kubernetes-list-map-keys: ["k"], items: {type: object, required: ["k"], properties: {k: {type: string, maxLength: 8}, v: {type: integer}}}}}}}, value: &groups {groups: [[{k: "a", v: 1}, {k: "b", v: 2}], [{k: "b", v: 2}, {k: "a", v: 1}], [{k: "b", v: 5}, {k: "c", v: 3}]]}, expect: 422, says: failed rule}
+- {rule: "self.groups[0]+self.groups[2]==self.groups[1]+self.groups[2]", type: *groups-type, value: *groups, expect: ok}
+- {rule: "self.groups[0]==self.groups[1].map(e,e)", type: *groups-type, value: *groups, expect: ok}
+- {rule: "self.groups[0].map(e,e)==self.groups[1]", type: *groups-type, value: *groups, expect: 422, says: failed rule}
+- {rule: "'%s'.format([self.groups.indexOf(self.groups[1])]) == '0'", type: *groups-type, value: *groups, expect: ok}
+- {rule: "self.objects[0]==self.objects[2]", type: &objects-type {type: object, properties: {objects: {type: array, maxItems: 8, items: {type: object, x-kubernetes-preserve-unknown-fields: true, properties: {x: {type: integer, nullable: true}, x-y: {type: integer}}}}}}, value: &objects {objects: [{x: 1}, {x: 1}, {x: 2}, {x: null}, {}, {x-y: 1}, {x: 1, other: 1}, {x: 1, other: 2}]}, expect: 422, says: failed rule}
+- {rule: "self.objects[0]==self.objects[3]", type: *objects-type, value: *objects, expect: 422, says: failed rule}
+- {rule: "self.objects[0]==self.objects[5]", type: *objects-type, value: *objects, expect: 422, says: failed rule}
+- {rule: "self.objects[0]==self.objects[6]", type: *objects-type, value: *objects, expect: 422, says: failed rule}
+- {rule: "self.objects[4].x__dash__y==1", type: *objects-type, value: *objects, expect: 422, says: "no such key: x__dash__y"}
+- {rule: "'%s'.format([self.labels]) == '{\"a-b\":\"c\", \"app\":\"web\"}'", type: *labels-type, value: *labels, expect: ok}
+- {rule: "{'app':'web','a-b':'c'}==self.labels", type: *labels-type, value: *labels, expect: ok}
+- {rule: "self.gaps==self.gaps", type: *gaps-type, value: *gaps, expect: ok}
+- {rule: "optional.ofNonZeroValue(self.empty).hasValue()", type: &empty-type {type: object, properties: {empty: {type: array, maxItems: 8, items: {type: integer}}}}, value: &empty {empty: []}, expect: ok}
+- {rule: "optional.ofNonZeroValue(self.objects[4]).hasValue()", type: *objects-type, value: *objects, expect: ok}

@@ -1,0 +1,62 @@
+# Operators.
+cases:
+- {rule: "'%s'.format([9223372036854775807 + -1]) == '9223372036854775806'", expect: ok}
+- {rule: "'%s'.format([9223372036854775807 + 2]) != ''", expect: 422, says: "integer overflow"}
+- {rule: "'%s'.format([9223372036854775807 - -1]) != ''", expect: 422, says: "integer overflow"}
+- {rule: "'%s'.format([9223372036854775807 * -1]) == '-9223372036854775807'", expect: ok}
+- {rule: "'%s'.format([9223372036854775807 * 0]) == '0'", expect: ok}
+- {rule: "'%s'.format([9223372036854775807 * 2]) != ''", expect: 422, says: "integer overflow"}
+- {rule: "'%s'.format([9223372036854775807 / -1]) == '-9223372036854775807'", expect: ok}
+- {rule: "'%s'.format([9223372036854775807 / 0]) != ''", expect: 422, says: "division by zero"}
+- {rule: "'%s'.format([9223372036854775807 % -1]) == '0'", expect: ok}
+- {rule: "'%s'.format([9223372036854775807 % 0]) != ''", expect: 422, says: "modulus by zero"}
+- {rule: "'%s'.format([9223372036854775807 % 2]) == '1'", expect: ok}
+- {rule: "'%s'.format([-9223372036854775808 * -1]) != ''", expect: 422, says: "integer overflow"}
+- {rule: "'%s'.format([-9223372036854775808 % 0]) != ''", expect: 422, says: "modulus by zero"}
+- {rule: "'%s'.format([-7 - 2]) == '-9'", expect: ok}
+- {rule: "'%s'.format([-7 % -1]) == '0'", expect: ok}
+- {rule: "'%s'.format([18446744073709551615u + 2u]) != ''", expect: 422, says: "unsigned integer overflow"}
+- {rule: "'%s'.format([18446744073709551615u * 0u]) == '0'", expect: ok}
+- {rule: "'%s'.format([1u + 2u]) == '3'", expect: ok}
+- {rule: "'%s'.format([1u % 0u]) != ''", expect: 422, says: "modulus by zero"}
+- {rule: "'%s'.format([1.5 * 1e308]) == '1.5e+308'", expect: ok}
+- {rule: "'%s'.format([-1e308 * 0.0]) == '-0'", expect: ok}
+- {rule: "1 < 1", expect: 422, says: failed rule}
+- {rule: "1 < 2u", expect: ok}
+- {rule: "1 <= 1", expect: ok}
+- {rule: "1 <= 0.5", expect: 422, says: failed rule}
+- {rule: "1 > 1", expect: 422, says: failed rule}
+- {rule: "1 > 0.5", expect: ok}
+- {rule: "1 >= 1", expect: ok}
+- {rule: "1 >= 2u", expect: 422, says: failed rule}
+- {rule: "1u <= 0.5", expect: 422, says: failed rule}
+- {rule: "1.0 < 1", expect: 422, says: failed rule}
+- {rule: "1.0 > 2u", expect: 422, says: failed rule}
+- {rule: "true && true", expect: ok}
+- {rule: "true && false", expect: 422, says: failed rule}
+- {rule: "true && self.absent==''", type: &absent-type {type: object, properties: {absent: {type: string, maxLength: 64}}}, value: &absent {}, expect: 422, says: "no such key: absent"}
+- {rule: "true || true", expect: ok}
+- {rule: "true || self.absent==''", type: *absent-type, value: *absent, expect: ok}
+- {rule: "false && self.absent==''", type: *absent-type, value: *absent, expect: 422, says: failed rule}
+- {rule: "false || true", expect: ok}
+- {rule: "false || false", expect: 422, says: failed rule}
+- {rule: "false || self.absent==''", type: *absent-type, value: *absent, expect: 422, says: "no such key: absent"}
+- {rule: "1/self.zero==1 && false", type: &zero-type {type: object, properties: {zero: {type: integer}}}, value: &zero {zero: 0}, expect: 422, says: failed rule}
+- {rule: "1/self.zero==1 || false", type: *zero-type, value: *zero, expect: 422, says: "division by zero"}
+- {rule: "1.0%1.0==0.0", expect: refused, says: "found no matching overload for '_%_' applied to '(double, double)'"}
+- {rule: "0.0/0.0!=0.0/0.0", expect: ok}
+- {rule: "1<0.0/0.0", expect: 422, says: "NaN values cannot be ordered"}
+- {rule: "'é'>'z'", expect: ok}
+- {rule: "2 in [1,2]", expect: ok}
+- {rule: "3 in [1,2]", expect: 422, says: failed rule}
+- {rule: "1/self.zero in [1]", type: *zero-type, value: *zero, expect: 422, says: "division by zero"}
+- {rule: "[1,2][-1]==1", expect: 422, says: "index out of bounds: -1"}
+- {rule: "[1,2][2]==1", expect: 422, says: "index out of bounds: 2"}
+- {rule: "{1:2}[2]==1", expect: 422, says: "no such key: 2"}
+- {rule: "{'a':1}['b']==1", expect: 422, says: "no such key: b"}
+- {rule: "{true:1}[false]==1", expect: 422, says: "no such key: false"}
+- {rule: "{1.5:1}[2.5]==1", expect: 422, says: "no such key: 2.5"}
+- {rule: "size({[1]:1})==1", expect: ok}
+- {rule: "size({null:1})==1", expect: ok}
+- {rule: "true?true:1/self.zero==1", type: *zero-type, value: *zero, expect: ok}
+- {rule: "1/self.zero==1?true:true", type: *zero-type, value: *zero, expect: 422, says: "division by zero"}

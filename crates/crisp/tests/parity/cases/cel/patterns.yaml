@@ -1,0 +1,43 @@
+# Regular expressions.
+cases:
+- {rule: "'a'.matches('(')", expect: refused, says: "invalid matches argument"}
+- {rule: "matches('a','(')", expect: refused, says: "error parsing regexp: missing closing ): `(`"}
+- {rule: "'%s'.format(['ab a.b aab-12 ٣é Kα\\v\\nx\\n'.findAll(r'''\\d+''')]) == '[\"12\"]'", expect: ok}
+- {rule: "'%s'.format(['ab a.b aab-12 ٣é Kα\\v\\nx\\n'.findAll(r'''\\s''')]) == \"[\\\" \\\", \\\" \\\", \\\" \\\", \\\" \\\", \\\"\\\\n\\\", \\\"\\\\n\\\"]\"", expect: ok}
+- {rule: "'%s'.format(['ab a.b aab-12 ٣é Kα\\v\\nx\\n'.findAll(r'''\\PL+''')]) == \"[\\\" \\\", \\\".\\\", \\\" \\\", \\\"-12 ٣\\\", \\\" \\\", \\\"\\\\v\\\\n\\\", \\\"\\\\n\\\"]\"", expect: ok}
+- {rule: "'%s'.format(['ab a.b aab-12 ٣é Kα\\v\\nx\\n'.findAll(r'''\\pC''')]) == \"[\\\"\\\\v\\\", \\\"\\\\n\\\", \\\"\\\\n\\\"]\"", expect: ok}
+- {rule: "'%s'.format(['ab a.b aab-12 ٣é Kα\\v\\nx\\n'.findAll(r'''\\p{Foo}''')]) != ''", expect: refused, says: 'error parsing regexp: invalid character class range: `\p{Foo}`'}
+- {rule: "'%s'.format(['ab a.b aab-12 ٣é Kα\\v\\nx\\n'.findAll(r'''[^]a]+''')]) == \"[\\\"b \\\", \\\".b \\\", \\\"b-12 ٣é Kα\\\\v\\\\nx\\\\n\\\"]\"", expect: ok}
+- {rule: "'%s'.format(['ab a.b aab-12 ٣é Kα\\v\\nx\\n'.findAll(r'''[]''')]) != ''", expect: refused, says: "error parsing regexp: missing closing ]: `[]`"}
+- {rule: "'%s'.format(['ab a.b aab-12 ٣é Kα\\v\\nx\\n'.findAll(r'''[a&&b]+''')]) == '[\"ab\", \"a\", \"b\", \"aab\"]'", expect: ok}
+- {rule: "'%s'.format(['ab a.b aab-12 ٣é Kα\\v\\nx\\n'.findAll(r'''[\\b]''')]) != ''", expect: refused, says: 'error parsing regexp: invalid escape sequence: `\b`'}
+- {rule: "'%s'.format(['ab a.b aab-12 ٣é Kα\\v\\nx\\n'.findAll(r'''\\Qa.b\\E''')]) == '[\"a.b\"]'", expect: ok}
+- {rule: "'%s'.format(['ab a.b aab-12 ٣é Kα\\v\\nx\\n'.findAll(r'''\\Q\\E*''')]) != ''", expect: refused, says: "error parsing regexp: missing argument to repetition operator: `*`"}
+- {rule: "'%s'.format(['ab a.b aab-12 ٣é Kα\\v\\nx\\n'.findAll(r'''(?i:K)''')]) == '[\"K\"]'", expect: ok}
+- {rule: "'%s'.format(['ab a.b aab-12 ٣é Kα\\v\\nx\\n'.findAll(r'''^x$''')]) == '[]'", expect: ok}
+- {rule: "'%s'.format(['ab a.b aab-12 ٣é Kα\\v\\nx\\n'.findAll(r'''(?x)a''')]) != ''", expect: refused, says: "error parsing regexp: invalid or unsupported Perl syntax: `(?x`"}
+- {rule: "'%s'.format(['ab a.b aab-12 ٣é Kα\\v\\nx\\n'.findAll(r'''(?P<n>a)''')]) == '[\"a\", \"a\", \"a\", \"a\"]'", expect: ok}
+- {rule: "'%s'.format(['ab a.b aab-12 ٣é Kα\\v\\nx\\n'.findAll(r'''(?P<>a)''')]) != ''", expect: refused, says: "error parsing regexp: invalid named capture: `(?P<>`"}
+- {rule: "'%s'.format(['ab a.b aab-12 ٣é Kα\\v\\nx\\n'.findAll(r''')''')]) != ''", expect: refused, says: "error parsing regexp: unexpected ): `)`"}
+- {rule: "'%s'.format(['ab a.b aab-12 ٣é Kα\\v\\nx\\n'.findAll(r'''a**''')]) != ''", expect: refused, says: "error parsing regexp: invalid nested repetition operator: `**`"}
+- {rule: "'%s'.format(['ab a.b aab-12 ٣é Kα\\v\\nx\\n'.findAll(r'''$+''')]) == '[\"\"]'", expect: ok}
+- {rule: "'%s'.format(['ab a.b aab-12 ٣é Kα\\v\\nx\\n'.findAll(r'''a{1,2}?''')]) == '[\"a\", \"a\", \"a\", \"a\"]'", expect: ok}
+- {rule: "'%s'.format(['ab a.b aab-12 ٣é Kα\\v\\nx\\n'.findAll(r'''a{2,1}''')]) != ''", expect: refused, says: "error parsing regexp: invalid repeat count: `{2,1}`"}
+- {rule: "'%s'.format(['ab a.b aab-12 ٣é Kα\\v\\nx\\n'.findAll(r'''a{''')]) == '[]'", expect: ok}
+- {rule: "'%s'.format(['ab a.b aab-12 ٣é Kα\\v\\nx\\n'.findAll(r'''a{0}''')]) == '[\"\", \"\", \"\", \"\", \"\", \"\", \"\", \"\", \"\", \"\", \"\", \"\", \"\", \"\", \"\", \"\", \"\", \"\", \"\", \"\", \"\", \"\", \"\", \"\"]'", expect: ok}
+- {rule: "'%s'.format(['ab a.b aab-12 ٣é Kα\\v\\nx\\n'.findAll(r'''\\x{61}''')]) == '[\"a\", \"a\", \"a\", \"a\"]'", expect: ok}
+- {rule: "'%s'.format(['ab a.b aab-12 ٣é Kα\\v\\nx\\n'.findAll(r'''\\a''')]) == '[]'", expect: ok}
+- {rule: "'%s'.format(['ab a.b aab-12 ٣é Kα\\v\\nx\\n'.findAll(r'''\\>''')]) == '[]'", expect: ok}
+- {rule: "'%s'.format(['ab a.b aab-12 ٣é Kα\\v\\nx\\n'.findAll(r'''\\''')]) != ''", expect: refused, says: "error parsing regexp: trailing backslash at end of expression: ``"}
+- {rule: "'%s'.format(['ab a.b aab-12 ٣é Kα\\v\\nx\\n'.findAll(r'''\\n''')]) == \"[\\\"\\\\n\\\", \\\"\\\\n\\\"]\"", expect: ok}
+- {rule: "'%s'.format(['ab a.b aab-12 ٣é Kα\\v\\nx\\n'.findAll(r'''[\\x{D000}-\\x{E000}]''')]) == '[]'", expect: ok}
+- {rule: "self.s.matches('^hello')", type: &s-type {type: object, properties: {s: {type: string, maxLength: 64}}}, value: &s {s: "hello world"}, expect: ok}
+- {rule: "self.s.matches('^world')", type: *s-type, value: *s, expect: 422, says: failed rule}
+- {rule: "self.s.matches('')", type: *s-type, value: *s, expect: ok}
+- {rule: "self.s.matches(self.s+'(')", type: *s-type, value: *s, expect: 422, says: "error parsing regexp: missing closing ): `hello world(`"}
+- {rule: "self.s.find(self.s+'(')==''", type: *s-type, value: *s, expect: 422, says: "Illegal regex: error parsing regexp: missing closing ): `hello world(`"}
+- {rule: "self.s.findAll(self.s+'(')==[]", type: *s-type, value: *s, expect: 422, says: "Illegal regex: error parsing regexp: missing closing ): `hello world(`"}
+- {rule: "'%s'.format([self.s.find('o.')]) == 'o '", type: *s-type, value: *s, expect: ok}
+- {rule: "'%s'.format([size(self.s.find('z'))]) == '0'", type: *s-type, value: *s, expect: ok}
+- {rule: "'%s'.format([self.s.findAll('l',2)]) == '[\"l\", \"l\"]'", type: *s-type, value: *s, expect: ok}
+- {rule: "'a#'.matches('a#')", expect: ok}

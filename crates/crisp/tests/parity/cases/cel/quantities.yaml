@@ -1,0 +1,35 @@
+# Quantities.
+cases:
+- {rule: "'%s'.format([[quantity('0')].map(q,[sign(q),q.isInteger(),string(q.asApproximateFloat())])]) == '[[0, true, \"0\"]]'", expect: ok}
+- {rule: "'%s'.format([[quantity('5.')].map(q,[sign(q),q.isInteger(),string(q.asApproximateFloat())])]) == '[[1, true, \"5\"]]'", expect: ok}
+- {rule: "'%s'.format([[quantity('1.5Gi')].map(q,[sign(q),q.isInteger(),string(q.asApproximateFloat())])]) == '[[1, false, \"1.610612736e+09\"]]'", expect: ok}
+- {rule: "'%s'.format([[quantity('1G')].map(q,[sign(q),q.isInteger(),string(q.asApproximateFloat())])]) == '[[1, true, \"1e+09\"]]'", expect: ok}
+- {rule: "'%s'.format([[quantity('1Pi')].map(q,[sign(q),q.isInteger(),string(q.asApproximateFloat())])]) == '[[1, false, \"1.125899906842624e+15\"]]'", expect: ok}
+- {rule: "'%s'.format([[quantity('1e+3')].map(q,[sign(q),q.isInteger(),string(q.asApproximateFloat())])]) == '[[1, true, \"1000\"]]'", expect: ok}
+- {rule: "'%s'.format([[quantity('1e')].map(q,[sign(q),q.isInteger(),string(q.asApproximateFloat())])]) != ''", expect: 422, says: "unable to parse quantity's suffix"}
+- {rule: "'%s'.format([[quantity('1e1.5')].map(q,[sign(q),q.isInteger(),string(q.asApproximateFloat())])]) != ''", expect: 422, says: "quantities must match the regular expression '^([+-]?[0-9.]+)([eEinumkKMGTP]*[-+]?[0-9]*)$'"}
+- {rule: "'%s'.format([[quantity('1ki')].map(q,[sign(q),q.isInteger(),string(q.asApproximateFloat())])]) != ''", expect: 422, says: "unable to parse quantity's suffix"}
+- {rule: "'%s'.format([[quantity('0x1')].map(q,[sign(q),q.isInteger(),string(q.asApproximateFloat())])]) != ''", expect: 422, says: "quantities must match the regular expression '^([+-]?[0-9.]+)([eEinumkKMGTP]*[-+]?[0-9]*)$'"}
+- {rule: "'%s'.format([[quantity('0.1')].map(q,[sign(q),q.isInteger(),string(q.asApproximateFloat())])]) == '[[1, false, \"0.1\"]]'", expect: ok}
+- {rule: "'%s'.format([[quantity('.Pi')].map(q,[sign(q),q.isInteger(),string(q.asApproximateFloat())])]) != ''", expect: 422, says: "unable to parse numeric part of quantity"}
+- {rule: "'%s'.format([[quantity('')].map(q,[sign(q),q.isInteger(),string(q.asApproximateFloat())])]) != ''", expect: 422, says: "quantities must match the regular expression '^([+-]?[0-9.]+)([eEinumkKMGTP]*[-+]?[0-9]*)$'"}
+- {rule: "'%s'.format([quantity('1k').asInteger()]) == '1000'", expect: ok}
+- {rule: "'%s'.format([quantity('1.5Gi').asInteger()]) != ''", expect: 422, says: "cannot convert value to integer"}
+- {rule: "'%s'.format([quantity('1000m').asInteger()]) != ''", expect: 422, says: "cannot convert value to integer"}
+- {rule: "isQuantity('1Mi')", expect: ok}
+- {rule: "isQuantity('1MB')", expect: 422, says: failed rule}
+- {rule: "'%s'.format([quantity('1Ki').compareTo(quantity('1024'))]) == '0'", expect: ok}
+- {rule: "'%s'.format([quantity('1Ki').compareTo(quantity('1e30'))]) == '-1'", expect: ok}
+- {rule: "'%s'.format([quantity('1Ki').isLessThan(quantity('1024'))]) == 'false'", expect: ok}
+- {rule: "'%s'.format([quantity('1Ki').isGreaterThan(quantity('1024'))]) == 'false'", expect: ok}
+- {rule: "'%s'.format([quantity('-1m').compareTo(quantity('1024'))]) == '-1'", expect: ok}
+- {rule: "'%s'.format([quantity('-1m').isGreaterThan(quantity('1k'))]) == 'false'", expect: ok}
+- {rule: "'%s'.format([[quantity('1k').add(0)].map(q,[q.isInteger(),string(q.asApproximateFloat())])]) == '[[true, \"1000\"]]'", expect: ok}
+- {rule: "'%s'.format([[quantity('1k').sub(0)].map(q,[q.isInteger(),string(q.asApproximateFloat())])]) == '[[true, \"1000\"]]'", expect: ok}
+- {rule: "'%s'.format([[quantity('500m').add(self.big)].map(q,[q.isInteger(),string(q.asApproximateFloat())])]) == '[[false, \"9.223372036854776e+18\"]]'", type: &big-type {type: object, properties: {big: {type: integer}}}, value: &big {big: 9223372036854775807}, expect: ok}
+- {rule: "'%s'.format([[quantity('500m').sub(quantity('9E'))].map(q,[q.isInteger(),string(q.asApproximateFloat())])]) == '[[false, \"-9e+18\"]]'", expect: ok}
+- {rule: "'%s'.format([[quantity('0').sub(1)].map(q,[q.isInteger(),string(q.asApproximateFloat())])]) == '[[true, \"-1\"]]'", expect: ok}
+- {rule: "'%s'.format([[quantity('9E').add(quantity('500m'))].map(q,[q.isInteger(),string(q.asApproximateFloat())])]) == '[[false, \"9e+18\"]]'", expect: ok}
+- {rule: "'%s'.format([[quantity('1Pi').add(0)].map(q,[q.isInteger(),string(q.asApproximateFloat())])]) == '[[false, \"1.125899906842624e+15\"]]'", expect: ok}
+- {rule: "'%s'.format([[quantity('1Pi').sub(self.big)].map(q,[q.isInteger(),string(q.asApproximateFloat())])]) == '[[false, \"-9.222246136947934e+18\"]]'", type: *big-type, value: *big, expect: ok}
+- {rule: "quantity('1').sign()==1", expect: refused, says: "found no matching overload for 'sign' applied to 'kubernetes.Quantity.()'"}

@@ -1,0 +1,44 @@
+# String functions.
+cases:
+- {rule: "'%s'.format([self.u.charAt(1)]) == 'é'", type: &u-type {type: object, properties: {u: {type: string, maxLength: 64}}}, value: &u {u: "héllo ✓"}, expect: ok}
+- {rule: "'%s'.format([self.u.charAt(8)]) != ''", type: *u-type, value: *u, expect: 422, says: "index out of range: 8"}
+- {rule: "'%s'.format([self.u.charAt(-1)]) != ''", type: *u-type, value: *u, expect: 422, says: "index out of range: -1"}
+- {rule: "'%s'.format([self.u.upperAscii()]) == 'HéLLO ✓'", type: *u-type, value: *u, expect: ok}
+- {rule: "'%s'.format([self.u.substring(1)]) == 'éllo ✓'", type: *u-type, value: *u, expect: ok}
+- {rule: "'%s'.format([self.u.substring(8)]) != ''", type: *u-type, value: *u, expect: 422, says: "index out of range: 8"}
+- {rule: "'%s'.format([self.u.substring(3,1)]) != ''", type: *u-type, value: *u, expect: 422, says: "invalid substring range. start: 3, end: 1"}
+- {rule: "'%s'.format([self.u.substring(2,2)]) == 'true'", type: *u-type, value: *u, expect: ok}
+- {rule: "'%s'.format([self.u.contains('✓')]) == 'true'", type: *u-type, value: *u, expect: ok}
+- {rule: "'%s'.format([self.u.startsWith('hé')]) == 'true'", type: *u-type, value: *u, expect: ok}
+- {rule: "'%s'.format([self.u.endsWith('x')]) == 'false'", type: *u-type, value: *u, expect: ok}
+- {rule: "'%s'.format([self.u.indexOf('l')]) == '2'", type: *u-type, value: *u, expect: ok}
+- {rule: "'%s'.format([self.u.indexOf('l',3)]) == '3'", type: *u-type, value: *u, expect: ok}
+- {rule: "'%s'.format([self.u.indexOf('l',-1)]) != ''", type: *u-type, value: *u, expect: 422, says: "index out of range: -1"}
+- {rule: "'%s'.format([self.u.indexOf('',7)]) == '7'", type: *u-type, value: *u, expect: ok}
+- {rule: "'%s'.format([self.u.indexOf('✓',8)]) == '-1'", type: *u-type, value: *u, expect: ok}
+- {rule: "'%s'.format([self.u.indexOf('lo ✓x',-1)]) != ''", type: *u-type, value: *u, expect: 422, says: "index out of range: -1"}
+- {rule: "'%s'.format([self.u.lastIndexOf('l')]) == '3'", type: *u-type, value: *u, expect: ok}
+- {rule: "'%s'.format([self.u.lastIndexOf('l',-1)]) != ''", type: *u-type, value: *u, expect: 422, says: "index out of range: -1"}
+- {rule: "'%s'.format([self.u.lastIndexOf('')]) == '7'", type: *u-type, value: *u, expect: ok}
+- {rule: "'%s'.format([self.u.lastIndexOf('✓',0)]) == '-1'", type: *u-type, value: *u, expect: ok}
+- {rule: "'%s'.format([self.u.lastIndexOf('lo ✓x',3)]) == '-1'", type: *u-type, value: *u, expect: ok}
+- {rule: "'%s'.format([''.indexOf('l',7)]) == '-1'", expect: ok}
+- {rule: "'%s'.format([''.indexOf('',8)]) == '8'", expect: ok}
+- {rule: "'%s'.format([''.indexOf('✓',-1)]) != ''", expect: 422, says: "index out of range: -1"}
+- {rule: "'%s'.format([''.lastIndexOf('l')]) == '-1'", expect: ok}
+- {rule: "'%s'.format([''.lastIndexOf('',0)]) == '0'", expect: ok}
+- {rule: "'%s'.format([''.lastIndexOf('✓',3)]) == '-1'", expect: ok}
+- {rule: "'%s'.format([''.lastIndexOf('lo ✓x',7)]) == '-1'", expect: ok}
+- {rule: "'%s'.format(['a,b,,c'.split(',')]) == '[\"a\", \"b\", \"\", \"c\"]'", expect: ok}
+- {rule: "'%s'.format(['a,b,,c'.split(',',-1)]) == '[\"a\", \"b\", \"\", \"c\"]'", expect: ok}
+- {rule: "'%s'.format([''.split(',',0)]) == '[]'", expect: ok}
+- {rule: "'%s'.format([''.split('',2)]) == '[]'", expect: ok}
+- {rule: "'%s'.format(['aéa'.replace('a','-')]) == '-é-'", expect: ok}
+- {rule: "'%s'.format(['aéa'.replace('','-')]) == '-a-é-a-'", expect: ok}
+- {rule: "'%s'.format(['ÀB'.lowerAscii()]) == 'Àb'", expect: ok}
+- {rule: "'%s'.format(['['+' \\t\\n a b\\u00a0\\u2003\\u0085'.trim()+']']) == '[a b]'", expect: ok}
+- {rule: "'%s'.format([size('\\u200b\\ufeff'.trim())]) == '2'", expect: ok}
+- {rule: "'%s'.format([self.words.join()]) == 'bac'", type: &words-type {type: object, properties: {words: {type: array, maxItems: 8, items: {type: string, maxLength: 16}}}}, value: &words {words: ["b", "a", "c"]}, expect: ok}
+- {rule: "'%s'.format([strings.quote('a\"b\\\\\\n\\t\\a\\v é')]) == \"\\\"a\\\\\\\"b\\\\\\\\\\\\n\\\\t\\\\a\\\\v é\\\"\"", expect: ok}
+- {rule: "'a'.quote()==''", expect: refused, says: "undeclared reference to 'quote' (in container '')"}
+- {rule: "[1].join()==''", expect: refused, says: "found no matching overload for 'join' applied to 'list(int).()'"}

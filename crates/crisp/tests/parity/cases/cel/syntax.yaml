@@ -1,0 +1,35 @@
+# Literals, precedence and syntax errors.
+cases:
+- {rule: "1 +", expect: refused, says: "Syntax error: mismatched input '<EOF>'"}
+- {rule: "(1", expect: refused, says: "Syntax error: missing ')' at '<EOF>'"}
+- {rule: "1)", expect: refused, says: "Syntax error: extraneous input ')' expecting <EOF>"}
+- {rule: "[1", expect: refused, says: "Syntax error: mismatched input '<EOF>'"}
+- {rule: "[1,,]", expect: refused, says: "Syntax error: extraneous input ',' expecting ']'"}
+- {rule: "self.", type: &i-type {type: object, properties: {i: {type: integer}}}, expect: refused, says: "Syntax error: no viable alternative at input '.'"}
+- {rule: "a ? b", expect: refused, says: "Syntax error: mismatched input '<EOF>' expecting ':'"}
+- {rule: "'abc", expect: refused, says: "Syntax error: token recognition error at: ''abc'"}
+- {rule: "if", expect: refused, says: "reserved identifier: if"}
+- {rule: "9223372036854775808>0", expect: refused, says: "invalid int literal"}
+- {rule: "1e999>0", expect: refused, says: "invalid double literal"}
+- {rule: "* 1", expect: refused, says: "Syntax error: extraneous input '*'"}
+- {rule: "!-1", expect: refused, says: "found no matching overload for '!_' applied to '(int)'"}
+- {rule: "a and b", expect: refused, says: "Syntax error: mismatched input 'and' expecting <EOF>"}
+- {rule: "'\\ud800'==''", expect: refused, says: "invalid unicode code point"}
+- {rule: "b'\\u0041'==b''", expect: refused, says: "unable to unescape string"}
+- {rule: "[1 2]", expect: refused, says: "Syntax error: extraneous input '2'"}
+- {rule: "'%s'.format([-0x10]) == '-16'", expect: ok}
+- {rule: "'%s'.format([18446744073709551615u]) == '18446744073709551615'", expect: ok}
+- {rule: "18446744073709551616u>0u", expect: refused, says: "invalid uint literal"}
+- {rule: "'%s'.format([---1]) == '-1'", expect: ok}
+- {rule: "'%s'.format([1 - -1]) == '2'", expect: ok}
+- {rule: "true||false&&false", expect: ok}
+- {rule: "'%s'.format([r'a\\n']) == \"a\\\\n\"", expect: ok}
+- {rule: "'%s'.format([size('\\a\\b\\f\\n\\r\\t\\v')]) == '7'", expect: ok}
+- {rule: "'%s'.format([size(b'é')]) == '2'", expect: ok}
+- {rule: "''==\"\"", expect: ok}
+- {rule: "[1,]==[1]", expect: ok}
+- {rule: "self.if==1", type: *i-type, expect: refused, says: "undefined field 'if'"}
+- {rule: "self.s.if()", type: &s-type {type: object, properties: {s: {type: string, maxLength: 64}}}, expect: refused, says: "undeclared reference to 'if' (in container '')"}
+- {rule: "namespace==1", expect: refused, says: "reserved identifier: namespace"}
+- {rule: "self.s.size", type: *s-type, expect: refused, says: "type 'string' does not support field selection"}
+- {rule: "has(1) && (", expect: refused, says: "invalid argument to has() macro"}

@@ -1,0 +1,45 @@
+# Timestamps and durations.
+cases:
+- {rule: "'%s'.format([self.at.getFullYear()]) == '2024'", type: &at-type {type: object, properties: {at: {type: string, format: date-time}}}, value: &at {at: "2024-02-29T12:30:45.5Z"}, expect: ok}
+- {rule: "'%s'.format([self.at.getMonth()]) == '1'", type: *at-type, value: *at, expect: ok}
+- {rule: "'%s'.format([self.at.getDayOfYear()]) == '59'", type: *at-type, value: *at, expect: ok}
+- {rule: "'%s'.format([self.at.getDayOfMonth()]) == '28'", type: *at-type, value: *at, expect: ok}
+- {rule: "'%s'.format([self.at.getDayOfMonth('Pacific/Auckland')]) == '0'", type: *at-type, value: *at, expect: ok}
+- {rule: "'%s'.format([self.at.getDate()]) == '29'", type: *at-type, value: *at, expect: ok}
+- {rule: "'%s'.format([self.at.getDayOfWeek()]) == '4'", type: *at-type, value: *at, expect: ok}
+- {rule: "'%s'.format([self.at.getHours()]) == '12'", type: *at-type, value: *at, expect: ok}
+- {rule: "'%s'.format([self.at.getMinutes()]) == '30'", type: *at-type, value: *at, expect: ok}
+- {rule: "'%s'.format([self.at.getSeconds()]) == '45'", type: *at-type, value: *at, expect: ok}
+- {rule: "'%s'.format([self.at.getMilliseconds()]) == '500'", type: *at-type, value: *at, expect: ok}
+- {rule: "'%s'.format([self.local.getFullYear('Pacific/Auckland')]) == '2024'", type: &local-type {type: object, properties: {local: {type: string, format: date-time}}}, value: &local {local: "2024-02-29T23:30:00+02:00"}, expect: ok}
+- {rule: "'%s'.format([self.local.getDate()]) == '29'", type: *local-type, value: *local, expect: ok}
+- {rule: "'%s'.format([self.local.getMinutes('Pacific/Auckland')]) == '30'", type: *local-type, value: *local, expect: ok}
+- {rule: "'%s'.format([self.at.getHours('Local')]) == '12'", type: *at-type, value: *at, expect: ok}
+- {rule: "'%s'.format([self.at.getHours('utc')]) != ''", type: *at-type, value: *at, expect: 422, says: "unknown time zone utc"}
+- {rule: "'%s'.format([self.at.getHours('1:99')]) == '15'", type: *at-type, value: *at, expect: ok}
+- {rule: "'%s'.format([self.at.getHours('a:b')]) != ''", type: *at-type, value: *at, expect: 422, says: 'strconv.Atoi: parsing "a": invalid syntax'}
+- {rule: "'%s'.format([self.at.getHours('Mars/Base')]) != ''", type: *at-type, value: *at, expect: 422, says: "unknown time zone Mars/Base"}
+- {rule: "'%s'.format([self.at.getHours('europe/paris')]) != ''", type: *at-type, value: *at, expect: 422, says: "unknown time zone europe/paris"}
+- {rule: "'%s'.format([self.at.getHours('../x')]) != ''", type: *at-type, value: *at, expect: 422, says: "time: invalid location name"}
+- {rule: "'%s'.format([self.at.getHours('Z')]) != ''", type: *at-type, value: *at, expect: 422, says: "unknown time zone Z"}
+- {rule: "'%s'.format([self.at.getHours('+5')]) != ''", type: *at-type, value: *at, expect: 422, says: "unknown time zone +5"}
+- {rule: "'%s'.format([duration('1h30m15.5s').getHours()]) == '1'", expect: ok}
+- {rule: "'%s'.format([duration('1h30m15.5s').getMinutes()]) == '90'", expect: ok}
+- {rule: "'%s'.format([duration('1h'+'')]) == '3600s'", expect: ok}
+- {rule: "'%s'.format([duration('1'+'')]) != ''", expect: 422, says: "type conversion error from 'string' to 'google.protobuf.Duration'"}
+- {rule: "'%s'.format([duration('1µs'+'')]) == '0.000001s'", expect: ok}
+- {rule: "'%s'.format([timestamp('2024-01-01T00:00:00Z'+'')]) == '2024-01-01T00:00:00Z'", expect: ok}
+- {rule: "'%s'.format([timestamp('2024-01-01T00:00:00.123456789123Z'+'')]) == '2024-01-01T00:00:00.123456789Z'", expect: ok}
+- {rule: "'%s'.format([timestamp('2024-01-01t00:00:00z'+'')]) != ''", expect: 422, says: "type conversion error from 'string' to 'google.protobuf.Timestamp'"}
+- {rule: "'%s'.format([timestamp('2024-01-01T24:00:00Z'+'')]) != ''", expect: 422, says: "type conversion error from 'string' to 'google.protobuf.Timestamp'"}
+- {rule: "'%s'.format([timestamp('0000-01-01T00:00:00Z'+'')]) != ''", expect: 422, says: "timestamp overflow"}
+- {rule: "'%s'.format([timestamp(253402300800)]) != ''", expect: refused, says: "invalid timestamp argument"}
+- {rule: "'%s'.format([timestamp(self.big)]) != ''", type: &big-type {type: object, properties: {big: {type: integer}}}, value: &big {big: 9223372036854775807}, expect: 422, says: "timestamp overflow"}
+- {rule: "'%s'.format([duration(1)]) != ''", expect: refused, says: "invalid duration argument"}
+- {rule: "'%s'.format([self.at-self.day]) == '45045.5s'", type: &at-day-type {type: object, properties: {at: {type: string, format: date-time}, day: {type: string, format: date}}}, value: &at-day {at: "2024-02-29T12:30:45.5Z", day: "2024-02-29"}, expect: ok}
+- {rule: "'%s'.format([-self.wait]) != ''", type: &wait-type {type: object, properties: {wait: {type: string, format: duration}}}, expect: refused, says: "found no matching overload for '-_' applied to '(duration)'"}
+- {rule: "'%s'.format([timestamp('0001-01-01T00:00:00Z')-duration('1ns')]) != ''", expect: 422, says: "timestamp overflow"}
+- {rule: "'%s'.format([timestamp('9999-12-31T23:59:59Z')-self.at]) != ''", type: *at-type, value: *at, expect: 422, says: "integer overflow"}
+- {rule: "'%s'.format([timestamp('0001-01-01T00:00:00Z').getDayOfWeek()]) == '1'", expect: ok}
+- {rule: "optional.ofNonZeroValue(timestamp(0)).hasValue()", expect: ok}
+- {rule: "optional.ofNonZeroValue(timestamp('0001-01-01T00:00:00Z')).hasValue()", expect: 422, says: failed rule}

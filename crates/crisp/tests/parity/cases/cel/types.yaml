@@ -1,0 +1,46 @@
+# The type checker.
+cases:
+- {rule: "has(self.x)", type: &i-type {type: object, properties: {i: {type: integer}}}, expect: refused, says: "undefined field 'x'"}
+- {rule: "[1].all(1,true)", expect: refused, says: "argument must be a simple name"}
+- {rule: "[1].all(x,1)", expect: refused, says: "expected type 'bool' but found 'int'"}
+- {rule: "[1].exists_one(x,1)", expect: refused, says: "found no matching overload for '_?_:_' applied to '(int, int, int)'"}
+- {rule: "1.all(x,true)", expect: refused, says: "expression of type 'int' cannot be range of a comprehension (must be list, map, or dynamic)"}
+- {rule: "[1].all(x,x,true)", expect: refused, says: "duplicate variable name: x"}
+- {rule: "self.i.x", type: *i-type, expect: refused, says: "type 'int' does not support field selection"}
+- {rule: "Foo{a:1}==1", expect: refused, says: "undeclared reference to 'Foo' (in container '')"}
+- {rule: "google.protobuf.Duration{seconds:1}==duration('1s')", expect: ok}
+- {rule: "self.port", type: &port-type {type: object, properties: {port: {x-kubernetes-int-or-string: true, maxLength: 16}}}, expect: refused, says: "cel expression must evaluate to a bool"}
+- {rule: "(true?dyn(1):'a')==1", expect: ok}
+- {rule: "[dyn(1),dyn('a')]==[]", expect: 422, says: failed rule}
+- {rule: "{'a':{},'b':{1:1}}=={}", expect: 422, says: failed rule}
+- {rule: "url('/').x==1", expect: refused, says: "unexpected failed resolution of 'kubernetes.URL'"}
+- {rule: "{1:1}.x==1", expect: 422, says: "no such key: x"}
+- {rule: "[][0].x==1", expect: 422, says: "index out of bounds: 0"}
+- {rule: "has(self.?s)", type: &s-type {type: object, properties: {s: {type: string, maxLength: 64}}}, expect: refused, says: "invalid argument to has() macro"}
+- {rule: "has(has(self.s))", type: *s-type, value: &s {s: "hello world"}, expect: ok}
+- {rule: "[].sum()==0", expect: ok}
+- {rule: "[].min()==0", expect: 422, says: "min called on empty list"}
+- {rule: "[].isSorted()", expect: ok}
+- {rule: "[].join()==''", expect: ok}
+- {rule: "optional.none()==null", expect: 422, says: failed rule}
+- {rule: "url('/')==null", expect: 422, says: failed rule}
+- {rule: "self.ints==self.set", type: &ints-set-type {type: object, properties: {ints: {type: array, maxItems: 8, items: {type: integer}}, set: {type: array, maxItems: 8, x-kubernetes-list-type: set, items: {type: integer}}}}, value: &ints-set {ints: [1, 2, 3], set: [3, 1, 2]}, expect: 422, says: failed rule}
+- {rule: "type(1)==string", expect: 422, says: failed rule}
+- {rule: "type(null)==null_type", expect: ok}
+- {rule: "type(self.at)==google.protobuf.Timestamp", type: &at-type {type: object, properties: {at: {type: string, format: date-time}}}, value: &at {at: "2024-02-29T12:30:45.5Z"}, expect: ok}
+- {rule: "type(self.at)==timestamp", type: *at-type, expect: refused, says: "reference to undefined type: timestamp"}
+- {rule: "type(optional.none())==optional_type", expect: ok}
+- {rule: "type(ip('::1'))==net.IP", expect: ok}
+- {rule: "type(cidr('::1/1'))==net.CIDR", expect: ok}
+- {rule: "'%s'.format([type(url('/'))]) == 'kubernetes.URL'", expect: ok}
+- {rule: "'%s'.format([type(quantity('1'))]) == 'kubernetes.Quantity'", expect: ok}
+- {rule: "'%s'.format([type(format.uri())]) == 'kubernetes.NamedFormat'", expect: ok}
+- {rule: "'%s'.format([type(semver('1.0.0'))]) == 'kubernetes.Semver'", expect: ok}
+- {rule: "'%s'.format([type(ip('::'))]) == 'net.IP'", expect: ok}
+- {rule: "self.?s.optMap(1,1)==1", type: *s-type, expect: refused, says: "optMap() variable name must be a simple identifier"}
+- {rule: "self.?s.optFlatMap(1,1)==1", type: *s-type, expect: refused, says: "optFlatMap() variable name must be a simple identifier"}
+- {rule: "[1].map(1,1)==[]", expect: refused, says: "argument is not an identifier"}
+- {rule: "[1].all(__result__,true)", expect: refused, says: "iteration variable overwrites accumulator variable"}
+- {rule: "[1].all(int,int==1)", expect: ok}
+- {rule: "google.protobuf.Timestamp{seconds:1,nanos:5}>timestamp(1)", expect: ok}
+- {rule: "google.protobuf.Duration{seconds:'a'}==self.wait", type: &wait-type {type: object, properties: {wait: {type: string, format: duration}}}, expect: refused, says: "expected type of field 'seconds' is 'int' but provided type is 'string'"}

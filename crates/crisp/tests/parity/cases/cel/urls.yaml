@@ -1,0 +1,27 @@
+# URLs.
+cases:
+- {rule: "isURL('https://example.com')", expect: ok}
+- {rule: "isURL('relative')", expect: 422, says: failed rule}
+- {rule: "isURL('https://[::1]:80/')", expect: ok}
+- {rule: "isURL('https://a:b/')", expect: 422, says: failed rule}
+- {rule: "isURL('https://a/%zz')", expect: 422, says: failed rule}
+- {rule: "isURL('https://a/#%zz')", expect: 422, says: failed rule}
+- {rule: "isURL('https://a?x')", expect: ok}
+- {rule: "'%s'.format([[url('https://example.com')].map(u,[u.getScheme(),u.getHost(),u.getHostname(),u.getPort(),u.getEscapedPath(),u.getQuery()])]) == '[[\"https\", \"example.com\", \"example.com\", \"\", \"\", {}]]'", expect: ok}
+- {rule: "'%s'.format([[url('https://u:p@example.com:8080/a%20b/c?x=1&x=2&y=a+b#f')].map(u,[u.getScheme(),u.getHost(),u.getHostname(),u.getPort(),u.getEscapedPath(),u.getQuery()])]) == '[[\"https\", \"example.com:8080\", \"example.com\", \"8080\", \"/a%20b/c\", {\"x\":[\"1\", \"2\"], \"y\":[\"a b\"]}]]'", expect: ok}
+- {rule: "'%s'.format([[url('relative')].map(u,[u.getScheme(),u.getHost(),u.getHostname(),u.getPort(),u.getEscapedPath(),u.getQuery()])]) != ''", expect: 422, says: 'URL parse error during conversion from string: parse "relative": invalid URI for request'}
+- {rule: "'%s'.format([[url('../a')].map(u,[u.getScheme(),u.getHost(),u.getHostname(),u.getPort(),u.getEscapedPath(),u.getQuery()])]) != ''", expect: 422, says: 'URL parse error during conversion from string: parse "../a": invalid URI for request'}
+- {rule: "'%s'.format([[url('https://[::1')].map(u,[u.getScheme(),u.getHost(),u.getHostname(),u.getPort(),u.getEscapedPath(),u.getQuery()])]) != ''", expect: 422, says: "URL parse error during conversion from string: parse \"https://[::1\": missing ']' in host"}
+- {rule: "'%s'.format([[url('https://[::1]x')].map(u,[u.getScheme(),u.getHost(),u.getHostname(),u.getPort(),u.getEscapedPath(),u.getQuery()])]) != ''", expect: 422, says: 'URL parse error during conversion from string: parse "https://[::1]x": invalid port "x" after host'}
+- {rule: "'%s'.format([[url('https://[abc]/')].map(u,[u.getScheme(),u.getHost(),u.getHostname(),u.getPort(),u.getEscapedPath(),u.getQuery()])]) != ''", expect: 422, says: 'URL parse error during conversion from string: parse "https://[abc]/": invalid host: ParseAddr("abc"): unable to parse IP'}
+- {rule: "'%s'.format([[url('https://a:/')].map(u,[u.getScheme(),u.getHost(),u.getHostname(),u.getPort(),u.getEscapedPath(),u.getQuery()])]) == '[[\"https\", \"a:\", \"a\", \"\", \"/\", {}]]'", expect: ok}
+- {rule: "'%s'.format([[url('https://a^b/')].map(u,[u.getScheme(),u.getHost(),u.getHostname(),u.getPort(),u.getEscapedPath(),u.getQuery()])]) != ''", expect: 422, says: 'URL parse error during conversion from string: parse "https://a^b/": invalid character "^" in host name'}
+- {rule: "'%s'.format([[url('https://%41/')].map(u,[u.getScheme(),u.getHost(),u.getHostname(),u.getPort(),u.getEscapedPath(),u.getQuery()])]) != ''", expect: 422, says: 'URL parse error during conversion from string: parse "https://%41/": invalid URL escape "%41"'}
+- {rule: "'%s'.format([[url('https://a/%2')].map(u,[u.getScheme(),u.getHost(),u.getHostname(),u.getPort(),u.getEscapedPath(),u.getQuery()])]) != ''", expect: 422, says: 'URL parse error during conversion from string: parse "https://a/%2": invalid URL escape "%2"'}
+- {rule: "'%s'.format([[url('https://a/?%zz=1&a;b=2&&c')].map(u,[u.getScheme(),u.getHost(),u.getHostname(),u.getPort(),u.getEscapedPath(),u.getQuery()])]) == '[[\"https\", \"a\", \"a\", \"\", \"/\", {\"c\":[\"\"]}]]'", expect: ok}
+- {rule: "'%s'.format([[url('https://u^@a/')].map(u,[u.getScheme(),u.getHost(),u.getHostname(),u.getPort(),u.getEscapedPath(),u.getQuery()])]) != ''", expect: 422, says: 'URL parse error during conversion from string: parse "https://u^@a/": net/url: invalid userinfo'}
+- {rule: "'%s'.format([[url('')].map(u,[u.getScheme(),u.getHost(),u.getHostname(),u.getPort(),u.getEscapedPath(),u.getQuery()])]) != ''", expect: 422, says: 'URL parse error during conversion from string: parse "": empty url'}
+- {rule: "url('/a')==url('/a#b')", expect: 422, says: failed rule}
+- {rule: "url('/a b')==url('/a%20b')", expect: ok}
+- {rule: "url('/a')==dyn(1)", expect: 422, says: "no such overload"}
+- {rule: "string(url('/a'))==''", expect: refused, says: "found no matching overload for 'string' applied to '(kubernetes.URL)'"}

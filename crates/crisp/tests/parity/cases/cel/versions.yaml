@@ -1,0 +1,29 @@
+# Semantic versions.
+cases:
+- {rule: "'%s'.format([[semver('1.2.3')].map(v,[v.major(),v.minor(),v.patch()])]) == '[[1, 2, 3]]'", expect: ok}
+- {rule: "'%s'.format([[semver('v1.2.3')].map(v,[v.major(),v.minor(),v.patch()])]) != ''", expect: 422, says: 'Invalid character(s) found in major number "v1"'}
+- {rule: "'%s'.format([[semver('v1.2.3',true)].map(v,[v.major(),v.minor(),v.patch()])]) == '[[1, 2, 3]]'", expect: ok}
+- {rule: "'%s'.format([[semver('1.2')].map(v,[v.major(),v.minor(),v.patch()])]) != ''", expect: 422, says: "No Major.Minor.Patch elements found"}
+- {rule: "'%s'.format([[semver('01.2.3')].map(v,[v.major(),v.minor(),v.patch()])]) != ''", expect: 422, says: 'Major number must not contain leading zeroes "01"'}
+- {rule: "'%s'.format([[semver('1.02.3')].map(v,[v.major(),v.minor(),v.patch()])]) != ''", expect: 422, says: 'Minor number must not contain leading zeroes "02"'}
+- {rule: "'%s'.format([[semver('1.2.03')].map(v,[v.major(),v.minor(),v.patch()])]) != ''", expect: 422, says: 'Patch number must not contain leading zeroes "03"'}
+- {rule: "'%s'.format([[semver('1.b.3',true)].map(v,[v.major(),v.minor(),v.patch()])]) != ''", expect: 422, says: 'Invalid character(s) found in minor number "b"'}
+- {rule: "'%s'.format([[semver('1..3')].map(v,[v.major(),v.minor(),v.patch()])]) != ''", expect: 422, says: 'strconv.ParseUint: parsing "": invalid syntax'}
+- {rule: "'%s'.format([[semver('1.2.3-')].map(v,[v.major(),v.minor(),v.patch()])]) != ''", expect: 422, says: "Prerelease is empty"}
+- {rule: "'%s'.format([[semver('1.2.3-01')].map(v,[v.major(),v.minor(),v.patch()])]) != ''", expect: 422, says: 'Numeric PreRelease version must not contain leading zeroes "01"'}
+- {rule: "'%s'.format([[semver('1.2.3-a_b',true)].map(v,[v.major(),v.minor(),v.patch()])]) != ''", expect: 422, says: 'Invalid character(s) found in prerelease "a_b"'}
+- {rule: "'%s'.format([[semver('1.2.3+')].map(v,[v.major(),v.minor(),v.patch()])]) != ''", expect: 422, says: "Build meta data is empty"}
+- {rule: "'%s'.format([[semver('1.2-a',true)].map(v,[v.major(),v.minor(),v.patch()])]) != ''", expect: 422, says: "short version cannot contain PreRelease/Build meta data"}
+- {rule: "'%s'.format([[semver('1.2.0-a')].map(v,[v.major(),v.minor(),v.patch()])]) == '[[1, 2, 0]]'", expect: ok}
+- {rule: "'%s'.format([[semver('vv1',true)].map(v,[v.major(),v.minor(),v.patch()])]) != ''", expect: 422, says: 'Invalid character(s) found in major number "0v1"'}
+- {rule: "'%s'.format([[semver('18446744073709551616.0.0')].map(v,[v.major(),v.minor(),v.patch()])]) != ''", expect: 422, says: 'strconv.ParseUint: parsing "18446744073709551616": value out of range'}
+- {rule: "'%s'.format([[semver('ab.1.1')].map(v,[v.major(),v.minor(),v.patch()])]) != ''", expect: 422, says: 'Invalid character(s) found in major number "ab"'}
+- {rule: "'%s'.format([[semver('')].map(v,[v.major(),v.minor(),v.patch()])]) != ''", expect: 422, says: "Version string empty"}
+- {rule: "isSemver('1.0.0')", expect: ok}
+- {rule: "isSemver('v1')", expect: 422, says: failed rule}
+- {rule: "'%s'.format([semver('1.0.0').compareTo(semver('1.0.0+b'))]) == '0'", expect: ok}
+- {rule: "'%s'.format([semver('1.0.0').compareTo(semver('1.0.0-a.x'))]) == '1'", expect: ok}
+- {rule: "'%s'.format([semver('1.0.0-a.2').compareTo(semver('1.0.0-b'))]) == '-1'", expect: ok}
+- {rule: "semver('1.10.0').isGreaterThan(semver('1.9.0'))", expect: ok}
+- {rule: "semver('1.10.0').isLessThan(semver('1.9.0'))", expect: 422, says: failed rule}
+- {rule: "semver('1.0.0').isLessThan(quantity('1'))", expect: refused, says: "found no matching overload for 'isLessThan' applied to 'kubernetes.Semver.(kubernetes.Quantity)'"}
