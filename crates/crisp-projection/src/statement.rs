@@ -13,6 +13,9 @@ pub struct Statement {
     text: String,
     parameters: Vec<String>,
     has_returning: bool,
+    has_order_by: bool,
+    has_limit: bool,
+    has_native_placeholder: bool,
     tables: Vec<String>,
 }
 
@@ -30,8 +33,22 @@ impl Statement {
             }
         }
         let code: Vec<Token> = tokens.into_iter().filter(|t| t.kind != TokenKind::Blank).collect();
-        let has_returning = code.iter().any(|token| token.is_word("returning"));
-        Self { text, parameters, has_returning, tables: tables::named_in(&code) }
+        let has_word = |words: &[&str]| code.iter().any(|token| token.is_any_word(words));
+        let has_native_placeholder = match dialect.placeholder {
+            Placeholder::Positional => code.iter().any(|token| token.text == "?"),
+            Placeholder::Numbered => code.windows(2).any(|pair| {
+                pair[0].text == "$" && pair[1].text.starts_with(|c: char| c.is_ascii_digit())
+            }),
+        };
+        Self {
+            text,
+            parameters,
+            has_returning: has_word(&["returning"]),
+            has_order_by: has_word(&["order"]),
+            has_limit: has_word(&["limit", "fetch"]),
+            has_native_placeholder,
+            tables: tables::named_in(&code),
+        }
     }
 
     /// The SQL to send to the database.
@@ -52,6 +69,21 @@ impl Statement {
     /// Whether the word RETURNING is anywhere in the code, a CTE included.
     pub fn has_returning(&self) -> bool {
         self.has_returning
+    }
+
+    /// Whether ORDER is anywhere in the code.
+    pub fn has_order_by(&self) -> bool {
+        self.has_order_by
+    }
+
+    /// Whether LIMIT or FETCH is anywhere in the code.
+    pub fn has_limit(&self) -> bool {
+        self.has_limit
+    }
+
+    /// Whether it was written with the driver's own `$1` or `?`, which nothing would bind.
+    pub(crate) fn has_native_placeholder(&self) -> bool {
+        self.has_native_placeholder
     }
 
     /// The names after FROM, JOIN, INTO and UPDATE: lower-cased, sorted and distinct.

@@ -39,10 +39,10 @@ pub(crate) enum Effect {
 }
 
 impl Effect {
-    pub(crate) fn is_none(&self) -> bool {
+    pub(crate) fn rows(&self) -> u64 {
         match self {
-            Self::Returned(rows) => rows.len() == 0,
-            Self::Matched(count) => *count == 0,
+            Self::Returned(rows) => rows.len() as u64,
+            Self::Matched(count) => *count,
         }
     }
 }

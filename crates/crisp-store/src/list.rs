@@ -3,7 +3,7 @@
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::sync::Arc;
 
-use crisp_api::{LabelTest, UserInfo};
+use crisp_api::{LabelTest, Quoted, UserInfo, names};
 use crisp_projection::{OnUnmappableRow, QueryKind};
 use crisp_sql::{ErrorKind, Limits, Transaction};
 
@@ -54,7 +54,7 @@ enum Verdict {
 #[derive(Default)]
 struct Omissions {
     unmappable: usize,
-    first_cause: Option<Unmappable>,
+    first_cause: Option<String>,
     out_of_namespace: usize,
 }
 
@@ -233,16 +233,33 @@ impl Resource {
                 }
                 Ok(Verdict::NotSelected) => {}
                 Ok(Verdict::OutOfNamespace) => omissions.out_of_namespace += 1,
-                Err(cause) if self.mapper().on_unmappable_row() == OnUnmappableRow::Fail => {
+                // Skipping every row would pass for an empty table.
+                Err(cause)
+                    if self.mapper().on_unmappable_row() == OnUnmappableRow::Fail
+                        || rows.lost_a_column() =>
+                {
                     return Err(Error::Projection(format!("a row cannot be mapped: {cause}")));
                 }
                 Err(cause) => {
                     omissions.unmappable += 1;
-                    omissions.first_cause.get_or_insert(cause);
+                    omissions.first_cause.get_or_insert_with(|| self.name_the_row(record, &cause));
                 }
             }
         }
         Ok((Shown { rows: Arc::new(rows), indexes, hash }, omissions))
+    }
+
+    /// A row that has a name was found to be in the request's namespace before anything else of it was read.
+    fn name_the_row(&self, record: Record<'_>, cause: &Unmappable) -> String {
+        match self
+            .mapper()
+            .identity(record)
+            .ok()
+            .filter(|identity| names::is_dns_subdomain(&identity.name))
+        {
+            Some(identity) => format!("in {}, {cause}", Quoted(&identity.name)),
+            None => cause.to_string(),
+        }
     }
 
     fn show_row(

@@ -23,6 +23,7 @@ use self::encode::Template;
 pub(crate) use self::encode::{Spans, write_digest};
 pub(crate) use self::metadata::RowMetadata;
 pub(crate) use self::unmap::{Previous, bind_value};
+use crate::query::{Bind, PlannedQuery};
 use crate::record::{ColumnId, Columns, Record};
 use crate::scalar::{self, Mismatch, Scalar};
 
@@ -207,6 +208,16 @@ impl Mapper {
         };
         let fits = parts.len() == self.name.len() && !parts.contains(&"");
         fits.then(|| self.name.iter().copied().zip(parts).collect())
+    }
+
+    /// Whether `query` binds enough to tell one object's rows from another's.
+    pub(crate) fn is_singled_out_by(&self, query: &PlannedQuery) -> bool {
+        let name =
+            query.binds(&Bind::Name) || self.name.iter().all(|part| query.binds_column(*part));
+        let namespace = self
+            .namespace
+            .is_none_or(|column| query.binds(&Bind::Namespace) || query.binds_column(column));
+        (name && namespace) || self.uid.is_some_and(|column| query.binds_column(column))
     }
 
     /// The row's own version, if it has one.

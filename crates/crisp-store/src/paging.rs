@@ -1,5 +1,7 @@
 //! Pages of a list, and the continue token between them.
 
+use std::cmp::Ordering;
+
 use base64::Engine;
 use base64::prelude::BASE64_URL_SAFE_NO_PAD;
 use crisp_api::{Quoted, json};
@@ -112,6 +114,17 @@ fn last_whole_key(
     };
     let key = |index| result.paging_key(index, column);
     key(size).ok_or_else(|| fault("is not among the columns that it returns"))?;
+    // Text sorts by a collation that only the database knows.
+    let steps = || {
+        (0..size).filter_map(|index| match (key(index)?, key(index + 1)?) {
+            (Cell::Int(left), Cell::Int(right)) => Some(left.cmp(&right)),
+            (Cell::Time(left), Cell::Time(right)) => Some(left.cmp(&right)),
+            _ => None,
+        })
+    };
+    if steps().any(Ordering::is_lt) && steps().any(Ordering::is_gt) {
+        return Err(fault("is not in order; add ORDER BY"));
+    }
     let last =
         (0..size).rev().find(|index| key(*index) != key(size) || key(*index) == Some(Cell::Null));
     let last = last.ok_or_else(|| {

@@ -142,6 +142,16 @@ impl PlannedQuery {
         })
     }
 
+    pub(crate) fn binds_column(&self, wanted: ColumnId) -> bool {
+        self.all_binds()
+            .any(|bind| matches!(bind, Bind::Column { column, .. } if *column == Some(wanted)))
+    }
+
+    /// Whether it reads parts of the object through declared parameters.
+    pub(crate) fn binds_fields(&self) -> bool {
+        self.all_binds().any(|bind| matches!(bind, Bind::Field { .. }))
+    }
+
     pub(crate) fn caller_parts(&self) -> impl Iterator<Item = CallerPart> {
         self.all_binds()
             .filter_map(|bind| if let Bind::Caller(part) = bind { Some(*part) } else { None })

@@ -104,6 +104,12 @@ impl ResultSet {
         self.rows.iter().enumerate().map(|(index, row)| Record { set: self, row, index })
     }
 
+    /// Whether the statement itself no longer returns a mapped column.
+    pub(crate) fn lost_a_column(&self) -> bool {
+        matches!(self.gaps, Gaps::EveryRow(_))
+    }
+
+    /// Whether every row lacks one, for whatever reason.
     pub(crate) fn lacks_a_column(&self) -> bool {
         match &self.gaps {
             Gaps::EveryRow(_) => true,

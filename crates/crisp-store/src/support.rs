@@ -1,7 +1,10 @@
 //! The parts of the format that the store accepts without honouring them, so that none is ignored in silence.
 
-use crisp_projection::{ColumnRole, NamespaceDeletion, ProjectionSpec, QueryKind, Refusal};
+use crisp_projection::{
+    ColumnRole, NamespaceDeletion, ProjectionSpec, QueryKind, Refusal, Statement,
+};
 
+use crate::paging::Paging;
 use crate::plan::Plan;
 use crate::query::Bind;
 
@@ -67,7 +70,7 @@ pub(crate) fn notices(plan: &Plan) -> Vec<Refusal> {
     let set = without_effect.into_iter().filter(|(set, ..)| *set);
     let notices = set
         .map(|(_, field, instead)| Refusal::new(field, format!("is not in effect yet: {instead}")));
-    notices.chain(shadowed_columns(plan)).collect()
+    notices.chain(shadowed_columns(plan)).chain(paging_slip(plan)).collect()
 }
 
 /// `:name` and `:namespace` are the object's, even beside a column of that name that holds something else.
@@ -98,4 +101,19 @@ fn shadowed_columns(plan: &Plan) -> Vec<Refusal> {
         }
     }
     notices
+}
+
+/// Either would lose rows between pages. A view or a subquery may make it right, so it is no refusal.
+fn paging_slip(plan: &Plan) -> Option<Refusal> {
+    let sql =
+        plan.spec.queries.list.sql.as_deref().filter(|_| !matches!(plan.paging, Paging::None))?;
+    let statement = Statement::parse(sql, &plan.database.pool.dialect());
+    let slip = if !statement.has_order_by() {
+        "pages without ORDER BY, so rows may be lost between pages; order by the keyset column"
+    } else if statement.has_limit() && !plan.list.binds(&Bind::Limit) {
+        "has a limit of its own, so a list would seem to end there; write limit :limit"
+    } else {
+        return None;
+    };
+    Some(Refusal::new(&plan.list.last.field, slip))
 }

@@ -8,13 +8,14 @@ use std::time::Duration;
 
 use crisp_api::{CauseType, FieldError};
 use crisp_projection::QueryKind;
-use crisp_sql::{ErrorKind, Transaction, Violation};
+use crisp_sql::{ErrorKind, Transaction, Value, Violation};
 use tokio::time::Instant;
 
 use crate::bindings::Bindings;
 use crate::database::{Effect, Session};
 use crate::mapper::Unmappable;
 use crate::query::{Bind, PlannedQuery};
+use crate::record::ColumnId;
 use crate::{Error, Key, Resource, Stored, WriteOptions};
 
 /// How often a transaction is run if the database cannot serialize it.
@@ -60,7 +61,7 @@ impl Resource {
                     attempt += 1;
                 }
                 Err(Error::Database(cause)) if !removes(write.query) => {
-                    return Err(self.refusal(cause));
+                    return Err(self.refusal(cause, &write.bindings));
                 }
                 result => return result,
             }
@@ -102,10 +103,21 @@ impl Resource {
     ) -> Result<Option<Stored>, Error> {
         let row = match (write.key, session.write(query, bindings).await?) {
             (None, _) => None,
-            (_, effect) if effect.is_none() => {
+            (_, effect) if effect.rows() == 0 => {
                 let is_guarded =
                     bindings.resource_version.is_some() && query.binds(&Bind::ResourceVersion);
                 return Err(if is_guarded { Error::Stale } else { Error::NotFound });
+            }
+            // One object may well be several rows, but not by a WHERE that lacks its name or its namespace.
+            (_, effect)
+                if effect.rows() > 1
+                    && write.expected.is_some()
+                    && !self.mapper().is_singled_out_by(query) =>
+            {
+                let (kind, rows) = (query.kind, effect.rows());
+                return Err(Error::Projection(format!(
+                    "the {kind} query matched {rows} rows for one object, and was rolled back; bind :name and :namespace in it"
+                )));
             }
             _ if removes(query) => None,
             (_, Effect::Returned(rows)) => Some(self.stored(&Arc::new(rows), 0)),
@@ -157,11 +169,12 @@ impl Resource {
     }
 
     /// A refusal of the submitted values is the client's to mend. The database's own words may quote other rows.
-    fn refusal(&self, cause: crisp_sql::Error) -> Error {
+    fn refusal(&self, cause: crisp_sql::Error, bindings: &Bindings<'_>) -> Error {
         let ErrorKind::InvalidValue(violation) = cause.kind() else {
             return Error::Database(cause);
         };
-        let field = cause.column().and_then(|column| self.mapper().path_of(column));
+        let column = cause.column().or_else(|| self.column_of_quoted_value(&cause, bindings));
+        let field = column.and_then(|column| self.mapper().path_of(column));
         let (cause_type, problem) = match violation {
             Violation::NotNull => (CauseType::FieldValueRequired, "the database requires a value"),
             Violation::Check => {
@@ -188,6 +201,23 @@ impl Resource {
             None,
             detail,
         )])
+    }
+
+    /// PostgreSQL names no column for a value that it cannot read, but it quotes the value.
+    fn column_of_quoted_value(
+        &self,
+        cause: &crisp_sql::Error,
+        bindings: &Bindings<'_>,
+    ) -> Option<&str> {
+        let (message, (_, values)) = (cause.to_string(), bindings.written?);
+        let is_quoted = |value: &Value| match value {
+            Value::Text(text) => message.contains(&format!("\"{text}\"")),
+            Value::Int(integer) => message.contains(&format!("\"{integer}\"")),
+            _ => false,
+        };
+        let mut quoted = values.iter().enumerate().filter(|(_, value)| is_quoted(value));
+        let (only, _) = quoted.next().filter(|_| quoted.next().is_none())?;
+        Some(self.plan.database.columns.name(ColumnId(only)))
     }
 
     /// A row that could be neither read nor deleted through the API is not committed.

@@ -7,6 +7,7 @@ use crisp_sql::Value;
 use crate::bindings::Bindings;
 use crate::mapper::Previous;
 use crate::query::{Bind, PlannedQuery};
+use crate::record::ColumnId;
 use crate::transaction::Write;
 use crate::{EncodedObject, Error, Key, ListRequest, Resource, Selection, Stored};
 
@@ -139,17 +140,17 @@ impl Resource {
         then: Option<&PlannedQuery>,
         options: WriteOptions<'_>,
     ) -> Result<Written, Error> {
-        let draft = self.draft(object, Some(current))?;
+        let (mut draft, unchanged) = (self.draft(object, Some(current))?, self.draft_of(current)?);
+        draft.warnings.extend(self.unbound_changes(query, &draft, &unchanged));
         let bindings = self.bindings(&draft, options.caller);
         let statement_values = query.values(&bindings)?;
         // As for a CRD, a write that changes nothing gets no new version, and so wakes no controller.
-        if then.is_none() && query.kind != QueryKind::MarkDeleted {
-            let unchanged = self.draft_of(current)?;
-            if draft.values == unchanged.values
-                && statement_values == query.values(&self.bindings(&unchanged, options.caller))?
-            {
-                return Ok(Written { object: current.encoded().clone(), warnings: draft.warnings });
-            }
+        if then.is_none()
+            && query.kind != QueryKind::MarkDeleted
+            && draft.values == unchanged.values
+            && statement_values == query.values(&self.bindings(&unchanged, options.caller))?
+        {
+            return Ok(Written { object: current.encoded().clone(), warnings: draft.warnings });
         }
         if options.dry_run {
             return Ok(self.unstored(draft));
@@ -160,6 +161,31 @@ impl Resource {
             .await?;
         let is_deleted = then.is_some_and(|then| then.kind == QueryKind::Delete);
         Ok(if is_deleted { self.unstored(draft) } else { self.written(stored, draft) })
+    }
+
+    /// Warns of the new values that `query` has no use for. One that was merely left out is no request to change it,
+    /// and a write to `/status` may be only a signal.
+    fn unbound_changes(
+        &self,
+        query: &PlannedQuery,
+        draft: &Draft,
+        unchanged: &Draft,
+    ) -> Vec<String> {
+        if query.kind != QueryKind::Update || query.binds_fields() {
+            return Vec::new();
+        }
+        let values = draft.values.iter().zip(&unchanged.values).enumerate();
+        let changed = values
+            .filter(|(_, (new, old))| new != old && **new != Value::Null)
+            .map(|(index, _)| ColumnId(index));
+        let warning = |column| {
+            let column = self.plan.database.columns.name(column);
+            let path = self.mapper().path_of(column)?;
+            Some(format!(
+                "the change to {path} was not stored: the projection's update query does not bind :{column}"
+            ))
+        };
+        changed.filter(|column| !query.binds_column(*column)).filter_map(warning).collect()
     }
 
     /// Removes `current`, unless its row has changed since it was read.

@@ -33,6 +33,9 @@ pub(super) fn check(spec: &ProjectionSpec, dialect: &Dialect, found: &mut Refusa
             if statement.has_returning() && index + 1 < query.statements().len() {
                 found.add(&at, "only the last statement may have RETURNING");
             }
+            if statement.has_native_placeholder() {
+                found.add(&at, "nothing binds $1 or ?; name the parameter, as in :name");
+            }
             for name in statement.parameters() {
                 if !known.contains(name) {
                     found.add(&at, binds.complaint(name, &known));

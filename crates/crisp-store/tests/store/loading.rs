@@ -69,6 +69,15 @@ async fn a_name_stays_with_the_projection_that_serves_it() {
 }
 
 #[tokio::test]
+async fn the_drivers_own_placeholders_are_refused() {
+    let desk = Desk::unserved(Database::sqlite());
+    let get = |sql| json!({"queries": {"get": {"sql": sql}}});
+    let outcome = desk.load(get("select * from tickets where ref = ?")).await;
+    assert!(outcome.refusals[0].message.contains("name the parameter"), "{outcome:?}");
+    desk.serve(get("select * from tickets where ref = :name and topic <> '?'")).await;
+}
+
+#[tokio::test]
 async fn a_field_without_effect_says_so() {
     let desk = Desk::unserved(Database::sqlite());
     assert_eq!(desk.load(json!({})).await.notices, []);

@@ -11,6 +11,7 @@ on_every_database!(
     rows_that_share_a_key_are_not_lost_between_pages,
     a_page_that_a_selector_empties_still_leads_on,
     a_statement_that_cannot_page_returns_everything,
+    paging_that_would_lose_rows_is_reported,
 );
 
 const ALL: [&str; 5] = ["acme/t-1", "acme/t-2", "acme/t-3", "globex/t-1", "globex/t-4"];
@@ -91,4 +92,16 @@ async fn a_statement_that_cannot_page_returns_everything(database: Database) {
     .await;
     let pages = pages(&desk, Selection::default(), 2).await.unwrap();
     assert_eq!((pages.len(), listed(&pages)), (1, ALL.map(str::to_owned).to_vec()));
+}
+
+async fn paging_that_would_lose_rows_is_reported(database: Database) {
+    let desk = Desk::unserved(database);
+    let list = |rest: &str| json!({"queries": {"list": {"sql": format!("select * from tickets where seq > coalesce(:after, 0) {rest}")}}});
+    for (rest, remedy) in [("limit :limit", "ORDER BY"), ("order by seq limit 4", "limit :limit")] {
+        assert!(desk.load(list(rest)).await.notices[0].message.contains(remedy), "{rest}");
+    }
+    desk.serve(list("order by topic, seq limit :limit")).await;
+    assert!(
+        matches!(pages(&desk, Selection::default(), 3).await, Err(Error::Projection(message)) if message.contains("not in order"))
+    );
 }

@@ -20,6 +20,7 @@ on_every_database!(
     a_composite_name_splits_into_its_columns,
     a_table_and_metadata_come_from_the_same_rows,
     a_late_statement_times_out,
+    a_lost_column_is_no_empty_table,
 );
 
 async fn a_row_reads_as_the_same_object_in_get_and_list(database: Database) {
@@ -133,7 +134,8 @@ async fn an_unmappable_row_is_skipped_or_fails_the_list(database: Database) {
     let (objects, meta) = desk.list(select(Some("acme"), "", "")).await.unwrap();
     assert_eq!(names(&objects), ["acme/t-1"]);
     assert!(
-        meta.warnings[0].starts_with("2 row(s)") && meta.warnings[0].contains("column \"tier\""),
+        meta.warnings[0].starts_with("2 row(s)")
+            && meta.warnings[0].contains("in \"t-2\", column \"tier\""),
         "{meta:?}"
     );
     assert!(matches!(desk.get("acme", "t-2").await, Err(Error::Projection(_))));
@@ -256,4 +258,12 @@ async fn a_late_statement_times_out(database: Database) {
             .await;
     assert!(matches!(desk.list(Selection::default()).await, Err(Error::Timeout(_))));
     assert!(desk.get("acme", "t-1").await.is_ok(), "the only connection must be free again");
+}
+
+async fn a_lost_column_is_no_empty_table(database: Database) {
+    let desk = Desk::open(database, json!({})).await;
+    desk.database.execute("alter table tickets rename column urgent to pressing");
+    assert!(
+        matches!(desk.list(Selection::default()).await, Err(Error::Projection(message)) if message.contains("urgent"))
+    );
 }

@@ -19,6 +19,8 @@ on_every_database!(
     a_guard_that_matches_nothing_is_a_conflict,
     metadata_without_a_column_is_reported,
     a_dry_run_changes_nothing,
+    a_statement_that_forgets_the_namespace_is_rolled_back,
+    a_change_that_no_statement_binds_is_reported,
     columns_that_a_change_leaves_alone_keep_their_spelling,
     a_row_that_is_stored_under_another_name_is_refused,
     the_last_finalizer_takes_the_row_with_it,
@@ -149,6 +151,13 @@ async fn a_refusal_by_the_database_is_classified_and_leaves_nothing(database: Da
             .await
             .starts_with("spec.priority: Invalid value")
     );
+    if desk.database.driver() != "sqlite" {
+        assert!(
+            fault(json!({"topic": "x", "priority": 1_i64 << 40}))
+                .await
+                .starts_with("spec.priority: ")
+        );
+    }
     assert!(matches!(desk.create("t-1", json!({"topic": "x"})).await, Err(Error::AlreadyExists)));
     desk.database.execute("insert into notes values (1, 'keep')");
     assert!(matches!(desk.delete("t-1").await, Err(Error::ForeignKey(_))));
@@ -319,4 +328,35 @@ async fn the_last_finalizer_takes_the_row_with_it(database: Database) {
     desk.database.execute("delete from notes");
     release().await.unwrap();
     watcher.expect(&["DELETED acme/t-1"]).await;
+}
+
+async fn a_statement_that_forgets_the_namespace_is_rolled_back(database: Database) {
+    let (update, delete) =
+        ("update tickets set topic = :topic where ref = :name", "delete from tickets");
+    let desk = Desk::open(
+        database,
+        json!({"queries": {"update": {"sql": update}, "delete": {"sql": delete}}}),
+    )
+    .await;
+    let (before, change) =
+        (desk.database.query("select * from tickets"), json!({"spec": {"topic": "new"}}));
+    assert!(
+        matches!(desk.patch("t-1", change.clone()).await, Err(Error::Projection(message)) if message.contains("2 rows"))
+    );
+    assert!(matches!(desk.delete("t-1").await, Err(Error::Projection(_))));
+    assert_eq!(desk.database.query("select * from tickets"), before);
+    assert!(desk.patch("t-2", change).await.is_ok(), "this name is in one namespace only");
+}
+
+async fn a_change_that_no_statement_binds_is_reported(database: Database) {
+    let update = "update tickets set topic = :topic where team = :namespace and ref = :name";
+    let desk = Desk::open(database, json!({"queries": {"update": {"sql": update}}})).await;
+    let written = desk
+        .patch("t-1", json!({"spec": {"topic": "new", "priority": 9, "urgent": null}}))
+        .await
+        .unwrap();
+    assert!(
+        matches!(&written.warnings[..], [only] if only.contains("spec.priority was not stored")),
+        "{written:?}"
+    );
 }
