@@ -1,7 +1,7 @@
 //! `allOf`, `anyOf`, `oneOf` and `not`, whose branches may narrow values and may not describe their shape.
 
 use crisp_api::document::FieldPath;
-use serde_json::{Value, json};
+use serde_json::Value;
 
 use super::keywords::{
     EMBEDDED_RESOURCE, INT_OR_STRING, Keywords, LIST_MAP_KEYS, LIST_TYPE, MAP_TYPE,
@@ -58,13 +58,19 @@ pub(super) fn read(
 
 /// Branches may have types in one case: to spell out int-or-string, directly or first in an `allOf`.
 fn excuse_int_or_string(keywords: &Keywords, errors: &mut Errors) {
-    let spelling = json!([{"type": "integer"}, {"type": "string"}]);
+    let is_only = |branch: &Value, name| {
+        let branch = Keywords::unchecked(branch, keywords.at);
+        branch.text("type") == Some(name) && branch.names_set().eq(["type"])
+    };
     let in_all_of = keywords.list("allOf").first().map(|branch: &Value| &branch["anyOf"]);
     for (any_of, at) in [
         (keywords.get("anyOf"), keywords.at.key("anyOf")),
         (in_all_of, keywords.at.key("allOf").index(0).key("anyOf")),
     ] {
-        if any_of == Some(&spelling) {
+        if let Some([first, second]) = any_of.and_then(Value::as_array).map(Vec::as_slice)
+            && is_only(first, "integer")
+            && is_only(second, "string")
+        {
             errors.0.retain(|error| !error.path.starts_with(&at));
         }
     }

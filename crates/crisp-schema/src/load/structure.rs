@@ -1,6 +1,8 @@
 //! What makes a schema structural: every value has a type, and metadata stays the server's.
 
-use super::keywords::{EMBEDDED_RESOURCE, Keywords, PRESERVE_UNKNOWN_FIELDS};
+use super::keywords::{
+    EMBEDDED_RESOURCE, Keywords, LIST_MAP_KEYS, PRESERVE_UNKNOWN_FIELDS, VALIDATIONS,
+};
 use super::{Context, Errors, Role};
 use crate::structural::{Structural, Type};
 
@@ -86,7 +88,7 @@ fn check_root(node: &Structural, keywords: &Keywords, errors: &mut Errors) {
     let is_harmless =
         |name| matches!(name, "type" | "properties" | "default" | "example" | "externalDocs");
     if !metadata.names_set().all(is_harmless)
-        || metadata.get("required").is_some()
+        || ["required", LIST_MAP_KEYS, VALIDATIONS].iter().any(|name| metadata.get(name).is_some())
         || metadata.properties().any(|(name, _)| name != "name" && name != "generateName")
     {
         let detail = "must not specify anything other than name and generateName, \

@@ -51,3 +51,10 @@ fn a_broken_schema_does_not_break_its_rules_too() {
         ["properties.a.type: Required value: must not be empty for specified object fields"]
     );
 }
+
+#[test]
+fn branches_may_have_types_only_to_spell_out_int_or_string() {
+    let spec = |branches| format!("{{x-kubernetes-int-or-string: true, anyOf: [{branches}]}}");
+    assert!(refusals(&spec("{type: integer, default: null}, {type: string}")).is_empty());
+    assert_eq!(refusals(&spec("{type: integer, minimum: 1}, {type: string}")).len(), 2);
+}
