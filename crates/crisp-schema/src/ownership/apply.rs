@@ -134,7 +134,10 @@ impl FieldManager {
         let mut by_version = BTreeMap::<_, FieldSet>::new();
         let holdings = others.0.values().map(|held| (&held.api_version, &held.fields));
         for (api_version, fields) in holdings.chain([(&self.api_version, claimed)]) {
-            let rank = (*api_version != earlier.api_version, api_version);
+            // A client can invent any number of versions, and each group costs a pass over the object.
+            let is_served =
+                *api_version == self.api_version || self.other_versions.contains_key(api_version);
+            let rank = (*api_version != earlier.api_version, is_served.then_some(api_version));
             by_version.entry(rank).or_insert_with(|| foreign.clone()).add(fields.clone());
         }
         let held = by_version.into_values().collect();

@@ -103,6 +103,9 @@ impl FieldSet {
     }
 
     fn list_paths(&self, prefix: &str, paths: &mut Vec<String>) {
+        // Every path below repeats it.
+        const MAX_PREFIX_BYTES: usize = 512;
+        let prefix = &prefix[..prefix.floor_char_boundary(MAX_PREFIX_BYTES)];
         let mut children: Vec<_> =
             self.children.iter().map(|(step, child)| (step.meaning(), child)).collect();
         children.sort_by(|left, right| left.0.order(&right.0));

@@ -3,40 +3,26 @@
 use std::fmt::{self, Display};
 use std::io;
 
-use crisp_api::Quoted;
+use crisp_api::{Quoted, Shown};
 use serde::Serialize;
 use serde_json::Value;
 use serde_json::ser::{CharEscape, CompactFormatter, Formatter};
 
-/// Compact JSON with the characters of HTML escaped.
-pub(super) fn json(value: &impl Serialize) -> String {
-    encode(value, GoJson::Document)
-}
-
-/// The JSON within a step of FieldsV1, which spells tiny numbers and two control characters otherwise.
+/// The JSON within a step of FieldsV1. Tiny numbers and two control characters are not spelled as in a body.
 pub(super) fn step_json(value: &impl Serialize) -> String {
-    encode(value, GoJson::Step)
-}
-
-fn encode(value: &impl Serialize, dialect: GoJson) -> String {
     let mut out = Vec::new();
-    let written = value.serialize(&mut serde_json::Serializer::with_formatter(&mut out, dialect));
+    let written = value.serialize(&mut serde_json::Serializer::with_formatter(&mut out, StepJson));
     written.ok().and_then(|()| String::from_utf8(out).ok()).unwrap_or_default()
 }
 
-#[derive(PartialEq)]
-enum GoJson {
-    Document,
-    Step,
-}
+struct StepJson;
 
-impl Formatter for GoJson {
+impl Formatter for StepJson {
     fn write_f64<W: ?Sized + io::Write>(&mut self, out: &mut W, value: f64) -> io::Result<()> {
         match value.abs() {
             0.0 => write!(out, "0"),
             1e-6..1e21 => write!(out, "{value}"),
-            ..1e-6 if *self == Self::Document => write!(out, "{value:e}"),
-            _ => write!(out, "{}", Float(value)),
+            _ => write!(out, "{}", Shown(&value.into())),
         }
     }
 
@@ -45,10 +31,10 @@ impl Formatter for GoJson {
         out: &mut W,
         escape: CharEscape,
     ) -> io::Result<()> {
-        let escape = match (self, escape) {
-            (Self::Step, CharEscape::Backspace) => CharEscape::AsciiControl(0x08),
-            (Self::Step, CharEscape::FormFeed) => CharEscape::AsciiControl(0x0c),
-            (_, escape) => escape,
+        let escape = match escape {
+            CharEscape::Backspace => CharEscape::AsciiControl(0x08),
+            CharEscape::FormFeed => CharEscape::AsciiControl(0x0c),
+            escape => escape,
         };
         CompactFormatter.write_char_escape(out, escape)
     }
@@ -68,20 +54,6 @@ impl Formatter for GoJson {
     }
 }
 
-/// Displays with an exponent of two digits from a million up, and below 0.0001.
-pub(super) struct Float(pub(super) f64);
-
-impl Display for Float {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let scientific = format!("{:e}", self.0);
-        let (digits, exponent) = scientific.split_once('e').unwrap_or((&scientific, "0"));
-        match exponent.parse().unwrap_or(0) {
-            -4..6 => write!(f, "{}", self.0),
-            exponent => write!(f, "{digits}e{exponent:+03}"),
-        }
-    }
-}
-
 /// Displays as `%v`.
 pub(super) struct Plain<'a>(pub(super) &'a Value);
 
@@ -89,11 +61,7 @@ impl Display for Plain<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self.0 {
             Value::Null => f.write_str("<nil>"),
-            Value::Bool(flag) => write!(f, "{flag}"),
-            Value::Number(number) => match number.as_i64() {
-                Some(integer) => write!(f, "{integer}"),
-                None => Float(number.as_f64().unwrap_or_default()).fmt(f),
-            },
+            Value::Bool(_) | Value::Number(_) => Shown(self.0).fmt(f),
             Value::String(text) => f.write_str(text),
             Value::Array(items) => {
                 write!(f, "[{}]", joined(items.iter().map(|item| Plain(item).to_string()), " "))

@@ -1,12 +1,12 @@
 //! The annotation of client-side apply, which lets kubectl move to server-side apply and back.
 
-use crisp_api::{ObjectMeta, json};
+use crisp_api::{ObjectMeta, Shown, json};
 use serde_json::Value;
 
 use super::changes::{Changes, claimed};
 use super::field_set::FieldSet;
+use super::misfit;
 use super::shape::Shape;
-use super::{go_text, misfit};
 
 /// The only manager for which the annotation counts.
 pub(super) const KUBECTL: &str = "kubectl";
@@ -40,7 +40,7 @@ pub(super) fn refresh(metadata: &mut ObjectMeta, mut configuration: Value) {
     if let Some(Value::Object(sent)) = configuration.pointer_mut("/metadata/annotations") {
         sent.remove(ANNOTATION);
     }
-    *text = go_text::json(&configuration) + "\n";
+    *text = Shown(&configuration).json() + "\n";
     let bytes: usize = annotations.iter().map(|(key, value)| key.len() + value.len()).sum();
     if bytes > MOST_ANNOTATION_BYTES {
         annotations.remove(ANNOTATION);

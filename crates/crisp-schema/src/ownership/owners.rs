@@ -43,9 +43,9 @@ pub(super) struct Owners(pub(super) BTreeMap<Owner, Holding>);
 impl Owner {
     /// Orders owners in messages, and updaters of the same age.
     pub(super) fn sort_key(&self) -> String {
-        let mut key = go_text::json(&self.manager) + self.operation.name();
+        let mut key = go_text::step_json(&self.manager) + self.operation.name();
         if let Operation::Update { api_version } = &self.operation {
-            key += &go_text::json(api_version);
+            key += &go_text::step_json(api_version);
         }
         key + if self.subresource.is_empty() { "~" } else { &self.subresource }
     }

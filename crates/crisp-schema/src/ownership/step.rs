@@ -3,10 +3,10 @@
 use std::cmp::Ordering;
 use std::collections::BTreeMap;
 
-use crisp_api::{Quoted, json};
+use crisp_api::{Quoted, Shown, json};
 use serde_json::{Map, Value};
 
-use super::go_text::{self, Float, Plain, joined};
+use super::go_text::{self, Plain, joined};
 
 /// A step, held as its one spelling in FieldsV1: `f:name`, `k:{"key":1}`, `v:"value"` or `i:0`.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -131,7 +131,7 @@ fn text(value: &Value, numbers: Numbers) -> String {
         Value::Null => "null".to_owned(),
         Value::String(text) => Quoted(text).to_string(),
         Value::Number(number) if numbers == Numbers::AsStored => {
-            Float(number.as_f64().unwrap_or_default()).to_string()
+            Shown(&number.as_f64().into()).to_string()
         }
         Value::Bool(_) | Value::Number(_) => Plain(value).to_string(),
         Value::Array(items) => {
