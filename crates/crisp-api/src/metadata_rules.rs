@@ -1,10 +1,14 @@
 //! What the API server demands of any object's metadata.
 
+use std::collections::BTreeSet;
+
 use crate::shown::go_json;
 use crate::{
     CauseType, FieldError, ManagedFieldsEntry, ObjectMeta, OwnerReference, Quoted, json, names,
 };
 
+/// How often one fault is reported, since each report quotes the whole value.
+const MAX_REPEATS: usize = 8;
 const MAX_ANNOTATION_BYTES: usize = 256 * 1024;
 const MAX_MANAGER_BYTES: usize = 128;
 const MAX_SUBRESOURCE_BYTES: usize = 256;
@@ -68,11 +72,10 @@ impl ObjectMeta {
     /// The faults of metadata that is to replace `old`.
     pub fn validate_update(&self, old: &Self) -> Vec<FieldError> {
         let mut errors = Vec::new();
-        let mut added: Vec<_> =
-            self.finalizers.iter().filter(|name| !old.finalizers.contains(name)).collect();
+        let held: BTreeSet<_> = old.finalizers.iter().collect();
+        let added: BTreeSet<_> =
+            self.finalizers.iter().filter(|name| !held.contains(name)).collect();
         if old.deletion_timestamp.is_some() && !added.is_empty() {
-            added.sort();
-            added.dedup();
             let added: Vec<_> = added.into_iter().map(|name| Quoted(name).to_string()).collect();
             let rule = "no new finalizers can be added if the object is being deleted";
             let detail = format!("{rule}, found new finalizers []string{{{}}}", added.join(", "));
@@ -160,7 +163,9 @@ fn validate_manager(entry: &ManagedFieldsEntry, index: usize, errors: &mut Vec<F
     if entry.manager.len() > MAX_MANAGER_BYTES {
         errors.push(FieldError::too_long(field("manager"), MAX_MANAGER_BYTES));
     }
-    for (at, character) in entry.manager.char_indices().filter(|(_, c)| c.is_control()) {
+    for (at, character) in
+        entry.manager.char_indices().filter(|(_, c)| c.is_control()).take(MAX_REPEATS)
+    {
         let detail = format!("invalid character U+{:04X} (at position {at})", u32::from(character));
         errors.push(FieldError::invalid(field("manager"), &*entry.manager, detail));
     }
@@ -177,6 +182,7 @@ fn invalid_owners(owners: &(impl serde::Serialize + ?Sized), detail: &str) -> Fi
 
 fn validate_owners(owners: &[OwnerReference], errors: &mut Vec<FieldError>) {
     let mut controller: Option<&OwnerReference> = None;
+    let mut rivals = 0..MAX_REPEATS;
     for owner in owners {
         errors.extend(owner.missing_fields().map(|(field, value, called)| {
             let detail = format!("{called}must not be empty");
@@ -188,7 +194,7 @@ fn validate_owners(owners: &[OwnerReference], errors: &mut Vec<FieldError>) {
         if owner.controller != Some(true) {
             continue;
         }
-        if let Some(first) = controller {
+        if let Some(first) = controller.filter(|_| rivals.next().is_some()) {
             let detail = format!(
                 "Only one reference can have Controller set to true. Found \"true\" in references for {}/{} and {}/{}",
                 first.kind, first.name, owner.kind, owner.name
@@ -253,6 +259,22 @@ mod tests {
                 "metadata.ownerReferences.uid"
             ]
         );
+    }
+
+    #[test]
+    fn thousands_of_controllers_give_a_few_faults() {
+        let text = || "v1".to_owned();
+        let owner = OwnerReference {
+            api_version: text(),
+            kind: text(),
+            name: text(),
+            uid: text(),
+            controller: Some(true),
+            ..Default::default()
+        };
+        let metadata =
+            ObjectMeta { name: text(), owner_references: vec![owner; 5000], ..Default::default() };
+        assert_eq!(metadata.validate().len(), MAX_REPEATS);
     }
 
     #[test]

@@ -94,3 +94,25 @@ pub(crate) fn nulls(node: &Structural, value: &mut Value) {
         _ => {}
     }
 }
+
+/// Drops the nulls that `stored` has too, which are a row's way of leaving a field out. One in a required field stays,
+/// so that ratcheting excuses it.
+pub(crate) fn stored_nulls(node: &Structural, value: &mut Value, stored: &Value) {
+    match value {
+        Value::Object(fields) => fields.retain(|name, value| {
+            let Some((child, stored)) = node.field(name).zip(stored.get(name)) else { return true };
+            stored_nulls(child, value, stored);
+            let is_unset = value.is_null() && stored.is_null() && !child.nullable;
+            !is_unset || node.validations.required.contains(name)
+        }),
+        Value::Array(items) => {
+            if let Some((child, stored)) = node.items.as_ref().zip(stored.as_array()) {
+                items
+                    .iter_mut()
+                    .zip(stored)
+                    .for_each(|(item, stored)| stored_nulls(child, item, stored));
+            }
+        }
+        _ => {}
+    }
+}

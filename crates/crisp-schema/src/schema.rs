@@ -74,6 +74,12 @@ impl Schema {
         Ok(unknown)
     }
 
+    /// Drops from `object` what it has only because `stored` was never pruned: unknown fields, and nulls in both.
+    pub fn prune_stored(&self, object: &mut Value, stored: &Value) {
+        prune::unknown_fields(&self.root, object, true);
+        prune::stored_nulls(&self.root, object, stored);
+    }
+
     /// Fills in absent fields, and nulls that are not nullable, from their defaults.
     pub fn apply_defaults(&self, object: &mut Value) {
         defaults::apply(&self.root, object);

@@ -25,6 +25,8 @@ pub enum Error {
     Contended(#[source] crisp_sql::Error),
     #[error("{}", FieldError::join(.0))]
     Invalid(Vec<FieldError>),
+    #[error("the object would take more than 6 MiB in the database")]
+    TooLarge,
     #[error(transparent)]
     Selector(#[from] FieldSelectorError),
     #[error("continue key is not valid: {0}")]

@@ -11,6 +11,9 @@ use crate::record::ColumnId;
 use crate::transaction::Write;
 use crate::{EncodedObject, Error, Key, ListRequest, Resource, Selection, Stored};
 
+/// Twice the largest request, since field ownership repeats an object's keys.
+const MAX_ROW_BYTES: usize = 6 << 20;
+
 #[derive(Clone, Copy, Debug)]
 pub struct WriteOptions<'a> {
     pub caller: &'a UserInfo,
@@ -45,6 +48,24 @@ pub(crate) struct Draft {
     warnings: Vec<String>,
 }
 
+impl Draft {
+    /// Aliases, defaults and repeated patches could otherwise grow a row until no list can hold it.
+    fn check_size(&self, before: Option<&Self>) -> Result<(), Error> {
+        let size = |draft: &Self| -> usize {
+            draft
+                .values
+                .iter()
+                .map(|value| if let Value::Text(text) = value { text.len() } else { 0 })
+                .sum()
+        };
+        if size(self) > before.map_or(0, size).max(MAX_ROW_BYTES) {
+            Err(Error::TooLarge)
+        } else {
+            Ok(())
+        }
+    }
+}
+
 impl Resource {
     /// Queues behind this process's other edits of the object, so that they do not race. Hold the result from before
     /// the read until after the write. Correctness does not depend on it.
@@ -60,6 +81,7 @@ impl Resource {
     ) -> Result<Written, Error> {
         let query = self.write_query(QueryKind::Create)?;
         let draft = self.draft(object, None)?;
+        draft.check_size(None)?;
         let key = Key {
             namespace: draft.object.metadata.namespace.clone(),
             name: draft.object.metadata.name.clone(),
@@ -90,7 +112,8 @@ impl Resource {
         let metadata = &object.metadata;
         let is_released = self.stores_finalizers()
             && metadata.deletion_timestamp.is_some()
-            && metadata.finalizers.is_empty();
+            && metadata.finalizers.is_empty()
+            && !self.object(current)?.metadata.finalizers.is_empty();
         let then = self.plan.query(QueryKind::Delete).filter(|_| is_released);
         self.replace(current, object, self.write_query(QueryKind::Update)?, then, options).await
     }
@@ -141,6 +164,7 @@ impl Resource {
         options: WriteOptions<'_>,
     ) -> Result<Written, Error> {
         let (mut draft, unchanged) = (self.draft(object, Some(current))?, self.draft_of(current)?);
+        draft.check_size(Some(&unchanged))?;
         draft.warnings.extend(self.unbound_changes(query, &draft, &unchanged));
         let bindings = self.bindings(&draft, options.caller);
         let statement_values = query.values(&bindings)?;

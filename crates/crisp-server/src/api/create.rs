@@ -68,14 +68,21 @@ pub(super) async fn store(
     }
 }
 
-/// Says so if the name's holder is on its way out, since a client can then wait for it.
+/// Says so if the name's holder is on its way out, since a client can then wait for it, or if what is taken is some
+/// other unique key.
 async fn name_taken(call: &Call, metadata: &ObjectMeta) -> Status {
     let mut status = call.failed_on(&metadata.name, &Error::AlreadyExists);
     let key = Key { namespace: metadata.namespace.clone(), name: metadata.name.clone() };
     let holder =
         call.resource.get(&key, &call.user).await.and_then(|stored| call.resource.object(&stored));
-    if holder.is_ok_and(|holder| holder.metadata.deletion_timestamp.is_some()) {
-        status.message.insert_str(0, "object is being deleted: ");
+    match holder {
+        Ok(holder) if holder.metadata.deletion_timestamp.is_some() => {
+            status.message.insert_str(0, "object is being deleted: ")
+        }
+        Err(Error::NotFound) => {
+            status.message = format!("the object was not created: {}", Error::AlreadyExists)
+        }
+        _ => {}
     }
     status
 }

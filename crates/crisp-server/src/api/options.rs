@@ -266,13 +266,19 @@ impl SaveOptions {
         if manager.len() > MAX_FIELD_MANAGER_BYTES {
             errors.push(FieldError::too_long("fieldManager", MAX_FIELD_MANAGER_BYTES));
         }
-        errors.extend(manager.char_indices().filter(|(_, character)| character.is_control()).map(
-            |(at, character)| {
-                let detail =
-                    format!("invalid character U+{:04X} (at position {at})", u32::from(character));
-                FieldError::invalid("fieldManager", manager, detail)
-            },
-        ));
+        errors.extend(
+            manager
+                .char_indices()
+                .take(MAX_FIELD_MANAGER_BYTES)
+                .filter(|(_, character)| character.is_control())
+                .map(|(at, character)| {
+                    let detail = format!(
+                        "invalid character U+{:04X} (at position {at})",
+                        u32::from(character)
+                    );
+                    FieldError::invalid("fieldManager", manager, detail)
+                }),
+        );
         let dry_run = dry_run(parameters.all("dryRun"), &mut errors);
         let field_validation = match parameters.text("fieldValidation") {
             None | Some("Warn") => FieldValidation::Warn,

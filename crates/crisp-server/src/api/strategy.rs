@@ -112,14 +112,15 @@ impl Call {
             let group = object.api_version.split_once('/').map_or("", |(group, _)| group);
             return Err(Status::invalid(group, &object.kind, name, &errors));
         }
-        // Rules count on defaults, which a row may lack.
-        let as_rules_see = |object: &Object| {
-            let mut value = object.to_value();
-            if old.is_some() {
-                schema.apply_defaults(&mut value);
+        // They are judged as a CRD would hold them, and a row was never pruned or defaulted.
+        let (mut new, stored) = (object.to_value(), old.map(Object::to_value));
+        let mut previous = stored.clone();
+        if let Some((previous, stored)) = previous.as_mut().zip(stored.as_ref()) {
+            for value in [&mut new, previous] {
+                schema.prune_stored(value, stored);
+                schema.apply_defaults(value);
             }
-            value
-        };
+        }
         let part = if self.subresource == Subresource::Status { Part::Status } else { Part::Whole };
         let prior = Prior {
             metadata: old.map_or_else(
@@ -133,8 +134,7 @@ impl Call {
                 .map(|paths| scale::faults(paths, object, part))
                 .unwrap_or_default(),
         };
-        let validation =
-            schema.validate(&as_rules_see(object), old.map(as_rules_see).as_ref(), part, prior);
+        let validation = schema.validate(&new, previous.as_ref(), part, prior);
         self.check(name, &validation.errors)?;
         self.warnings.extend(validation.warnings);
         self.warnings.extend(finalizer_warnings(object, old));

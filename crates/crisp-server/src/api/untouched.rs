@@ -3,6 +3,8 @@
 //! A row was never pruned or defaulted, so it may hold NULLs and keys that the schema does not know. They are another
 //! program's data, and an edit of some other field must not change them.
 
+use std::collections::HashSet;
+
 use serde_json::Value;
 
 /// Puts into `coerced`, which is `submitted` after pruning and defaulting, each part of `stored` that was submitted
@@ -24,12 +26,16 @@ pub(super) fn restore(coerced: &mut Value, submitted: &Value, stored: &Value) {
                 }
             }
         }
-        // An item that was changed is a new one, and takes its defaults.
+        // An unchanged item may have moved, and a changed one is taken to have stayed.
         (Value::Array(coerced), Value::Array(submitted), Value::Array(stored)) => {
-            let items = coerced.iter_mut().zip(submitted).zip(stored);
-            items
-                .filter(|((_, submitted), stored)| submitted == stored)
-                .for_each(|((item, _), stored)| item.clone_from(stored));
+            let unchanged: HashSet<&Value> = stored.iter().collect();
+            for (index, (item, submitted)) in coerced.iter_mut().zip(submitted).enumerate() {
+                if unchanged.contains(submitted) {
+                    item.clone_from(submitted);
+                } else if let Some(stored) = stored.get(index) {
+                    restore(item, submitted, stored);
+                }
+            }
         }
         _ => {}
     }
@@ -49,10 +55,19 @@ mod tests {
             "null": "default", "absent": "default", "size": 2, "mode": "default", "list": [{}, {"a": 1, "b": "default"}],
         }});
         restore(&mut coerced, &submitted, &stored);
-        let list = json!([{"old": 1}, {"a": 1, "b": "default"}]);
+        let list = json!([{"old": 1}, {"a": 1}]);
         assert_eq!(
             coerced,
             json!({"spec": {"null": null, "legacy": 1, "size": 2, "mode": "default", "list": list}})
         );
+    }
+
+    #[test]
+    fn an_item_keeps_its_unknown_keys_when_it_moves_or_changes() {
+        let stored = json!([{"n": 1, "old": 1}, {"n": 2}, {"n": 3, "old": 3}]);
+        let submitted = json!([{"n": 9, "old": 1}, {"n": 3, "old": 3}]);
+        let mut coerced = json!([{"n": 9}, {"n": 3}]);
+        restore(&mut coerced, &submitted, &stored);
+        assert_eq!(coerced, submitted);
     }
 }

@@ -158,6 +158,10 @@ async fn a_refusal_by_the_database_is_classified_and_leaves_nothing(database: Da
                 .starts_with("spec.priority: ")
         );
     }
+    assert!(matches!(
+        desk.create("t-9", json!({"extra": "x".repeat(7 << 20)})).await,
+        Err(Error::TooLarge)
+    ));
     assert!(matches!(desk.create("t-1", json!({"topic": "x"})).await, Err(Error::AlreadyExists)));
     desk.database.execute("insert into notes values (1, 'keep')");
     assert!(matches!(desk.delete("t-1").await, Err(Error::ForeignKey(_))));
@@ -319,6 +323,12 @@ async fn the_last_finalizer_takes_the_row_with_it(database: Database) {
         (&metadata["finalizers"], &metadata["deletionTimestamp"]),
         (&json!(["orphan"]), &json!("2024-01-02T00:00:00Z"))
     );
+
+    // A row that SQL marked has no finalizer to lose.
+    desk.database.execute("update tickets set deleted = '2024-01-02' where ref = 't-2'");
+    desk.patch("t-2", json!({})).await.unwrap();
+    assert!(desk.get("acme", "t-2").await.is_ok());
+    watcher.expect(&["MODIFIED acme/t-2"]).await;
 
     // A delete that fails leaves the finalizer too.
     desk.database.execute("insert into notes values (1, 'keep')");

@@ -113,6 +113,7 @@ impl Shop<'_> {
             columns(&resources, 5),
             [format!("orders store.example.com/v1alpha1 true Order {verbs}")]
         );
+        assert_eq!(self.run("auth can-i list orders"), "yes\n");
         let spec = self.run("explain order.spec");
         assert!(
             spec.contains("quantity\t<integer> -required-") && spec.contains("How many units."),

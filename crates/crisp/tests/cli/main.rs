@@ -1,6 +1,11 @@
 //! The `crisp` binary, run as users run it.
 
-#![allow(clippy::unwrap_used, clippy::expect_used, clippy::panic, reason = "a failure here should fail the test")]
+#![allow(
+    clippy::unwrap_used,
+    clippy::expect_used,
+    clippy::panic,
+    reason = "a failure here should fail the test"
+)]
 
 mod aggregated;
 mod command_line;
@@ -8,6 +13,7 @@ mod crd;
 mod demo;
 mod documents;
 mod kubectl;
+mod lifecycle;
 mod pagila;
 mod reload;
 mod secrets;

@@ -71,6 +71,12 @@ fn films_print_their_columns_and_take_a_new_price() {
     );
     assert_eq!(table(), [header, "academy-dinosaur ACADEMY DINOSAUR PG 1.49 86 15"]);
 
+    refused(
+        &kubectl,
+        r#"patch film academy-dinosaur --type=merge -p {"spec":{"title":"X"}}"#,
+        "the title cannot change",
+    );
+
     let selected = quietly(
         &kubectl,
         "get films --field-selector spec.rating=PG -l pagila.example.com/language=french -o name",
@@ -102,6 +108,30 @@ fn a_film_is_rented_until_no_copy_is_left() {
 
     quietly(&kubectl, &format!("delete -n store-1 {}", rentals[0]));
     assert_eq!(database.query(copies), [["3"]]);
+
+    let returned = r#"--subresource=status --type=merge -p {"status":{"phase":"Returned"}}"#;
+    quietly(&kubectl, &format!("patch -n store-1 {} {returned}", rentals[1]));
+    quietly(
+        &kubectl,
+        &format!("wait -n store-1 {} --for=jsonpath={{.status.phase}}=Returned", rentals[1]),
+    );
+    assert_eq!(database.query(copies), [["2"]]);
+}
+
+#[test]
+fn stock_scales_but_spares_the_copies_that_were_rented() {
+    let Some((database, _server, kubectl)) = serve() else { return };
+    let scale = |flags: &str| {
+        quietly(&kubectl, &format!("scale -n store-1 stock/academy-dinosaur {flags}"));
+        database
+            .query("select count(*) from inventory where film_id = 1 and store_id = 1")
+            .concat()
+            .concat()
+    };
+    assert_eq!(
+        [scale("--replicas=6"), scale("--current-replicas=6 --replicas=5"), scale("--replicas=0")],
+        ["6", "5", "4"]
+    );
 }
 
 #[test]
