@@ -116,9 +116,13 @@ impl<'e, 'a> Evaluator<'e, 'a> {
 
     fn conditional(&mut self, [condition, then, otherwise]: &'a [Node; 3]) -> Outcome<'a> {
         let branch = if self.test(condition)? { then } else { otherwise };
-        let value = self.eval(branch);
-        // The API server does not charge for the variable that a branch starts with.
-        if branch.is_path() && !matches!(branch, Node::Conditional(_)) {
+        self.eval_within_path(branch)
+    }
+
+    /// The API server does not charge for the variable that a branch or an index starts with.
+    fn eval_within_path(&mut self, node: &'a Node) -> Outcome<'a> {
+        let value = self.eval(node);
+        if node.is_path() && !matches!(node, Node::Conditional(_)) {
             self.context.refund();
         }
         value

@@ -227,6 +227,7 @@ impl<'a> Value<'a> {
             Self::String(text) => text.len(),
             Self::Bytes(bytes) => bytes.len(),
             Self::Opaque(value) => value.size(),
+            Self::Optional(Some(value)) => value.byte_size(),
             _ => 0,
         }
     }

@@ -35,6 +35,7 @@ impl<'a> Evaluator<'_, 'a> {
     fn map_optional(&mut self, call: &'a Macro, range: Value<'a>) -> Outcome<'a> {
         self.context.charge(2)?;
         let Value::Optional(Some(value)) = range else { return empty_optional(&range) };
+        self.context.charge(2 + u64::from(call.kind == MacroKind::OptMap))?;
         self.locals.push(Arc::unwrap_or_clone(value));
         let mapped = self.eval(&call.body);
         if call.kind == MacroKind::OptMap { mapped.and_then(Value::into_optional) } else { mapped }
@@ -56,6 +57,9 @@ impl<'a> Evaluator<'_, 'a> {
                 Err(error) => gathered.verdict.fail(error, true, &mut self.context)?,
             }
             self.locals.truncate(outer);
+        }
+        if gathered.decided && position < range.priced_size() {
+            self.context.charge(2 + u64::from(call.kind == MacroKind::Exists))?;
         }
         gathered.finish(range, &mut self.context)
     }

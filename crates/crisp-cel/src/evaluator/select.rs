@@ -19,7 +19,7 @@ impl<'a> Evaluator<'_, 'a> {
         }
         let key = match &select.selector {
             Selector::Field(_, field) => field.name.as_deref().unwrap_or_default().into(),
-            Selector::Key(key) => self.eval(key)?,
+            Selector::Key(key) => self.eval_within_path(key)?,
         };
         apply(select, operand, &key, &mut self.context)
     }
@@ -39,13 +39,15 @@ fn apply<'a>(
         other => other,
     };
     context.step(1)?;
-    context.charge(u64::from(!select.operand.is_path()) + u64::from(access != Access::Test))?;
+
     let found = match (&operand, &select.selector) {
         (Value::Map(map), Selector::Field(of, field)) => map.field(of, field, context)?,
         (Value::Map(map), _) => map.find(check_key(key)?, context)?,
         (Value::List(list), _) => item(list, check_key(key)?, context)?,
         _ => check_key(key).map(|_| None)?,
     };
+    let selected = access == Access::Plain || (access == Access::Optional && found.is_some());
+    context.charge(u64::from(!select.operand.is_path()) + u64::from(selected))?;
     match (access, found) {
         (Access::Plain, Some(value)) => Ok(value),
         (Access::Plain, None) => Err(missing(&operand, key)),

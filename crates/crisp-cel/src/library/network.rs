@@ -110,6 +110,7 @@ fn declare_ranges(library: &mut Library) {
         |values, context| {
             let (outer, inner) =
                 (values.opaque::<Cidr>(0)?, argument(values, context, parse_cidr)?);
+            context.charge(2)?;
             Ok((outer.length <= inner.length && outer.contains(inner.address)).into())
         },
     );

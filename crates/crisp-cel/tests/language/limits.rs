@@ -1,18 +1,22 @@
 //! No expression overflows a small stack, or takes unbounded time or memory.
 
-use crisp_cel::{Environment, EvalError, Regex, Shape, Type, Value};
+use crisp_cel::{Environment, EvalError, RULE_COST_LIMIT, Regex, Shape, Type, Value};
 use serde_json::json;
 
-/// Compiles and runs `source` on a 2 MiB stack, with a long string and deep JSON in `self`.
+/// Compiles and runs `source` on a 2 MiB stack and a tenth of the budget, with a long string and
+/// deep JSON in `self`.
 fn run(source: String) -> Result<Result<Option<bool>, EvalError>, String> {
     let work = move || {
         let deep = (0..250).fold(json!(1), |inner, _| json!([inner]));
-        let object = json!({"long": "a".repeat(1 << 20), "deep": deep});
+        let object = json!({"long": "a".repeat(1 << 17), "deep": deep});
         let mut environment = Environment::stored();
         environment.variable("self", Type::Dyn);
         let program = environment.compile(&source).map_err(|error| error.to_string())?;
         let this = Value::view(&object, &Shape::Dyn).unwrap();
-        Ok(program.evaluate(&[this]).result.map(|value| value.as_bool()))
+        Ok(program
+            .evaluate_with(&[this], RULE_COST_LIMIT / 10, &())
+            .result
+            .map(|value| value.as_bool()))
     };
     std::thread::Builder::new().stack_size(2 << 20).spawn(work).unwrap().join().unwrap()
 }
@@ -67,7 +71,7 @@ fn long_flat_expressions_run() {
 fn rules_that_would_run_away_pass_the_cost_limit() {
     let doubled =
         |start: &str, step: &str| format!("[{start}]{}", format!(".map(x, {step})").repeat(60));
-    let repeated = |body: &str| format!("lists.range(100000).all(i, {body})");
+    let repeated = |body: &str| format!("lists.range(10000).all(i, {body})");
     for source in [
         doubled("'a'", "x + x"),
         doubled("b'a'", "x + x"),
@@ -86,7 +90,7 @@ fn rules_that_would_run_away_pass_the_cost_limit() {
         repeated("self[self.long] || true"),
         repeated("'%.60000e'.format([1.0]) != ''"),
         repeated("self.long.matches('(a|b){1000}c') || true"),
-        "lists.range(10).all(i, lists.range(100000).all(j, true)) || true".into(),
+        "lists.range(10).all(i, lists.range(10000).all(j, true)) || true".into(),
     ] {
         assert_eq!(run(source.clone()), Ok(Err(EvalError::CostLimit)), "{source:.80}");
     }

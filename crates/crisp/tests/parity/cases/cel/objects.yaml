@@ -13,7 +13,7 @@ cases:
 - {rule: "has(self.labels.x)", type: &labels-type {type: object, properties: {labels: {type: object, maxProperties: 8, additionalProperties: {type: string, maxLength: 16}}}}, value: &labels {labels: {app: "web", a-b: "c"}}, expect: 422, says: failed rule}
 - {rule: "self.absent==''", type: *absent-type, value: *absent, expect: 422, says: "no such key: absent"}
 - {rule: "self.labels.x==''", type: *labels-type, value: *labels, expect: 422, says: "no such key: x"}
-- {rule: "'%s'.format([self.labels.a__dash__b]) == 'a__dash__b'", type: *labels-type, value: *labels, expect: ok}
+- {rule: "'%s'.format([self.labels.a__dash__b]) == 'a__dash__b'", type: *labels-type, value: *labels, expect: 422, says: "no such key: a__dash__b"}
 - {rule: "self.gaps.b==1", type: &gaps-type {type: object, properties: {gaps: {type: object, maxProperties: 8, additionalProperties: {type: integer, nullable: true}}}}, value: &gaps {gaps: {a: 1, b: null}}, expect: 422, says: failed rule}
 - {rule: "self.gaps.b+1==1", type: *gaps-type, value: *gaps, expect: 422, says: "no such overload: _+_"}
 - {rule: "type(self.gaps.b)==null_type", type: *gaps-type, value: *gaps, expect: ok}

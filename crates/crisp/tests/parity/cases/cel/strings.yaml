@@ -7,7 +7,7 @@ cases:
 - {rule: "'%s'.format([self.u.substring(1)]) == 'éllo ✓'", type: *u-type, value: *u, expect: ok}
 - {rule: "'%s'.format([self.u.substring(8)]) != ''", type: *u-type, value: *u, expect: 422, says: "index out of range: 8"}
 - {rule: "'%s'.format([self.u.substring(3,1)]) != ''", type: *u-type, value: *u, expect: 422, says: "invalid substring range. start: 3, end: 1"}
-- {rule: "'%s'.format([self.u.substring(2,2)]) == 'true'", type: *u-type, value: *u, expect: ok}
+- {rule: "'%s'.format([self.u.substring(2,2)]) == ''", type: *u-type, value: *u, expect: ok}
 - {rule: "'%s'.format([self.u.contains('✓')]) == 'true'", type: *u-type, value: *u, expect: ok}
 - {rule: "'%s'.format([self.u.startsWith('hé')]) == 'true'", type: *u-type, value: *u, expect: ok}
 - {rule: "'%s'.format([self.u.endsWith('x')]) == 'false'", type: *u-type, value: *u, expect: ok}
