@@ -3,6 +3,7 @@
 //! A driver speaks its database's protocol and nothing else. Deadlines, the state of a
 //! transaction and the choice between reuse and closing belong to the pool, once for all drivers.
 
+use std::fmt;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -44,6 +45,25 @@ pub enum Transaction {
     Serializable,
 }
 
+/// What holds for the rest of one transaction. `Debug` shows no variable's value.
+#[derive(Clone, Default, PartialEq, Eq, Hash)]
+pub struct Settings {
+    /// Names and values. On MySQL, `app.tenant` is the user variable `@app_tenant`.
+    pub variables: Vec<(String, String)>,
+    /// How long the server lets each statement run. `None` is the session's own limit.
+    pub statement_timeout: Option<Duration>,
+}
+
+impl fmt::Debug for Settings {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let names: Vec<_> = self.variables.iter().map(|(name, _)| name).collect();
+        f.debug_struct("Settings")
+            .field("variables", &names)
+            .field("statement_timeout", &self.statement_timeout)
+            .finish()
+    }
+}
+
 /// The least protection that a DSN accepts.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Transport {
@@ -71,6 +91,21 @@ pub trait Connector: Send + Sync + 'static {
     fn transport(&self) -> Transport;
 
     async fn connect(&self) -> Result<Box<dyn Connection>, Error>;
+
+    /// A new session that listens on `channel`, or `None` if the database has no notifications.
+    async fn listen(&self, _channel: &str) -> Result<Option<Box<dyn Subscription>>, Error> {
+        Ok(None)
+    }
+}
+
+/// A session that listens on one channel. It is dropped after any error.
+#[async_trait]
+pub trait Subscription: Send + 'static {
+    /// Waits for a notification. Must be cancel-safe.
+    async fn notified(&mut self) -> Result<(), Error>;
+
+    /// One round trip. A notification that comes meanwhile is kept for `notified`.
+    async fn ping(&mut self) -> Result<(), Error>;
 }
 
 /// One session with a database.
@@ -91,6 +126,15 @@ pub trait Connection: Send + 'static {
     /// May be put off until the next statement.
     async fn begin(&mut self, transaction: Transaction) -> Result<(), Error>;
 
+    /// Applies `settings` until the open transaction ends, however it ends. May be put off until
+    /// the next statement.
+    async fn configure(&mut self, settings: &Settings) -> Result<(), Error> {
+        if *settings == Settings::default() {
+            return Ok(());
+        }
+        Err(Error::other("this driver has no session variables and no statement timeout"))
+    }
+
     async fn commit(&mut self) -> Result<(), Error>;
 
     /// Succeeds if no transaction is open, too.
@@ -105,7 +149,8 @@ pub trait Connection: Send + 'static {
     /// False once the session is lost, or was left in the middle of a result.
     fn is_usable(&self) -> bool;
 
-    /// Whether a transaction is open, by `begin` or by a statement's own doing.
+    /// Whether a transaction is open, by `begin` or by a statement's own doing, or has left
+    /// settings that `rollback` must clear.
     fn in_transaction(&self) -> bool;
 
     /// Stops whatever runs on the server, and ends the session.

@@ -17,10 +17,11 @@ mod time;
 mod value;
 
 pub use driver::{
-    Call, Connection, Connector, Description, Driver, Drivers, Transaction, Transport,
+    Call, Connection, Connector, Description, Driver, Drivers, Settings, Subscription, Transaction,
+    Transport,
 };
 pub use dsn::{Dsn, DsnError};
 pub use error::{Error, ErrorKind, Violation};
-pub use pool::{Lease, Pool, PoolOptions, PoolStats, Pools};
+pub use pool::{Lease, Listener, Pool, PoolOptions, PoolStats, Pools};
 pub use rows::{Limits, Row, RowIter, Rows};
 pub use value::{Cell, Value};

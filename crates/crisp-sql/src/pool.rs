@@ -1,6 +1,7 @@
 //! Connection pools, shared by all who name the same database.
 
 mod lease;
+mod listener;
 mod options;
 mod shared;
 mod upkeep;
@@ -14,6 +15,7 @@ use parking_lot::Mutex;
 use tokio::time::Instant;
 
 pub use self::lease::Lease;
+pub use self::listener::Listener;
 pub use self::options::PoolOptions;
 use self::shared::{Shared, Tasks};
 use crate::{Drivers, Dsn, DsnError, Error, Transport};
@@ -130,6 +132,11 @@ impl Pool {
     /// `Unavailable` if the database refuses or does not answer by then.
     pub async fn acquire(&self, deadline: Instant) -> Result<Lease, Error> {
         Ok(Lease::new(self.0.shared.acquire(deadline).await?, self.dialect()))
+    }
+
+    /// Starts to listen on `channel`, whose case counts. It needs a Tokio runtime.
+    pub fn listen(&self, channel: &str) -> Listener {
+        Listener::start(Arc::clone(&self.0.shared), channel.to_owned())
     }
 }
 

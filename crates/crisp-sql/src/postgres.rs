@@ -11,7 +11,9 @@ mod connection;
 mod dsn;
 mod errors;
 mod passfile;
+mod preamble;
 mod statements;
+mod subscription;
 mod tls;
 mod values;
 mod wire;
@@ -29,6 +31,6 @@ impl Driver for Postgres {
 
     fn connector(&self, dsn: &Dsn) -> Result<Box<dyn Connector>, DsnError> {
         let config = config::Config::parse(dsn, |name| std::env::var(name).ok())?;
-        Ok(Box::new(connect::PostgresConnector::new(config)))
+        Ok(Box::new(connect::PostgresConnector::new(config, self.0.notify)))
     }
 }

@@ -12,7 +12,7 @@ pub use mysql::MySql;
 pub use pagila::pagila;
 pub use postgres::Postgres;
 
-use crate::janitor;
+use crate::{Proxy, janitor};
 
 type Rows = Vec<Vec<String>>;
 
@@ -64,6 +64,12 @@ impl Database {
         format!("{}?{options}", self.address())
     }
 
+    /// [`Database::dsn`], by way of a proxy that stands in front of this database's server.
+    pub fn dsn_through(&self, proxy: &Proxy) -> String {
+        let port = self.port().expect("SQLite has no server to stand in front of");
+        self.dsn().replacen(&format!("127.0.0.1:{port}"), &format!("127.0.0.1:{}", proxy.port()), 1)
+    }
+
     /// Runs a script of any number of statements. Panics with the database's message.
     #[track_caller]
     pub fn execute(&self, sql: &str) {
@@ -86,6 +92,15 @@ impl Database {
             Place::Postgres(server) => server.query(&self.name, sql),
             Place::MySql(server) => server.query(&self.name, sql),
             Place::Sqlite(file) => sqlite::query(file, sql).map_err(|error| error.to_string()),
+        }
+    }
+
+    /// The port in the DSN.
+    pub(crate) fn port(&self) -> Option<u16> {
+        match &self.place {
+            Place::Postgres(server) => Some(server.port),
+            Place::MySql(server) => Some(server.port),
+            Place::Sqlite(_) => None,
         }
     }
 

@@ -18,6 +18,12 @@ pub(crate) static KUBERNETES: Package =
     Package::new("kubernetes-server", "1.34.3", &["kubernetes-server"]);
 pub(crate) static KUBECTL: Package =
     Package::new("kubernetes-client", "1.34.3", &["kubernetes-client"]);
+static PYTHON: Package = Package::new("python-kubernetes", "35.0.0", &["python-kubernetes"]);
+
+/// A Python that has the official Kubernetes client. `None` skips the calling test.
+pub fn python_with_kubernetes() -> Option<PathBuf> {
+    Some(PYTHON.bin()?.join("python"))
+}
 
 /// Written last. An environment cannot be renamed into place, since it holds its own path.
 const COMPLETE: &str = ".complete";

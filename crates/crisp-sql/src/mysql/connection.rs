@@ -1,5 +1,6 @@
 //! Running statements in a session.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -8,20 +9,22 @@ use hashlink::LruCache;
 use mysql_async::consts::StatusFlags;
 use mysql_async::prelude::Queryable;
 use mysql_async::{Column, Conn, Params, Statement};
-use tokio::time::timeout;
+use tokio::time::{Instant, timeout};
 
 use super::connect::Killer;
 use super::dsn::Config;
 use super::errors::{classify, leaves_session_usable, means_stale_statement};
 use super::values;
 use crate::driver::{STATEMENT_CACHE_CAPACITY, SURPLUS_PATIENCE};
-use crate::{Call, Connection, Description, Error, Limits, Rows, Transaction};
+use crate::{Call, Connection, Description, Error, Limits, Rows, Settings, Transaction, Value};
 
 pub(super) struct MySqlConnection {
     conn: Conn,
     config: Arc<Config>,
     killer: Killer,
     statements: LruCache<String, Prepared>,
+    /// The user variables to clear when the transaction ends, quoted.
+    variables: BTreeSet<String>,
     in_transaction: bool,
     usable: bool,
 }
@@ -49,7 +52,8 @@ impl From<mysql_async::Error> for Failure {
 impl MySqlConnection {
     pub(super) fn new(conn: Conn, config: Arc<Config>, killer: Killer) -> Self {
         let statements = LruCache::new(STATEMENT_CACHE_CAPACITY);
-        Self { conn, config, killer, statements, in_transaction: false, usable: true }
+        let variables = BTreeSet::new();
+        Self { conn, config, killer, statements, variables, in_transaction: false, usable: true }
     }
 
     /// Notes the state that a call has left the session in.
@@ -73,6 +77,16 @@ impl MySqlConnection {
     async fn simple_query(&mut self, sql: &str) -> Result<(), Error> {
         let result = self.conn.query_drop(sql).await;
         self.settle(result)
+    }
+
+    /// User variables outlive a transaction, so they are cleared in the same round trip. That
+    /// comes first, so that no error can follow a commit.
+    async fn end_transaction(&mut self, sql: &str) -> Result<(), Error> {
+        if self.variables.is_empty() {
+            return self.simple_query(sql).await;
+        }
+        let sql = format!("{}; {sql}", set_each(&self.variables, "NULL"));
+        self.simple_query(&sql).await.map(|()| self.variables.clear())
     }
 
     async fn run(&mut self, call: Call<'_>, limits: Option<Limits>) -> Result<Outcome, Error> {
@@ -154,6 +168,16 @@ impl MySqlConnection {
     }
 }
 
+fn user_variable(name: &str) -> String {
+    format!("@`{}`", name.replace('.', "_").replace('`', "``"))
+}
+
+fn set_each<'a>(variables: impl IntoIterator<Item = &'a String>, value: &str) -> String {
+    let assignments: Vec<_> =
+        variables.into_iter().map(|name| format!("{name} = {value}")).collect();
+    format!("SET {}", assignments.join(", "))
+}
+
 fn names(columns: &[Column], config: &Config) -> Arc<[String]> {
     let name = |column: &Column| match column.table_str() {
         table if config.columns_with_alias && !table.is_empty() => {
@@ -202,12 +226,28 @@ impl Connection for MySqlConnection {
         self.simple_query(sql).await.inspect_err(|_| self.usable = false)
     }
 
+    async fn configure(&mut self, settings: &Settings) -> Result<(), Error> {
+        if settings.statement_timeout.is_some() {
+            return Err(Error::other("the mysql driver has no statement timeout"));
+        }
+        if settings.variables.is_empty() {
+            return Ok(());
+        }
+        let split =
+            |(name, value): &(String, String)| (user_variable(name), Value::Text(value.clone()));
+        let (names, values): (Vec<_>, Vec<_>) = settings.variables.iter().map(split).unzip();
+        let sql = set_each(&names, "?");
+        self.variables.extend(names);
+        let call = Call { sql: &sql, values: &values, prepared: false, deadline: Instant::now() };
+        self.run(call, None).await.map(drop)
+    }
+
     async fn commit(&mut self) -> Result<(), Error> {
-        self.simple_query("COMMIT AND NO CHAIN NO RELEASE").await
+        self.end_transaction("COMMIT AND NO CHAIN NO RELEASE").await
     }
 
     async fn rollback(&mut self) -> Result<(), Error> {
-        self.simple_query("ROLLBACK AND NO CHAIN NO RELEASE").await
+        self.end_transaction("ROLLBACK AND NO CHAIN NO RELEASE").await
     }
 
     async fn ping(&mut self) -> Result<(), Error> {
@@ -225,7 +265,7 @@ impl Connection for MySqlConnection {
     }
 
     fn in_transaction(&self) -> bool {
-        self.in_transaction
+        self.in_transaction || !self.variables.is_empty()
     }
 
     async fn abort(self: Box<Self>) {

@@ -7,7 +7,7 @@ use crisp_projection::{Dialect, Statement};
 use tokio::time::{Instant, timeout_at};
 
 use super::shared::{CLEAN_UP_TIMEOUT, Held};
-use crate::{Call, Connection, Description, Error, ErrorKind, Limits, Rows, Transaction};
+use crate::{Call, Connection, Description, Error, ErrorKind, Limits, Rows, Settings, Transaction};
 
 type Work<'a, T> = Pin<Box<dyn Future<Output = Result<T, Error>> + Send + 'a>>;
 
@@ -67,6 +67,18 @@ impl Lease {
         turn.finish(result)?;
         self.state = State::InTransaction;
         Ok(())
+    }
+
+    /// Applies `settings` for the rest of the open transaction. A later call replaces the timeout
+    /// and the variables that it names. A driver may send them with the next statement, and fail
+    /// there.
+    pub async fn configure(&mut self, settings: &Settings, deadline: Instant) -> Result<(), Error> {
+        if self.state == State::Autocommit {
+            return Err(Error::other("no transaction is open"));
+        }
+        let mut turn = self.turn(deadline)?;
+        let result = within(deadline, turn.connection()?.configure(settings)).await;
+        turn.finish(result)
     }
 
     /// Ends the transaction. After any error but `CommitUnknown`, nothing was committed.

@@ -18,15 +18,17 @@ use super::config::{Config, Host, SslMode, Target};
 use super::connection::PostgresConnection;
 use super::errors::ServerError;
 use super::statements::{SchemaEpoch, Statements};
+use super::subscription::PostgresSubscription;
 use super::tls;
 use super::wire::{Stream, Wire, lost, malformed, tag, unsendable};
-use crate::{Cell, Connection, Connector, Error, Transport};
+use crate::{Cell, Connection, Connector, Error, Subscription, Transport};
 
 /// Without `connect_timeout`, how long an address gets while others are left to try.
 const FAILOVER_TIMEOUT: Duration = Duration::from_secs(3);
 
 pub(super) struct PostgresConnector {
     config: Config,
+    notifies: bool,
     epoch: SchemaEpoch,
     connects: AtomicUsize,
 }
@@ -38,20 +40,31 @@ impl Connector for PostgresConnector {
     }
 
     async fn connect(&self) -> Result<Box<dyn Connection>, Error> {
-        let connection = match self.config.target {
-            Target::PreferStandby => match self.find(Target::Standby).await {
-                Ok(standby) => standby,
-                Err(_) => self.find(Target::Any).await?,
-            },
-            target => self.find(target).await?,
-        };
-        Ok(Box::new(connection))
+        Ok(Box::new(self.session().await?))
+    }
+
+    async fn listen(&self, channel: &str) -> Result<Option<Box<dyn Subscription>>, Error> {
+        if !self.notifies {
+            return Ok(None);
+        }
+        let wire = self.session().await?.into_wire();
+        Ok(Some(Box::new(PostgresSubscription::start(wire, channel).await?)))
     }
 }
 
 impl PostgresConnector {
-    pub(super) fn new(config: Config) -> Self {
-        Self { config, epoch: SchemaEpoch::default(), connects: AtomicUsize::new(0) }
+    pub(super) fn new(config: Config, notifies: bool) -> Self {
+        Self { config, notifies, epoch: SchemaEpoch::default(), connects: AtomicUsize::new(0) }
+    }
+
+    async fn session(&self) -> Result<PostgresConnection, Error> {
+        match self.config.target {
+            Target::PreferStandby => match self.find(Target::Standby).await {
+                Ok(standby) => Ok(standby),
+                Err(_) => self.find(Target::Any).await,
+            },
+            target => self.find(target).await,
+        }
     }
 
     async fn find(&self, target: Target) -> Result<PostgresConnection, Error> {

@@ -1,7 +1,7 @@
 //! Running statements in a session.
 //!
 //! Every call is one write and one round trip. Values are text, so a statement can be bound
-//! before its description is known, and `BEGIN` rides with the first statement of its transaction.
+//! before its description is known, and `BEGIN` and settings ride with the next statement.
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -13,11 +13,14 @@ use tokio::time::timeout;
 
 use super::connect::Canceller;
 use super::errors::ServerError;
+use super::preamble::Preamble;
 use super::statements::{Statement, Statements};
 use super::values::{self, Shape};
 use super::wire::{Body, Wire, malformed, tag, unsendable};
 use crate::driver::SURPLUS_PATIENCE;
-use crate::{Call, Connection, Description, Error, ErrorKind, Limits, Rows, Transaction, Value};
+use crate::{
+    Call, Connection, Description, Error, ErrorKind, Limits, Rows, Settings, Transaction, Value,
+};
 
 /// How long a silent socket is taken for a live server. A firewall drops one without a word.
 const TRUSTED_IDLE: Duration = Duration::from_secs(1);
@@ -29,8 +32,9 @@ pub(super) struct PostgresConnection {
     wire: Wire,
     canceller: Canceller,
     statements: Statements,
-    /// A `BEGIN` that waits for its first statement.
-    begin: Option<&'static str>,
+    preamble: Preamble,
+    /// The transaction has a statement timeout of its own.
+    timed: bool,
     /// What the server last said.
     in_transaction: bool,
     /// The server has answered all that it was sent.
@@ -51,6 +55,8 @@ struct Request<'a> {
 /// What the server answered, up to `ReadyForQuery`.
 #[derive(Default)]
 struct Answer {
+    /// How many statements of the preamble have yet to complete.
+    preamble: usize,
     statement: Option<Arc<Statement>>,
     /// The statement got as far as running.
     bound: bool,
@@ -75,8 +81,13 @@ impl Answer {
 
 impl PostgresConnection {
     pub(super) fn new(wire: Wire, canceller: Canceller, statements: Statements) -> Self {
-        let (begin, in_transaction, ready, spoiled) = (None, false, true, false);
-        Self { wire, canceller, statements, begin, in_transaction, ready, spoiled }
+        let (preamble, timed) = (Preamble::default(), false);
+        let (in_transaction, ready, spoiled) = (false, true, false);
+        Self { wire, canceller, statements, preamble, timed, in_transaction, ready, spoiled }
+    }
+
+    pub(super) fn into_wire(self) -> Wire {
+        self.wire
     }
 
     /// Runs any number of statements, and discards their rows.
@@ -93,11 +104,12 @@ impl PostgresConnection {
     /// Runs a statement, preparing it again if the cached one proves stale. That shows at
     /// binding, before anything has run.
     async fn run(&mut self, request: Request<'_>) -> Result<Answer, Error> {
-        let (begin, mid_transaction) = (self.begin.take(), self.in_transaction);
+        let (preamble, mid_transaction) = (std::mem::take(&mut self.preamble), self.in_transaction);
         let cached = request.prepared.then(|| self.statements.get(request.sql)).flatten();
         let was_cached = cached.is_some();
-        let answer = self.attempt(request, begin, cached).await?;
-        let Some(error) = answer.error.as_ref().filter(|_| was_cached && !answer.bound) else {
+        let answer = self.attempt(request, &preamble, cached).await?;
+        let at_binding = was_cached && answer.preamble == 0 && !answer.bound;
+        let Some(error) = answer.error.as_ref().filter(|_| at_binding) else {
             return answer.checked();
         };
         // A value may also be refused for a type that its column no longer has.
@@ -114,7 +126,7 @@ impl PostgresConnection {
             return answer.checked().map_err(|error| if stale { again(error) } else { error });
         }
         self.rollback().await?;
-        let answer = self.attempt(request, begin, None).await?;
+        let answer = self.attempt(request, &preamble, None).await?;
         if answer.bound && !stale {
             self.statements.schema_changed();
         }
@@ -124,16 +136,16 @@ impl PostgresConnection {
     async fn attempt(
         &mut self,
         request: Request<'_>,
-        begin: Option<&str>,
+        preamble: &Preamble,
         cached: Option<Arc<Statement>>,
     ) -> Result<Answer, Error> {
         let keep = cached.is_none() && request.prepared && self.statements.is_enabled();
         let new_name = if keep { Statements::name_for(request.sql) } else { String::new() };
         self.compose(|out| {
-            // Under the same Sync, so that the statement is skipped if BEGIN fails.
-            if let Some(begin) = begin {
-                frontend::parse(UNNAMED, begin, [], out).map_err(unsendable)?;
-                bind_and_execute(UNNAMED, &[], out)?;
+            // Under the same Sync, so that the statement is skipped if one of these fails.
+            for (sql, values) in preamble.statements() {
+                frontend::parse(UNNAMED, sql, [], out).map_err(unsendable)?;
+                bind_and_execute(UNNAMED, values, out)?;
             }
             if cached.is_none() {
                 parse_and_describe(&new_name, request.sql, out)?;
@@ -143,7 +155,8 @@ impl PostgresConnection {
             frontend::sync(out);
             Ok(())
         })?;
-        let answer = Answer { statement: cached, ..Answer::default() };
+        let preamble = preamble.statements().count();
+        let answer = Answer { preamble, statement: cached, ..Answer::default() };
         let answer = self.exchange(answer, &new_name, request.limits).await;
         match &answer {
             Ok(Answer { statement: Some(statement), bound: true, .. }) if keep => {
@@ -204,7 +217,7 @@ impl PostgresConnection {
     ) -> Result<(), Error> {
         loop {
             let (tag, length) = self.wire.peek().await?;
-            if let (tag::DATA_ROW, Some(limits)) = (tag, limits) {
+            if let (tag::DATA_ROW, Some(limits), 0) = (tag, limits, answer.preamble) {
                 let shape = &answer.statement.as_ref().ok_or_else(malformed)?.shape;
                 if length > shape.longest_row(limits.max_bytes) {
                     return Err(limits.too_many_bytes());
@@ -222,12 +235,9 @@ impl PostgresConnection {
                     self.ready = true;
                     return Ok(());
                 }
-                tag::BIND_COMPLETE => answer.bound = true,
-                tag::COMMAND_COMPLETE => match body.string()? {
-                    // The binding that completed was not the statement's.
-                    b"BEGIN" => answer.bound = false,
-                    command => answer.count = row_count(command),
-                },
+                tag::BIND_COMPLETE => answer.bound = answer.preamble == 0,
+                tag::COMMAND_COMPLETE if answer.preamble > 0 => answer.preamble -= 1,
+                tag::COMMAND_COMPLETE => answer.count = row_count(body.string()?),
                 tag::ROW_DESCRIPTION => answer.statement = described(Shape::parse(body)?),
                 tag::NO_DATA => answer.statement = described(Shape::default()),
                 tag::ERROR => match ServerError::parse(body) {
@@ -296,20 +306,31 @@ impl Connection for PostgresConnection {
     }
 
     async fn begin(&mut self, transaction: Transaction) -> Result<(), Error> {
-        self.begin = Some(match transaction {
+        self.timed = false;
+        self.preamble.begin = Some(match transaction {
             Transaction::ReadSnapshot => "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY",
             Transaction::Serializable => "BEGIN ISOLATION LEVEL SERIALIZABLE",
         });
         Ok(())
     }
 
+    async fn configure(&mut self, settings: &Settings) -> Result<(), Error> {
+        let timed = std::mem::replace(&mut self.timed, settings.statement_timeout.is_some());
+        self.preamble.configure(settings, timed);
+        Ok(())
+    }
+
     async fn commit(&mut self) -> Result<(), Error> {
-        self.begin = None;
+        // A deferred trigger may read them.
+        if self.in_transaction && self.preamble.has_settings() {
+            return self.ask("COMMIT").await.map(drop);
+        }
+        self.preamble = Preamble::default();
         if self.in_transaction { self.simple_query("COMMIT").await } else { Ok(()) }
     }
 
     async fn rollback(&mut self) -> Result<(), Error> {
-        self.begin = None;
+        self.preamble = Preamble::default();
         if self.in_transaction { self.simple_query("ROLLBACK").await } else { Ok(()) }
     }
 
@@ -327,7 +348,7 @@ impl Connection for PostgresConnection {
     }
 
     fn in_transaction(&self) -> bool {
-        self.in_transaction || self.begin.is_some()
+        self.in_transaction || self.preamble.begin.is_some() || self.preamble.has_settings()
     }
 
     /// Hanging up is not enough: the server would notice only once it had something to say.

@@ -12,7 +12,6 @@ mod outage;
 mod pool;
 mod postgres_login;
 mod postgres_values;
-mod proxy;
 mod sqlite;
 mod statements;
 mod transactions;

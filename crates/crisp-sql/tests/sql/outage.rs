@@ -1,11 +1,8 @@
 //! Databases that stop, hang or lose an answer.
 
-use std::sync::atomic::Ordering::SeqCst;
-
 use crisp_sql::{Call, ErrorKind, Transaction};
-use crisp_testbed::{MySql, Postgres};
+use crisp_testbed::{MySql, Postgres, Proxy};
 
-use crate::proxy;
 use crate::support::*;
 
 test_on!([postgres, mysql]:
@@ -54,76 +51,81 @@ async fn an_idle_connection_that_was_closed_fails_no_request(f: Fixture) {
 }
 
 async fn a_hung_database_is_unavailable_and_recovers(f: Fixture) {
-    let (dsn, faults) = proxy::in_front_of(&f).await;
+    let proxy = Proxy::in_front_of(&f.database);
+    let dsn = f.database.dsn_through(&proxy);
     let pool = open(f.database.driver(), &dsn);
-    faults.silent.store(true, SeqCst);
+    proxy.stall();
     assert_eq!(pool.acquire(soon()).await.unwrap_err().kind(), ErrorKind::Unavailable);
-    faults.silent.store(false, SeqCst);
+    proxy.resume();
     let mut held = lease(&pool).await;
-    faults.silent.store(true, SeqCst);
+    proxy.stall();
     let error = held.execute(Call { deadline: soon(), ..call("select 1", &[]) }).await.unwrap_err();
     assert_eq!(error.kind(), ErrorKind::Timeout);
     wait_for("the cancellation to be given up", || pool.stats().in_use == 0);
-    faults.silent.store(false, SeqCst);
+    proxy.resume();
     assert_eq!(int(&mut lease(&pool).await, "select 1").await, 1);
 }
 
 async fn a_write_whose_answer_is_lost_is_unknown_and_not_repeated(f: Fixture) {
     const INSERT: &str = "insert into t values (1)";
     f.database.execute("create table t (n int)");
-    let (dsn, faults) = proxy::in_front_of(&f).await;
+    let proxy = Proxy::in_front_of(&f.database);
+    let dsn = f.database.dsn_through(&proxy);
     let pool = open(f.database.driver(), &dsn);
     let count_becomes = |n: &str| wait_for(n, || f.observe("select count(*) from t") == n);
 
     let mut alone = lease(&pool).await;
     execute(&mut alone, INSERT).await.unwrap();
-    faults.cut_next_answer.store(true, SeqCst);
+    proxy.cut_after("");
     assert_eq!(execute(&mut alone, INSERT).await.unwrap_err().kind(), ErrorKind::CommitUnknown);
     count_becomes("2");
 
     let mut uncommitted = lease(&pool).await;
     uncommitted.begin(Transaction::Serializable, later()).await.unwrap();
-    faults.cut_next_answer.store(true, SeqCst);
+    proxy.cut_after("");
     assert_eq!(execute(&mut uncommitted, INSERT).await.unwrap_err().kind(), ErrorKind::Unavailable);
 
     let mut committing = lease(&pool).await;
     committing.begin(Transaction::Serializable, later()).await.unwrap();
     execute(&mut committing, INSERT).await.unwrap();
-    faults.cut_next_answer.store(true, SeqCst);
+    proxy.cut_after("COMMIT");
     assert_eq!(committing.commit(later()).await.unwrap_err().kind(), ErrorKind::CommitUnknown);
     count_becomes("3");
 }
 
 async fn a_write_that_returns_rows_is_a_write(f: Fixture) {
     f.database.execute("create table t (n int)");
-    let (dsn, faults) = proxy::in_front_of(&f).await;
+    let proxy = Proxy::in_front_of(&f.database);
+    let dsn = f.database.dsn_through(&proxy);
     for (sql, kind) in [
         ("insert into t values (1) RETURNING n", ErrorKind::CommitUnknown),
         ("select 'returning'", ErrorKind::Unavailable),
     ] {
         let mut lease = lease(&open("postgres", &dsn)).await;
-        faults.cut_next_answer.store(true, SeqCst);
+        proxy.cut_after("");
         assert_eq!(query(&mut lease, sql, &[]).await.unwrap_err().kind(), kind, "{sql}");
     }
 }
 
 async fn a_commit_that_outlasts_its_deadline_is_unknown(f: Fixture) {
-    let (dsn, faults) = proxy::in_front_of(&f).await;
+    let proxy = Proxy::in_front_of(&f.database);
+    let dsn = f.database.dsn_through(&proxy);
     let mut lease = lease(&open(f.database.driver(), &dsn)).await;
     lease.begin(Transaction::Serializable, later()).await.unwrap();
     execute(&mut lease, "select 1").await.unwrap();
-    faults.silent.store(true, SeqCst);
+    proxy.stall();
     assert_eq!(lease.commit(soon()).await.unwrap_err().kind(), ErrorKind::CommitUnknown);
 }
 
 async fn begin_and_a_statement_take_one_round_trip(f: Fixture) {
-    let (dsn, faults) = proxy::in_front_of(&f).await;
+    let proxy = Proxy::in_front_of(&f.database);
+    let dsn = f.database.dsn_through(&proxy);
     let mut lease = lease(&open("postgres", &dsn)).await;
-    faults.round_trips.store(0, SeqCst);
+    let before = proxy.round_trips();
     query(&mut lease, "show transaction_isolation", &[]).await.unwrap();
     lease.begin(Transaction::Serializable, later()).await.unwrap();
     assert_row(&mut lease, "show transaction_isolation", &[], &[text("serializable")]).await;
-    assert_eq!(faults.round_trips.load(SeqCst), 2);
+    assert_eq!(proxy.round_trips() - before, 2);
 }
 
 async fn a_silent_host_is_passed_over(f: Fixture) {

@@ -28,7 +28,7 @@ pub struct MySql {
 pub(super) struct Endpoint {
     bin: &'static Path,
     folder: PathBuf,
-    port: u16,
+    pub(super) port: u16,
     password: String,
 }
 

@@ -42,7 +42,7 @@ pub struct Postgres {
 pub(super) struct Endpoint {
     bin: &'static Path,
     folder: PathBuf,
-    port: u16,
+    pub(super) port: u16,
     password: String,
 }
 
