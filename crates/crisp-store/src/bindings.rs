@@ -18,6 +18,7 @@ pub(crate) struct Bindings<'a> {
     pub limit: Option<i64>,
     pub offset: Option<i64>,
     pub after: Option<&'a Value>,
+    pub since: Option<&'a str>,
     pub resource_version: Option<&'a str>,
     /// The object being written, and its values by column.
     pub written: Option<(&'a Object, &'a [Value])>,
@@ -34,6 +35,7 @@ impl<'a> Bindings<'a> {
             limit: None,
             offset: None,
             after: None,
+            since: None,
             resource_version: None,
             written: None,
         }
@@ -53,6 +55,7 @@ impl<'a> Bindings<'a> {
             Bind::Limit => return Ok(self.limit.map_or(Value::Null, Value::Int)),
             Bind::Offset => return Ok(self.offset.map_or(Value::Null, Value::Int)),
             Bind::After => return Ok(self.after.cloned().unwrap_or(Value::Null)),
+            Bind::Since => self.since,
             Bind::ResourceVersion => self.resource_version,
             Bind::LabelSelector => {
                 let labels = self

@@ -34,6 +34,8 @@ pub struct Declaration {
 pub struct Definition {
     pub projection: Projection,
     pub dsn: Dsn,
+    /// The read replica's, if the projection names one.
+    pub read_dsn: Option<Dsn>,
 }
 
 /// What became of a [`Declaration`].
@@ -177,7 +179,10 @@ impl Catalogue {
         Ok(loaded)
     }
 
-    fn compile(&self, Definition { projection, dsn }: &Definition) -> Result<Plan, Vec<Refusal>> {
+    fn compile(
+        &self,
+        Definition { projection, dsn, read_dsn }: &Definition,
+    ) -> Result<Plan, Vec<Refusal>> {
         let (spec, cap) = (&projection.spec, self.options.max_open_connections);
         let mut refusals = projection.refusals(&self.capabilities);
         refusals.extend(group_refusal(&spec.resource.group, &self.options.group_suffixes));
@@ -195,10 +200,14 @@ impl Catalogue {
             max_idle_time: source.conn_max_idle_time(),
             keep_alive: source.keep_alive_interval(),
         };
-        let pool = self.pools.open(&source.driver, dsn, options);
-        let pool =
-            pool.map_err(|cause| Refusal::new("spec.dataSource.secretRef", cause.to_string()));
-        pool.and_then(|pool| Plan::compile(projection, pool, cap)).map_err(|refusal| vec![refusal])
+        let open = |dsn, field| {
+            let pool = self.pools.open(&source.driver, dsn, options.clone());
+            pool.map_err(|cause| vec![Refusal::new(field, cause.to_string())])
+        };
+        let pool = open(dsn, "spec.dataSource.secretRef")?;
+        let replica =
+            read_dsn.as_ref().map(|dsn| open(dsn, "spec.dataSource.readSecretRef")).transpose()?;
+        Plan::compile(projection, pool, replica, cap).map_err(|refusal| vec![refusal])
     }
 
     fn publish(&self, before: &BTreeMap<String, Loaded>, after: &BTreeMap<String, Loaded>) {

@@ -42,7 +42,7 @@ impl EncodedObject {
         }
     }
 
-    /// An object that no row holds, such as the answer to a dry run. No watcher ever sees one.
+    /// An object that no row holds, such as the answer to a dry run.
     pub(crate) fn unstored(object: &Object) -> Self {
         let mut out = json::to_vec(
             &serde_json::json!({"apiVersion": object.api_version, "kind": object.kind}),

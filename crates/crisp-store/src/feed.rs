@@ -7,8 +7,12 @@
 
 mod catch_up;
 mod entry;
+mod poll;
 mod poller;
 mod receipts;
+mod replay;
+mod row_version;
+mod schedule;
 mod state;
 mod watch;
 
@@ -24,10 +28,13 @@ use tokio::sync::{Notify, OwnedRwLockReadGuard, RwLock};
 
 use self::entry::Entry;
 pub(crate) use self::receipts::{Place, Shown};
+use self::schedule::{Intervals, Missed};
 use self::state::FeedState;
 pub use self::watch::{Watch, WatchEvent, WatchRequest, WatchStart};
+use crate::bindings::Bindings;
+use crate::database::Variables;
 use crate::plan::Plan;
-use crate::query::{CallerPart, PlannedQuery};
+use crate::query::{Bind, CallerPart, PlannedQuery};
 use crate::{Error, Stored};
 
 /// How many feeds of one projection may be polled at once.
@@ -39,13 +46,14 @@ const MAX_FEEDS: usize = 2 * MAX_WATCHED_FEEDS;
 const TOO_MANY_FEEDS: Error =
     Error::Busy("too many different callers are watching this resource; try again");
 
-/// The parts of a caller that the rows depend on. Callers with equal ones share a feed.
+/// The parts of a caller, and the session variables, that the rows depend on. Equal ones share a feed.
 type Audience = Vec<Option<String>>;
 
 /// A projection's feeds: one, unless its SQL depends on who asks.
 pub(crate) struct Feeds {
     poll_query: QueryKind,
     poll_limits: Limits,
+    intervals: Intervals,
     caller_parts: Vec<CallerPart>,
     feeds: Mutex<HashMap<Audience, Arc<Feed>>>,
     /// Shared by each write from its commit to its publication.
@@ -57,15 +65,20 @@ struct Feed {
     audience: Audience,
     /// For whom to poll, if the rows depend on it.
     caller: Option<Arc<UserInfo>>,
+    variables: Variables,
     state: Mutex<FeedState>,
     /// Tells the poller that the state has changed.
     wake: Notify,
 }
 
 impl Feeds {
-    pub(crate) fn new(list: &PlannedQuery, watch: Option<&PlannedQuery>) -> Self {
+    pub(crate) fn new(
+        settings: &crisp_projection::Watch,
+        list: &PlannedQuery,
+        others: &HashMap<QueryKind, PlannedQuery>,
+    ) -> Self {
         // A watch must not show what a list hides, so a watch query that knows less about the caller is passed over.
-        let watch = watch.filter(|watch| {
+        let watch = others.get(&QueryKind::Watch).filter(|watch| {
             list.caller_parts().all(|part| watch.caller_parts().any(|own| own == part))
         });
         let poll = watch.unwrap_or(list);
@@ -75,7 +88,16 @@ impl Feeds {
                 ResultFormat::Rows => poll.limits,
                 ResultFormat::JsonArray => Limits { max_rows: usize::MAX, ..poll.limits },
             },
-            caller_parts: poll.caller_parts().collect(),
+            intervals: Intervals {
+                poll: settings.poll_interval(),
+                is_incremental: watch.is_some_and(|watch| watch.binds(&Bind::Since)),
+                resync: settings.full_resync_interval(),
+            },
+            caller_parts: [poll]
+                .into_iter()
+                .chain(others.get(&QueryKind::WatchDeleted))
+                .flat_map(PlannedQuery::caller_parts)
+                .collect(),
             feeds: Mutex::default(),
             commits: Mutex::default(),
             closed: AtomicBool::new(false),
@@ -91,8 +113,22 @@ impl Feeds {
         }
     }
 
-    fn open(&self, plan: &Arc<Plan>, caller: &Arc<UserInfo>) -> Result<Arc<Feed>, Error> {
-        let audience: Audience = self.caller_parts.iter().map(|part| part.of(caller)).collect();
+    fn open(
+        &self,
+        plan: &Arc<Plan>,
+        caller: &Arc<UserInfo>,
+        request: &Bindings<'_>,
+    ) -> Result<Arc<Feed>, Error> {
+        let variables = plan.database.variables(request)?;
+        let per_request = plan
+            .database
+            .variables
+            .iter()
+            .zip(&variables)
+            .filter(|((_, bind), _)| !matches!(bind, Bind::Constant(_)));
+        let of_caller = self.caller_parts.iter().map(|part| part.of(caller));
+        let audience: Audience =
+            of_caller.chain(per_request.map(|(_, (_, value))| Some(value.clone()))).collect();
         let mut feeds = self.feeds.lock();
         if self.closed.load(Ordering::SeqCst) {
             return Err(Error::Closed);
@@ -104,7 +140,12 @@ impl Feeds {
             let feed = Arc::new(Feed {
                 audience: audience.clone(),
                 caller: (!audience.is_empty()).then(|| caller.clone()),
-                state: Mutex::new(FeedState::new(plan.spec.watch.history_size(), self.poll_limits)),
+                variables,
+                state: Mutex::new(FeedState::new(
+                    plan.spec.watch.history_size(),
+                    self.poll_limits,
+                    self.intervals,
+                )),
                 wake: Notify::new(),
             });
             tokio::spawn(poller::run(plan.clone(), feed.clone()));
@@ -113,8 +154,13 @@ impl Feeds {
         Ok(feed.clone())
     }
 
-    fn open_for_watch(&self, plan: &Arc<Plan>, caller: &Arc<UserInfo>) -> Result<Arc<Feed>, Error> {
-        let feed = self.open(plan, caller)?;
+    fn open_for_watch(
+        &self,
+        plan: &Arc<Plan>,
+        caller: &Arc<UserInfo>,
+        request: &Bindings<'_>,
+    ) -> Result<Arc<Feed>, Error> {
+        let feed = self.open(plan, caller, request)?;
         let is_other_and_watched =
             |other: &&Arc<Feed>| !Arc::ptr_eq(other, &feed) && other.state.lock().is_watched();
         if self.feeds.lock().values().filter(is_other_and_watched).count() >= MAX_WATCHED_FEEDS {
@@ -135,8 +181,14 @@ impl Feeds {
     }
 
     /// To be called before the list reads its rows.
-    pub(crate) fn begin_list(&self, plan: &Arc<Plan>, caller: &Arc<UserInfo>) -> Listing {
-        let feed = if plan.spec.watch.disabled { None } else { self.open(plan, caller).ok() };
+    pub(crate) fn begin_list(
+        &self,
+        plan: &Arc<Plan>,
+        caller: &Arc<UserInfo>,
+        request: &Bindings<'_>,
+    ) -> Listing {
+        let feed =
+            if plan.spec.watch.disabled { None } else { self.open(plan, caller, request).ok() };
         Listing(feed.map(|feed| {
             let start = feed.state.lock().position();
             (feed, start)
@@ -205,7 +257,7 @@ impl Drop for Publication<'_> {
     fn drop(&mut self) {
         if !self.published {
             for feed in self.feeds.feeds.lock().values() {
-                feed.state.lock().mark_stale();
+                feed.state.lock().note(Missed::Anything);
                 feed.wake.notify_one();
             }
         }

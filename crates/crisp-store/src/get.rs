@@ -7,10 +7,11 @@ use crisp_projection::QueryKind;
 use crisp_sql::ErrorKind;
 
 use crate::bindings::Bindings;
-use crate::database::Session;
 use crate::mapper::Unmappable;
 use crate::query::PlannedQuery;
+use crate::reads::{Freshness, Read};
 use crate::record::{Record, ResultSet};
+use crate::session::Session;
 use crate::{EncodedObject, Error, Key, Resource};
 
 /// An object together with the row that it was read from, which a write compares and binds.
@@ -36,12 +37,30 @@ impl Stored {
 }
 
 impl Resource {
-    /// Reads the object from the primary database.
+    /// Reads the object from the primary database, as a write needs it.
     pub async fn get(&self, key: &Key, caller: &UserInfo) -> Result<Stored, Error> {
+        self.read(key, caller, Freshness::Fresh).await
+    }
+
+    /// Only the primary can say that an object is not there, since the garbage collector acts on that.
+    pub async fn read(
+        &self,
+        key: &Key,
+        caller: &UserInfo,
+        mut freshness: Freshness,
+    ) -> Result<Stored, Error> {
         self.plan.refuse_if_paused()?;
         self.mapper().split_name(&key.name).ok_or(Error::NotFound)?;
-        let mut session = self.plan.database.session(self.lookup_query().timeout).await?;
-        self.look_up(&mut session, key, caller).await?.map_err(|cause| unmappable(key, &cause))
+        loop {
+            let read =
+                Read::new(&self.plan, self.lookup_query(), &self.lookup_bindings(key, caller))?;
+            let fetched =
+                self.plan.read(read, freshness).await.map_err(|error| blame_key(error, key))?;
+            match self.pick(&fetched.rows, key) {
+                Err(Error::NotFound) if !fetched.is_fresh => freshness = Freshness::Fresh,
+                picked => return picked?.map_err(|cause| unmappable(key, &cause)),
+            }
+        }
     }
 
     /// The object as a tree, to be changed and written.
@@ -59,33 +78,36 @@ impl Resource {
         self.plan.query(QueryKind::Get).unwrap_or(&self.plan.list)
     }
 
-    /// Finds the row with exactly this key, whatever else the database takes for equal to it.
+    fn lookup_bindings<'a>(&'a self, key: &'a Key, caller: &'a UserInfo) -> Bindings<'a> {
+        let query = self.lookup_query();
+        Bindings {
+            namespace: Some(key.namespace.as_str()).filter(|namespace| !namespace.is_empty()),
+            name: Some(&key.name),
+            limit: (query.kind == QueryKind::List).then(|| query.unpaged_limit()),
+            ..Bindings::new(self.mapper(), Some(caller))
+        }
+    }
+
+    /// Reads the object inside a write's transaction.
     pub(crate) async fn look_up(
         &self,
         session: &mut Session<'_>,
         key: &Key,
         caller: &UserInfo,
     ) -> Result<Result<Stored, Unmappable>, Error> {
+        let query = self.lookup_query();
+        let values = query.values(&self.lookup_bindings(key, caller))?;
+        let rows = session
+            .fetch(query, &values, query.limits)
+            .await
+            .map_err(|error| blame_key(error, key))?;
+        self.pick(&Arc::new(rows), key)
+    }
+
+    /// Finds the row with exactly this key, whatever else the database takes for equal to it.
+    fn pick(&self, rows: &Arc<ResultSet>, key: &Key) -> Result<Result<Stored, Unmappable>, Error> {
         let (query, mapper) = (self.lookup_query(), self.mapper());
         let searches_list = query.kind == QueryKind::List;
-        let bindings = Bindings {
-            namespace: Some(key.namespace.as_str()).filter(|namespace| !namespace.is_empty()),
-            name: Some(&key.name),
-            limit: searches_list.then(|| query.unpaged_limit()),
-            ..Bindings::new(mapper, Some(caller))
-        };
-        let rows = match session.fetch(query, &bindings, query.limits).await {
-            Err(Error::Database(cause))
-                if is_about(&cause, &key.namespace) || is_about(&cause, &key.name) =>
-            {
-                return Err(Error::NotFound);
-            }
-            Err(Error::Database(_)) if !names::is_dns_subdomain(&key.name) => {
-                return Err(Error::NotFound);
-            }
-            rows => rows?,
-        };
-
         let mut found = Vec::new();
         for record in rows.iter() {
             match mapper.identity(record) {
@@ -102,7 +124,7 @@ impl Resource {
         }
         match found.as_slice() {
             [] => Err(Error::NotFound),
-            [index] if searches_list || rows.len() == 1 => Ok(self.stored(&Arc::new(rows), *index)),
+            [index] if searches_list || rows.len() == 1 => Ok(self.stored(rows, *index)),
             _ => {
                 let (kind, name) = (query.kind, Quoted(&key.name));
                 Err(Error::Projection(format!(
@@ -126,6 +148,19 @@ impl Resource {
 
 pub(crate) fn unmappable(key: &Key, cause: &Unmappable) -> Error {
     Error::Projection(format!("the row of {} cannot be mapped: {cause}", Quoted(&key.name)))
+}
+
+/// No row has a key that the database cannot even compare with its own.
+fn blame_key(error: Error, key: &Key) -> Error {
+    match error {
+        Error::Database(cause)
+            if is_about(&cause, &key.namespace) || is_about(&cause, &key.name) =>
+        {
+            Error::NotFound
+        }
+        Error::Database(_) if !names::is_dns_subdomain(&key.name) => Error::NotFound,
+        error => error,
+    }
 }
 
 /// Whether the database refused `value` itself, as a name that an integer key cannot hold.

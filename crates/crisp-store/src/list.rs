@@ -4,8 +4,8 @@ use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::sync::Arc;
 
 use crisp_api::{LabelTest, Quoted, UserInfo, names};
-use crisp_projection::{OnUnmappableRow, QueryKind};
-use crisp_sql::{ErrorKind, Limits, Transaction};
+use crisp_projection::OnUnmappableRow;
+use crisp_sql::ErrorKind;
 
 use crate::bindings::Bindings;
 use crate::feed::{Place, Shown};
@@ -13,6 +13,7 @@ use crate::get::is_about;
 use crate::mapper::Unmappable;
 use crate::paging::{Cut, PageKey, Paging, Token};
 use crate::probe::Subject;
+use crate::reads::{Fetched, Freshness, Read};
 use crate::record::{Record, ResultSet};
 use crate::selection::Filter;
 use crate::{Error, Resource, Selection, Shape, Stored};
@@ -23,6 +24,7 @@ pub struct ListRequest {
     /// The most rows to read. A list whose statement cannot page ignores it.
     pub limit: Option<usize>,
     pub continue_token: Option<String>,
+    pub freshness: Freshness,
 }
 
 /// What a list says beside its objects.
@@ -37,9 +39,17 @@ pub struct ListMeta {
 }
 
 struct Page {
-    rows: ResultSet,
+    rows: Arc<ResultSet>,
     cut: Cut,
     total: Option<i64>,
+}
+
+/// Which page to read, and how.
+#[derive(Clone, Copy)]
+struct Wanted<'a> {
+    size: Option<usize>,
+    token: Option<&'a Token>,
+    freshness: Freshness,
 }
 
 /// What became of one row.
@@ -76,6 +86,7 @@ impl Resource {
         request: ListRequest,
         caller: &Arc<UserInfo>,
     ) -> Result<(ListMeta, Vec<Stored>), Error> {
+        let request = ListRequest { freshness: Freshness::Fresh, ..request };
         let (meta, shown) = self.list_rows(request, caller, Shape::Object, &mut Vec::new()).await?;
         Ok((
             meta,
@@ -100,8 +111,10 @@ impl Resource {
         let token = request.continue_token.map(|token| plan.paging.decode(&token)).transpose()?;
         let size = request.limit.filter(|limit| *limit > 0 && !matches!(plan.paging, Paging::None));
 
-        let listing = plan.feeds.begin_list(plan, caller);
-        let page = self.read_page(&filter.selection, size, token.as_ref(), caller).await?;
+        let listing =
+            plan.feeds.begin_list(plan, caller, &self.list_bindings(&filter.selection, caller));
+        let wanted = Wanted { size, token: token.as_ref(), freshness: request.freshness };
+        let page = self.read_page(&filter.selection, wanted, caller).await?;
         let (shown, omissions) = self.show(page.rows, page.cut.rows, &filter, shape, out)?;
         let shown = Arc::new(shown);
         let place = Place {
@@ -125,26 +138,36 @@ impl Resource {
         Ok((meta, shown))
     }
 
-    /// Reads a page. A selector's value that its column's type cannot hold is no error: no row has it.
-    async fn read_page(
-        &self,
-        selection: &Selection,
-        size: Option<usize>,
-        token: Option<&Token>,
-        caller: &UserInfo,
-    ) -> Result<Page, Error> {
-        let empty =
-            || Page { rows: ResultSet::empty(), cut: Cut { rows: 0, next: None }, total: None };
-        if selection.only_name().is_some_and(|name| self.mapper().split_name(name).is_none()) {
-            return Ok(empty());
-        }
-        let bindings = Bindings {
+    pub(crate) fn list_bindings<'a>(
+        &'a self,
+        selection: &'a Selection,
+        caller: &'a UserInfo,
+    ) -> Bindings<'a> {
+        Bindings {
             namespace: selection.only_namespace().filter(|_| self.definition().is_namespaced()),
             name: selection.only_name(),
             selectors: Some(selection),
             ..Bindings::new(self.mapper(), Some(caller))
+        }
+    }
+
+    /// Reads a page. A selector's value that its column's type cannot hold is no error: no row has it.
+    async fn read_page(
+        &self,
+        selection: &Selection,
+        wanted: Wanted<'_>,
+        caller: &UserInfo,
+    ) -> Result<Page, Error> {
+        let empty = || Page {
+            rows: ResultSet::empty().into(),
+            cut: Cut { rows: 0, next: None },
+            total: None,
         };
-        let cause = match self.run_list(bindings, size, token).await {
+        if selection.only_name().is_some_and(|name| self.mapper().split_name(name).is_none()) {
+            return Ok(empty());
+        }
+        let bindings = self.list_bindings(selection, caller);
+        let cause = match self.run_list(bindings, wanted).await {
             Err(Error::Database(cause)) if matches!(cause.kind(), ErrorKind::InvalidValue(_)) => {
                 cause
             }
@@ -153,23 +176,19 @@ impl Resource {
         if required_values(selection).any(|value| is_about(&cause, value)) {
             return Ok(empty());
         }
-        match token.and_then(|token| token.after.as_ref()) {
+        match wanted.token.and_then(|token| token.after.as_ref()) {
             Some(PageKey::Text(key)) if is_about(&cause, key) => {
                 Err(Error::BadToken("its key has the wrong type"))
             }
             _ if selection.labels.is_empty() && selection.fields.is_empty() => {
                 Err(Error::Database(cause))
             }
-            _ => self.run_list(Bindings { selectors: None, ..bindings }, size, token).await,
+            _ => self.run_list(Bindings { selectors: None, ..bindings }, wanted).await,
         }
     }
 
-    async fn run_list(
-        &self,
-        bindings: Bindings<'_>,
-        size: Option<usize>,
-        token: Option<&Token>,
-    ) -> Result<Page, Error> {
+    async fn run_list(&self, bindings: Bindings<'_>, wanted: Wanted<'_>) -> Result<Page, Error> {
+        let Wanted { size, token, freshness } = wanted;
         let (plan, list) = (&self.plan, &self.plan.list);
         let (first_page, is_paged) = (Token::default(), size.is_some() || token.is_some());
         let token = token.unwrap_or(&first_page);
@@ -183,31 +202,17 @@ impl Resource {
             after: after.as_ref(),
             ..bindings
         };
-        // The row that only shows that more exist does not count.
-        let spare_row = usize::from(size == Some(list.limits.max_rows));
-        let limits = Limits { max_rows: list.limits.max_rows + spare_row, ..list.limits };
-
-        let count = plan.query(QueryKind::Count).filter(|_| size.is_some());
-        let mut session = plan.database.session(list.timeout).await?;
-        if count.is_some() {
-            session.begin(Transaction::ReadSnapshot).await?;
+        let mut read = Read::new(plan, list, &bindings)?;
+        if let Some(size) = size {
+            read = read.paged(plan, size, &bindings)?;
         }
-        let rows = session.fetch(list, &bindings, limits).await?;
-        let cut = plan.paging.cut(&rows, size, token)?;
-        let mut total = None;
-        if let Some(count) = count {
-            if cut.next.is_some() {
-                session.restart_clock(count.timeout);
-                total = Some(session.count(count, &bindings).await?);
-            }
-            session.rollback().await;
-        }
-        Ok(Page { rows, cut, total })
+        let Fetched { rows, total, .. } = plan.read(read, freshness).await?;
+        Ok(Page { cut: plan.paging.cut(&rows, size, token)?, rows, total })
     }
 
     fn show(
         &self,
-        rows: ResultSet,
+        rows: Arc<ResultSet>,
         count: usize,
         filter: &Filter,
         shape: Shape,
@@ -246,7 +251,7 @@ impl Resource {
                 }
             }
         }
-        Ok((Shown { rows: Arc::new(rows), indexes, hash }, omissions))
+        Ok((Shown { rows, indexes, hash }, omissions))
     }
 
     /// A row that has a name was found to be in the request's namespace before anything else of it was read.
@@ -302,7 +307,13 @@ impl Resource {
         caller: &UserInfo,
     ) -> Result<bool, Error> {
         let filter = self.filter(Selection::of(key))?;
-        let page = self.read_page(&filter.selection, None, None, caller).await?;
+        let page = self
+            .read_page(
+                &filter.selection,
+                Wanted { size: None, token: None, freshness: Freshness::Fresh },
+                caller,
+            )
+            .await?;
         Ok(!self
             .show(page.rows, page.cut.rows, &filter, Shape::Object, &mut Vec::new())?
             .0

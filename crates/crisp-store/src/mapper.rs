@@ -166,6 +166,14 @@ impl Mapper {
         if let Some(column) = record.missing_column() {
             return Err(self.fault(column, "is missing from the result"));
         }
+        self.identity_alone(record)
+    }
+
+    /// For a row that may have no other column, such as a tombstone.
+    pub(crate) fn identity_alone<'a>(
+        &self,
+        record: Record<'a>,
+    ) -> Result<Identity<'a>, Unmappable> {
         let text =
             |column| scalar::text(record.cell(column)).ok_or_else(|| self.fault(column, "is NULL"));
         let name = match self.name.as_slice() {

@@ -11,12 +11,13 @@ use crisp_sql::Pool;
 use tokio::sync::Semaphore;
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
-use crate::database::Database;
+use crate::database::{Database, Replica};
 use crate::feed::Feeds;
 use crate::mapper::{Mapper, RowMetadata, Spans, Unmappable, write_digest};
 use crate::paging::Paging;
 use crate::probe::{Probe, Subject};
-use crate::query::PlannedQuery;
+use crate::query::{PlannedQuery, variable_bind};
+use crate::reads::SharedReads;
 use crate::record::{Columns, Record};
 use crate::shape::Printer;
 use crate::turns::Turns;
@@ -32,6 +33,7 @@ pub(crate) struct Plan {
     others: HashMap<QueryKind, PlannedQuery>,
     pub paging: Paging,
     pub database: Database,
+    pub reads: SharedReads,
     pub feeds: Feeds,
     /// For a whole request, from its read to its write.
     pub edits: Turns,
@@ -61,6 +63,7 @@ impl Plan {
     pub(crate) fn compile(
         projection: &Projection,
         pool: Pool,
+        replica: Option<Pool>,
         pool_cap: usize,
     ) -> Result<Self, Refusal> {
         let spec = &projection.spec;
@@ -87,11 +90,20 @@ impl Plan {
             verbs: spec.verbs(),
             versions,
             paging: Paging::of(&list, keyset_column),
-            feeds: Feeds::new(&list, others.get(&QueryKind::Watch)),
+            reads: SharedReads::default(),
+            feeds: Feeds::new(&spec.watch, &list, &others),
             list,
             others,
             database: Database {
                 pool,
+                replica: replica.map(Replica::new),
+                statement_timeout: spec.data_source.statement_timeout,
+                variables: spec
+                    .data_source
+                    .session_variables
+                    .iter()
+                    .map(variable_bind)
+                    .collect::<Result<_, _>>()?,
                 prepared: spec.data_source.prepared_statements(),
                 slots: spec.data_source.max_concurrent_queries(pool_cap).map(Semaphore::new),
                 columns,

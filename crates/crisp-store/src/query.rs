@@ -5,7 +5,7 @@ use std::time::Duration;
 use crisp_api::{Object, UserInfo};
 use crisp_projection::{
     Dialect, FieldPath, Parameter, ParameterSource, ProjectionSpec, Query, QueryKind, Refusal,
-    ResultFormat, Statement, ValueType,
+    ResultFormat, SessionVariable, Statement, ValueType,
 };
 use crisp_sql::{Limits, Value};
 
@@ -26,6 +26,7 @@ pub(crate) enum Bind {
     Limit,
     Offset,
     After,
+    Since,
     ResourceVersion,
     LabelSelector,
     Caller(CallerPart),
@@ -207,6 +208,14 @@ pub(crate) fn field_value(
     bind_value(value, value_type, &path.join(".")).map_err(|error| Error::Invalid(vec![error]))
 }
 
+/// A session variable takes its value as a declared parameter of type `string` does.
+pub(crate) fn variable_bind(variable: &SessionVariable) -> Result<(String, Bind), Refusal> {
+    let SessionVariable { name, from, value } = variable.clone();
+    let parameter = Parameter { name, from, value, path: String::new(), r#type: ValueType::String };
+    let bind = declared_bind(&parameter, &"spec.dataSource.sessionVariables".into())?;
+    Ok((parameter.name, bind))
+}
+
 fn declared_bind(parameter: &Parameter, field: &FieldPath) -> Result<Bind, Refusal> {
     Ok(match parameter.from {
         ParameterSource::Value => Bind::Constant(constant(parameter).ok_or_else(|| {
@@ -244,8 +253,7 @@ fn built_in_bind(name: &str) -> Option<Bind> {
         "limit" => Bind::Limit,
         "offset" => Bind::Offset,
         "after" => Bind::After,
-        // Every poll is a full one.
-        "since" => Bind::Constant(Value::Null),
+        "since" => Bind::Since,
         "resourceVersion" => Bind::ResourceVersion,
         "labelSelector" => Bind::LabelSelector,
         "user" => Bind::Caller(CallerPart::Name),

@@ -90,10 +90,12 @@ impl Filter {
         self.declared.iter().all(|(index, term)| term.matches(value(*index).as_ref()))
     }
 
+    pub(crate) fn admits_key(&self, key: &Key) -> bool {
+        self.covers(&key.namespace) && self.admits_identity(&key.namespace, &key.name)
+    }
+
     pub(crate) fn admits(&self, object: &EncodedObject) -> bool {
-        let key = object.key();
-        self.covers(&key.namespace)
-            && self.admits_identity(&key.namespace, &key.name)
+        self.admits_key(object.key())
             && self.selection.labels.matches(|label| object.label(label))
             && self.admits_fields(|index| object.selectable(index))
     }

@@ -17,11 +17,6 @@ pub(crate) fn refusals(spec: &ProjectionSpec) -> Vec<Refusal> {
     let deletes = spec.queries.delete.is_some() || spec.queries.delete_collection.is_some();
     let unsupported = [
         (source.auth.is_some(), "spec.dataSource.auth", "put the password in the DSN"),
-        (
-            !source.session_variables.is_empty(),
-            "spec.dataSource.sessionVariables",
-            "bind the caller in the SQL, as :user",
-        ),
         (borrows_schema, "spec.resource.schemaFrom", "write the schema out under schema"),
         (
             keeps_rows && deletes,
@@ -36,40 +31,9 @@ pub(crate) fn refusals(spec: &ProjectionSpec) -> Vec<Refusal> {
 
 /// What is accepted and has no effect, and what is likely to surprise.
 pub(crate) fn notices(plan: &Plan) -> Vec<Refusal> {
-    let (spec, watch) = (&plan.spec, &plan.spec.watch);
-    let without_effect = [
-        (spec.cache_ttl().is_some(), "spec.cacheTTL", "every read goes to the database"),
-        (
-            spec.data_source.read_secret_ref.is_some(),
-            "spec.dataSource.readSecretRef",
-            "every read goes to the primary",
-        ),
-        (
-            spec.data_source.statement_timeout,
-            "spec.dataSource.statementTimeout",
-            "crisp itself cancels a late statement",
-        ),
-        (
-            watch.query.is_some(),
-            "spec.watch.query",
-            "it is run with :since NULL, so every poll reads all rows",
-        ),
-        (watch.deleted_query.is_some(), "spec.watch.deletedQuery", "full polls find deletions"),
-        (
-            watch.full_resync_interval.is_some(),
-            "spec.watch.fullResyncInterval",
-            "every poll is a full one",
-        ),
-        (watch.notify.is_some(), "spec.watch.notify", "changes are found at pollInterval"),
-        (
-            watch.follower_poll_interval.is_some(),
-            "spec.watch.followerPollInterval",
-            "every replica uses pollInterval",
-        ),
-    ];
-    let set = without_effect.into_iter().filter(|(set, ..)| *set);
-    let notices = set
-        .map(|(_, field, instead)| Refusal::new(field, format!("is not in effect yet: {instead}")));
+    let field = "spec.watch.followerPollInterval";
+    let notices = (plan.spec.watch.follower_poll_interval.iter())
+        .map(|_| Refusal::new(field, "is not in effect yet: every replica uses pollInterval"));
     notices.chain(shadowed_columns(plan)).chain(paging_slip(plan)).collect()
 }
 

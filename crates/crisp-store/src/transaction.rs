@@ -12,10 +12,11 @@ use crisp_sql::{ErrorKind, Transaction, Value, Violation};
 use tokio::time::Instant;
 
 use crate::bindings::Bindings;
-use crate::database::{Effect, Session};
+use crate::database::Route;
 use crate::mapper::Unmappable;
 use crate::query::{Bind, PlannedQuery};
 use crate::record::ColumnId;
+use crate::session::{Effect, Session};
 use crate::{Error, Key, Resource, Stored, WriteOptions};
 
 /// How often a transaction is run if the database cannot serialize it.
@@ -69,8 +70,10 @@ impl Resource {
     }
 
     async fn attempt(&self, write: &Write<'_>) -> Result<Option<Stored>, Error> {
-        let mut session = self.plan.database.session(write.query.timeout).await?;
-        session.begin(Transaction::Serializable).await?;
+        let (database, transaction) = (&self.plan.database, Some(Transaction::Serializable));
+        let variables = database.variables(&write.bindings)?;
+        let mut session =
+            database.session(Route::Primary, &variables, transaction, write.query.timeout).await?;
         if let Some(expected) = write.expected {
             self.check_unchanged(&mut session, expected, write).await?;
         }
@@ -83,7 +86,11 @@ impl Resource {
         }
 
         let publication = self.plan.feeds.begin_commit().await;
-        session.commit().await?;
+        let committed = session.commit().await;
+        self.plan
+            .reads
+            .invalidate(write.bindings.namespace.filter(|namespace| !namespace.is_empty()));
+        committed?;
         // A row that was read as this caller may show what others must not see.
         let mut queries =
             [Some(self.lookup_query()), Some(write.query), write.then].into_iter().flatten();

@@ -1,7 +1,7 @@
 //! get and list.
 
 use crisp_api::Status;
-use crisp_store::ListRequest;
+use crisp_store::{Freshness, ListRequest};
 use http::StatusCode;
 
 use super::call::{Answer, Call};
@@ -14,8 +14,11 @@ pub(super) async fn get(call: &mut Call) -> Answer {
         ));
     }
     let envelope = call.envelope()?;
-    let stored =
-        call.resource.get(&call.key(), &call.user).await.map_err(|error| call.failed(&error))?;
+    let stored = call
+        .resource
+        .read(&call.key(), &call.user, freshness(call))
+        .await
+        .map_err(|error| call.failed(&error))?;
     call.answer_object(StatusCode::OK, &envelope, stored.encoded())
 }
 
@@ -47,5 +50,14 @@ pub(super) fn list_request(call: &Call) -> Result<ListRequest, Status> {
         selection: options.selection,
         limit: options.limit,
         continue_token: options.continue_token,
+        freshness: freshness(call),
     })
+}
+
+/// Whoever names a version has seen that state, and must not get an older one from the cache.
+fn freshness(call: &Call) -> Freshness {
+    match call.parameters.text("resourceVersion") {
+        None | Some("0") => Freshness::Any,
+        Some(_) => Freshness::Recent,
+    }
 }

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use super::entry::{Change, Entry};
+use super::entry::{Change, Entry, Origin};
 use super::state::Objects;
 use crate::selection::Filter;
 use crate::{EncodedObject, Key, WatchEvent};
@@ -47,6 +47,18 @@ impl Lens {
                     None => old.clone(),
                 },
             )),
+        }
+    }
+
+    pub(super) fn report_change(&self, change: &Change, events: &mut Vec<WatchEvent>) {
+        let last = if let Origin::Tombstone(row) = &change.origin {
+            row.in_version(self.version)
+        } else {
+            None
+        };
+        match last.filter(|_| self.sees(change.before.as_ref()).is_some()) {
+            Some(last) => events.push(WatchEvent::Deleted(last.clone())),
+            None => self.report(change.before.as_ref(), change.after.as_ref(), events),
         }
     }
 

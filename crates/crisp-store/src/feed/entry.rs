@@ -17,6 +17,8 @@ pub(super) struct Entry {
     versions: Box<[Option<Arc<EncodedObject>>]>,
     /// Of all that any version shows, so it also tells a change that left the row's version alone.
     fingerprint: u64,
+    /// Its version is a column's, and no digest.
+    is_versioned: bool,
 }
 
 impl Entry {
@@ -32,11 +34,16 @@ impl Entry {
             .iter()
             .flatten()
             .fold(0, |seed, object| xxh3_64_with_seed(object.json(), seed));
-        Ok(Self { first, versions, fingerprint })
+        let is_versioned = plan.versions[0].mapper.stored_version(record).is_some();
+        Ok(Self { first, versions, fingerprint, is_versioned })
     }
 
     pub(super) fn key(&self) -> &Key {
         self.first.key()
+    }
+
+    pub(super) fn own_version(&self) -> Option<&str> {
+        self.is_versioned.then(|| self.first.resource_version())
     }
 
     pub(super) fn in_version(&self, index: usize) -> Option<&Arc<EncodedObject>> {
@@ -57,4 +64,14 @@ pub(super) struct Change {
     pub key: Key,
     pub before: Option<Arc<Entry>>,
     pub after: Option<Arc<Entry>>,
+    pub origin: Origin,
+}
+
+#[derive(Clone, Debug)]
+pub(super) enum Origin {
+    Poll,
+    /// A tombstone that holds the whole row.
+    Tombstone(Arc<Entry>),
+    /// A write through this process, while polls had read up to this mark.
+    Write(Option<Arc<str>>),
 }

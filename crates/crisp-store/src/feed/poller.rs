@@ -3,80 +3,84 @@
 use std::error::Error as _;
 use std::sync::Arc;
 
-use crisp_projection::OnUnmappableRow;
+use crisp_sql::Listener;
+use tokio::time::{Instant, sleep_until};
 
-use super::Feed;
-use super::entry::Entry;
-use super::state::{Objects, Step};
+use super::schedule::Missed;
+use super::state::Step;
+use super::{Feed, poll};
 use crate::Error;
-use crate::bindings::Bindings;
 use crate::plan::Plan;
 
 pub(super) async fn run(plan: Arc<Plan>, feed: Arc<Feed>) {
-    let mut last_failure = None;
+    let mut poller = Poller { plan, feed, listener: None, failures: [None, None] };
     loop {
-        let step = feed.state.lock().next_step(plan.spec.watch.poll_interval());
+        let step = poller.feed.state.lock().next_step();
         match step {
-            Step::Poll(waiters) => {
-                let outcome = poll(&plan, &feed).await;
-                log_change(&plan, &mut last_failure, outcome.as_ref().err());
+            Step::Poll { since, waiters } => {
+                let outcome = poller.poll(since.as_deref()).await;
                 waiters.into_iter().for_each(|waiter| drop(waiter.send(outcome.clone())));
             }
-            Step::SleepUntil(_) if plan.feeds.retire(&feed) => return,
-            Step::SleepUntil(time) => {
-                drop(tokio::time::timeout_at(time, feed.wake.notified()).await)
-            }
+            Step::SleepUntil(_) if poller.plan.feeds.retire(&poller.feed) => return,
+            Step::SleepUntil(time) => poller.sleep_until(time).await,
             Step::Stop => return,
         }
     }
 }
 
-async fn poll(plan: &Plan, feed: &Feed) -> Result<(), Error> {
-    let objects =
-        read_all(plan, feed).await.inspect_err(|error| feed.state.lock().fail_poll(error))?;
-    plan.feeds.let_commits_land().await;
-    feed.state.lock().apply_poll(objects);
-    Ok(())
+struct Poller {
+    plan: Arc<Plan>,
+    feed: Arc<Feed>,
+    /// Only while someone watches.
+    listener: Option<Listener>,
+    /// Why the last incremental and the last full poll failed, so that only a change is logged.
+    failures: [Option<String>; 2],
 }
 
-async fn read_all(plan: &Plan, feed: &Feed) -> Result<Objects, Error> {
-    let query = plan.query(plan.feeds.poll_query).unwrap_or(&plan.list);
-    let mapper = &plan.versions[0].mapper;
-    let bindings = Bindings {
-        limit: Some(query.unpaged_limit()),
-        ..Bindings::new(mapper, feed.caller.as_deref())
-    };
-    let rows =
-        plan.database.session(query.timeout).await?.fetch(query, &bindings, query.limits).await?;
-
-    let mut objects = Objects::new();
-    for record in rows.iter() {
-        match Entry::of(plan, record) {
-            Ok(entry) => drop(objects.insert(entry.key().clone(), Arc::new(entry))),
-            // A column that the table has lost must not read as the deletion of every row.
-            Err(cause)
-                if mapper.on_unmappable_row() == OnUnmappableRow::Fail || rows.lacks_a_column() =>
-            {
-                // The watchers may be confined to another namespace than the row's.
-                tracing::warn!(projection = plan.name, %cause, "a polled row cannot be mapped");
-                let column = crisp_api::Quoted(&cause.column);
-                return Err(Error::Projection(format!(
-                    "a row cannot be mapped because of column {column}"
-                )));
+impl Poller {
+    async fn sleep_until(&mut self, time: Instant) {
+        let notify =
+            self.plan.spec.watch.notify.as_ref().filter(|_| self.feed.state.lock().is_watched());
+        let listen = |channel| self.plan.database.pool.listen(channel);
+        self.listener =
+            notify.map(|notify| self.listener.take().unwrap_or_else(|| listen(&notify.channel)));
+        let notified = async {
+            match &mut self.listener {
+                Some(listener) => listener.changed().await,
+                None => std::future::pending().await,
             }
-            Err(_) => {}
+        };
+        tokio::select! {
+            () = sleep_until(time) => {}
+            () = self.feed.wake.notified() => {}
+            () = notified => self.feed.state.lock().note(Missed::Changes),
         }
     }
-    Ok(objects)
-}
 
-fn log_change(plan: &Plan, last_failure: &mut Option<String>, error: Option<&Error>) {
-    let failure =
-        error.map(|error| error.source().map_or_else(|| error.to_string(), ToString::to_string));
-    match &failure {
-        _ if failure == *last_failure => {}
-        Some(cause) => tracing::warn!(projection = plan.name, cause, "the watch cannot poll"),
-        None => tracing::info!(projection = plan.name, "the watch polls again"),
+    async fn poll(&mut self, since: Option<&str>) -> Result<(), Error> {
+        let mut polled = poll::read(&self.plan, &self.feed, since).await;
+        self.log_change(since.is_none(), polled.as_ref().err());
+        // After a bulk change, all the rows may be fewer than the changes.
+        if since.is_some() && polled.as_ref().is_err_and(|error| !error.is_transient()) {
+            polled = poll::read(&self.plan, &self.feed, None).await;
+        }
+        let polled =
+            polled.inspect_err(|error| self.feed.state.lock().fail_poll(since.is_none(), error))?;
+        self.plan.feeds.let_commits_land().await;
+        self.feed.state.lock().apply_poll(polled, &self.plan.reads);
+        Ok(())
     }
-    *last_failure = failure;
+
+    fn log_change(&mut self, is_full: bool, error: Option<&Error>) {
+        let failure = error
+            .map(|error| error.source().map_or_else(|| error.to_string(), ToString::to_string));
+        let (projection, mode) = (&self.plan.name, if is_full { "full" } else { "incremental" });
+        let last = &mut self.failures[usize::from(is_full)];
+        match &failure {
+            _ if failure == *last => {}
+            Some(cause) => tracing::warn!(projection, mode, cause, "the watch cannot poll"),
+            None => tracing::info!(projection, mode, "the watch polls again"),
+        }
+        *last = failure;
+    }
 }

@@ -6,11 +6,11 @@ use std::sync::atomic::Ordering;
 use crisp_api::{Quoted, UserInfo};
 use tokio::time::{Instant, Interval, MissedTickBehavior};
 
-use super::Feed;
 use super::catch_up::Lens;
 use super::entry::Entry;
 use super::receipts::{Listed, Shown};
 use super::state::{FeedState, Objects, Subscription};
+use super::{Feed, row_version};
 use crate::{EncodedObject, Error, Key, Resource, Selection};
 
 #[derive(Clone, Debug)]
@@ -26,7 +26,7 @@ pub enum WatchStart {
     Initial { fresh: bool, end_with_bookmark: bool },
     /// Only what changes from now on.
     Now,
-    /// The version of a list or a bookmark; for a watch of one name, also that object's.
+    /// The version of a list or a bookmark; or an object's, for a watch of its name or a projection with tombstones.
     After(String),
 }
 
@@ -36,6 +36,18 @@ pub enum WatchEvent {
     Modified(Arc<EncodedObject>),
     Deleted(Arc<EncodedObject>),
     Bookmark { resource_version: u64, ends_initial_events: bool },
+}
+
+impl WatchEvent {
+    /// Sorts events by version, so that a client that resumes from its last one has missed nothing older.
+    pub(super) fn order(&self) -> Option<impl Ord + use<>> {
+        match self {
+            Self::Added(object) | Self::Modified(object) | Self::Deleted(object) => {
+                Some(row_version::sort_key(object.resource_version()))
+            }
+            Self::Bookmark { .. } => None,
+        }
+    }
 }
 
 pub struct Watch {
@@ -49,10 +61,10 @@ pub struct Watch {
 }
 
 /// A watcher's place in a feed, and the events that take it there.
-struct Joined {
+pub(super) struct Joined {
     subscription: Subscription,
     position: u64,
-    events: Vec<WatchEvent>,
+    pub events: Vec<WatchEvent>,
 }
 
 impl Resource {
@@ -64,7 +76,11 @@ impl Resource {
     ) -> Result<Watch, Error> {
         self.plan.refuse_if_paused()?;
         let lens = Lens { version: self.index, filter: self.filter(request.selection)? };
-        let feed = self.plan.feeds.open_for_watch(&self.plan, caller)?;
+        let feed = self.plan.feeds.open_for_watch(
+            &self.plan,
+            caller,
+            &self.list_bindings(&lens.filter.selection, caller),
+        )?;
         let mut joined = match &request.start {
             WatchStart::Initial { fresh, .. } => {
                 if *fresh || !feed.state.lock().is_live() {
@@ -121,22 +137,25 @@ impl Resource {
                 .can_resume_from(position)
                 .then(|| state.changes_after(position))
                 .ok_or_else(expired)?;
-            changes.for_each(|change| {
-                lens.report(change.before.as_ref(), change.after.as_ref(), &mut events)
-            });
+            changes.for_each(|change| lens.report_change(change, &mut events));
             Ok(events)
         });
+        if !matches!(from_bookmark, Err(Error::Expired(_))) {
+            return from_bookmark;
+        }
         let selection = &lens.filter.selection;
         let namespace =
             selection.only_namespace().or((!self.definition().is_namespaced()).then_some(""));
-        match (from_bookmark, namespace.zip(selection.only_name())) {
-            (Err(Error::Expired(_)), Some((namespace, name))) => {
-                let key = Key { namespace: namespace.to_owned(), name: name.to_owned() };
-                feed.poll().await?;
-                feed.join(|state| resume_one_object(state, lens, &key, version).ok_or_else(expired))
+        if let Some((namespace, name)) = namespace.zip(selection.only_name()) {
+            let key = Key { namespace: namespace.to_owned(), name: name.to_owned() };
+            feed.poll().await?;
+            let joined = feed
+                .join(|state| resume_one_object(state, lens, &key, version).ok_or_else(expired));
+            if !matches!(joined, Err(Error::Expired(_))) {
+                return joined;
             }
-            (joined, _) => joined,
         }
+        self.replay(feed, lens, version).await?.ok_or_else(expired)
     }
 
     async fn resume_from_list(
@@ -216,14 +235,14 @@ fn resume_one_object(
 
 impl Feed {
     /// Waits for a poll that begins after now.
-    async fn poll(&self) -> Result<(), Error> {
+    pub(super) async fn poll(&self) -> Result<(), Error> {
         let done = self.state.lock().request_poll();
         self.wake.notify_one();
         done.await.unwrap_or(Err(Error::Closed))
     }
 
     /// Subscribes in the very state from which `catch_up` takes its events.
-    fn join(
+    pub(super) fn join(
         &self,
         catch_up: impl FnOnce(&FeedState) -> Result<Vec<WatchEvent>, Error>,
     ) -> Result<Joined, Error> {
@@ -261,7 +280,7 @@ impl Watch {
             };
             self.subscription.backlog.fetch_sub(batch.len(), Ordering::Relaxed);
             for change in batch.iter() {
-                self.lens.report(change.before.as_ref(), change.after.as_ref(), &mut self.pending);
+                self.lens.report_change(change, &mut self.pending);
                 self.position = change.position;
             }
             // A client resumes from the last version that it saw, and a row's would not place it.

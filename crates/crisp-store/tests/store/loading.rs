@@ -82,8 +82,10 @@ async fn a_field_without_effect_says_so() {
     let desk = Desk::unserved(Database::sqlite());
     assert_eq!(desk.load(json!({})).await.notices, []);
     assert_eq!(
-        desk.load(json!({"cacheTTL": "5s"})).await.notices[0].field.to_string(),
-        "spec.cacheTTL"
+        desk.load(json!({"watch": {"followerPollInterval": "5s"}})).await.notices[0]
+            .field
+            .to_string(),
+        "spec.watch.followerPollInterval"
     );
 }
 

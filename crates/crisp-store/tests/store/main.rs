@@ -5,8 +5,11 @@
 #[macro_use]
 mod support;
 
+mod cockroach;
+mod incremental;
 mod loading;
 mod paging;
 mod reads;
+mod sharing;
 mod watches;
 mod writes;

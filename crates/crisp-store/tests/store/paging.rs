@@ -23,8 +23,12 @@ async fn pages(
 ) -> Result<Vec<(Vec<String>, ListMeta)>, Error> {
     let (mut pages, mut continue_token) = (Vec::new(), None);
     loop {
-        let request =
-            ListRequest { selection: selection.clone(), limit: Some(limit), continue_token };
+        let request = ListRequest {
+            selection: selection.clone(),
+            limit: Some(limit),
+            continue_token,
+            ..ListRequest::default()
+        };
         let (objects, meta) = desk.page(request, Shape::Object).await?;
         continue_token = meta.continue_token.clone();
         pages.push((names(&objects), meta));

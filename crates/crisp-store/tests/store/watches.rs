@@ -248,7 +248,11 @@ async fn a_list_that_ended_elsewhere_is_expired(database: Database) {
     };
     let page = first_page(2).await;
     // Another selection's pages do not complete it.
-    let rest = ListRequest { selection: acme(), limit: None, continue_token: page.continue_token };
+    let rest = ListRequest {
+        selection: acme(),
+        continue_token: page.continue_token,
+        ..ListRequest::default()
+    };
     desk.page(rest, Shape::Object).await.unwrap();
     assert!(matches!(
         desk.watch(acme(), after(&page.resource_version)).await,

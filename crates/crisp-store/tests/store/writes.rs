@@ -257,7 +257,7 @@ async fn a_collection_goes_in_one_statement_only_if_that_selects_alike(database:
     let request = |labels, fields, limit| ListRequest {
         selection: select(Some("acme"), labels, fields),
         limit,
-        continue_token: None,
+        ..ListRequest::default()
     };
     for narrower in [
         request("tier=gold", "", None),

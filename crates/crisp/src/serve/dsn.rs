@@ -1,10 +1,8 @@
 //! Where a projection's DSN comes from.
 
 use crisp_cluster::{SecretData, SecretName, Secrets};
-use crisp_projection::{DataSource, Refusal};
+use crisp_projection::{DataSource, Refusal, SecretRef};
 use crisp_sql::Dsn;
-
-const SECRET_FIELD: &str = "spec.dataSource.secretRef";
 
 pub(super) enum DsnSource {
     Environment,
@@ -17,32 +15,45 @@ impl DsnSource {
     /// Reads again whatever can change while the server runs.
     pub(super) async fn refresh(&mut self, sources: &[&DataSource]) {
         if let Self::Secrets(secrets) = self {
-            secrets.refresh(sources.iter().map(|source| secret_name(source)).collect()).await;
+            let references = sources
+                .iter()
+                .flat_map(|source| [&source.secret_ref].into_iter().chain(&source.read_secret_ref));
+            secrets.refresh(references.map(secret_name).collect()).await;
         }
     }
 
-    pub(super) fn resolve(&self, source: &DataSource) -> Result<Dsn, Refusal> {
-        let found = match self {
+    /// The primary's DSN, and the replica's if there is one.
+    pub(super) fn resolve(&self, source: &DataSource) -> Result<(Dsn, Option<Dsn>), Refusal> {
+        let find = |field, secret, key| {
+            self.find(secret, key).map_err(|message| Refusal::new(field, message))
+        };
+        let primary = find("spec.dataSource.secretRef", &source.secret_ref, source.dsn_key())?;
+        // A replica's DSN may also be another key of the primary's Secret.
+        let replica = source
+            .read_secret_ref
+            .as_ref()
+            .or(source.read_dsn_key.as_ref().and(Some(&source.secret_ref)));
+        let replica = replica
+            .map(|secret| find("spec.dataSource.readSecretRef", secret, source.read_dsn_key()));
+        Ok((primary, replica.transpose()?))
+    }
+
+    fn find(&self, secret: &SecretRef, key: &str) -> Result<Dsn, String> {
+        match self {
             Self::Fixed(dsn) => Ok(dsn.clone()),
-            Self::Environment => {
-                from_environment(&variable_name(&source.secret_ref.name, source.dsn_key()))
-            }
+            Self::Environment => from_environment(&variable_name(&secret.name, key)),
             Self::Secrets(secrets) => {
-                let name = secret_name(source);
+                let name = secret_name(secret);
                 let data = secrets.get(&name).map_err(|cause| cause.to_string());
-                data.and_then(|data| from_secret(data, source.dsn_key()))
+                data.and_then(|data| from_secret(data, key))
                     .map_err(|cause| format!("the Secret {name} {cause}"))
             }
-        };
-        found.map_err(|message| Refusal::new(SECRET_FIELD, message))
+        }
     }
 }
 
-fn secret_name(source: &DataSource) -> SecretName {
-    SecretName {
-        namespace: source.secret_ref.namespace.clone(),
-        name: source.secret_ref.name.clone(),
-    }
+fn secret_name(secret: &SecretRef) -> SecretName {
+    SecretName { namespace: secret.namespace.clone(), name: secret.name.clone() }
 }
 
 fn variable_name(secret: &str, key: &str) -> String {

@@ -67,9 +67,9 @@ impl Syncer {
 
     fn declare(&self, name: &str, declared: &Declared) -> Declaration {
         let definition = declared.projection.clone().and_then(|projection| {
-            let dsn =
+            let (dsn, read_dsn) =
                 self.dsns.resolve(&projection.spec.data_source).map_err(|refusal| vec![refusal])?;
-            Ok(Definition { projection, dsn })
+            Ok(Definition { projection, dsn, read_dsn })
         });
         Declaration { name: name.to_owned(), definition }
     }

@@ -1,0 +1,117 @@
+//! One read of the primary for a feed: all rows, or the rows and tombstones since a version.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use crisp_api::Quoted;
+use crisp_projection::{OnUnmappableRow, QueryKind};
+use crisp_sql::Transaction;
+
+use super::Feed;
+use super::entry::Entry;
+use super::state::Objects;
+use crate::bindings::Bindings;
+use crate::database::Route;
+use crate::plan::Plan;
+use crate::query::PlannedQuery;
+use crate::record::ResultSet;
+use crate::session::Session;
+use crate::{Error, Key};
+
+/// How much longer than the interval an incremental poll may take.
+const INCREMENTAL_GRACE: Duration = Duration::from_secs(5);
+
+pub(super) struct Tombstone {
+    pub key: Key,
+    /// The whole row, if the query gives it.
+    pub row: Option<Arc<Entry>>,
+}
+
+pub(super) enum Polled {
+    All(Objects),
+    Changed { rows: Objects, tombstones: Vec<Tombstone> },
+}
+
+pub(super) async fn read(plan: &Plan, feed: &Feed, since: Option<&str>) -> Result<Polled, Error> {
+    let query = plan.query(plan.feeds.poll_query).unwrap_or(&plan.list);
+    let deleted = plan.query(QueryKind::WatchDeleted).filter(|_| since.is_some());
+    let limit = |timeout: Duration| {
+        since.map_or(timeout, |_| timeout.min(plan.spec.watch.poll_interval() + INCREMENTAL_GRACE))
+    };
+    // In one snapshot, or a tombstone could move the mark past a row that was not there to be read.
+    let snapshot = deleted.map(|_| Transaction::ReadSnapshot);
+    let mut session = plan
+        .database
+        .session(Route::Primary, &feed.variables, snapshot, limit(query.timeout))
+        .await?;
+    let rows = fetch(&mut session, plan, feed, query, since).await?;
+    let mut gone = None;
+    if let Some(deleted) = deleted {
+        session.restart_clock(limit(deleted.timeout)).await?;
+        gone = Some(fetch(&mut session, plan, feed, deleted, since).await?);
+    }
+    session.end().await;
+    let rows = objects(plan, &rows)?;
+    Ok(match since {
+        None => Polled::All(rows),
+        Some(_) => Polled::Changed {
+            rows,
+            tombstones: gone.map(|gone| tombstones(plan, &gone)).unwrap_or_default(),
+        },
+    })
+}
+
+pub(super) async fn read_tombstones(
+    plan: &Plan,
+    feed: &Feed,
+    query: &PlannedQuery,
+    since: &str,
+) -> Result<Vec<Tombstone>, Error> {
+    let mut session =
+        plan.database.session(Route::Primary, &feed.variables, None, query.timeout).await?;
+    let rows = fetch(&mut session, plan, feed, query, Some(since)).await?;
+    session.end().await;
+    Ok(tombstones(plan, &rows))
+}
+
+async fn fetch(
+    session: &mut Session<'_>,
+    plan: &Plan,
+    feed: &Feed,
+    query: &PlannedQuery,
+    since: Option<&str>,
+) -> Result<ResultSet, Error> {
+    let anywhere = Bindings::new(&plan.versions[0].mapper, feed.caller.as_deref());
+    let bindings = Bindings { limit: Some(query.unpaged_limit()), since, ..anywhere };
+    session.fetch(query, &query.values(&bindings)?, query.limits).await
+}
+
+fn objects(plan: &Plan, rows: &ResultSet) -> Result<Objects, Error> {
+    let must_map = plan.versions[0].mapper.on_unmappable_row() == OnUnmappableRow::Fail;
+    let mut objects = Objects::new();
+    for record in rows.iter() {
+        match Entry::of(plan, record) {
+            Ok(entry) => drop(objects.insert(entry.key().clone(), Arc::new(entry))),
+            // A column that the table has lost must not read as the deletion of every row.
+            Err(cause) if must_map || rows.lacks_a_column() => {
+                // The watchers may be confined to another namespace than the row's.
+                tracing::warn!(projection = plan.name, %cause, "a polled row cannot be mapped");
+                return Err(Error::Projection(format!(
+                    "a row cannot be mapped because of column {}",
+                    Quoted(&cause.column)
+                )));
+            }
+            Err(_) => {}
+        }
+    }
+    Ok(objects)
+}
+
+fn tombstones(plan: &Plan, rows: &ResultSet) -> Vec<Tombstone> {
+    let tombstone = |record| {
+        let identity = plan.versions[0].mapper.identity_alone(record).ok()?;
+        let key = Key { namespace: identity.namespace.into(), name: identity.name.into() };
+        Some(Tombstone { key, row: Entry::of(plan, record).ok().map(Arc::new) })
+    };
+    rows.iter().filter_map(tombstone).collect()
+}

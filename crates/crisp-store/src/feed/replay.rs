@@ -1,0 +1,111 @@
+//! Resumes a watch from a row's version, where `watch.query` and `watch.deletedQuery` make that possible.
+
+use std::cmp::Ordering;
+use std::collections::HashSet;
+use std::sync::Arc;
+
+use crisp_api::{Object, ObjectMeta};
+use crisp_projection::QueryKind;
+
+use super::catch_up::Lens;
+use super::entry::Entry;
+use super::poll::{self, Tombstone};
+use super::state::FIRST_POSITION;
+use super::watch::Joined;
+use super::{Feed, row_version};
+use crate::{EncodedObject, Error, Key, Resource, WatchEvent};
+
+/// A replay of more rows than this, and than the collection has, is no better than a list.
+const SMALL_REPLAY: usize = 100;
+
+impl Resource {
+    /// `None` if the database cannot tell what happened since `version`.
+    pub(super) async fn replay(
+        &self,
+        feed: &Feed,
+        lens: &Lens,
+        version: &str,
+    ) -> Result<Option<Joined>, Error> {
+        let plan = &self.plan;
+        let is_position = version.parse().is_ok_and(|number: u64| number >= FIRST_POSITION);
+        let deleted = plan
+            .query(QueryKind::WatchDeleted)
+            .filter(|_| plan.feeds.poll_query == QueryKind::Watch);
+        let Some(deleted) = deleted.filter(|_| !is_position) else { return Ok(None) };
+
+        feed.poll().await?;
+        let (mut since, mut live) = (Arc::from(version), Vec::new());
+        let mut joined = feed.join(|state| {
+            since = state.polled_through(version);
+            live = state.objects().values().cloned().collect();
+            Ok(Vec::new())
+        })?;
+        // Rows may share a version, and the client may have got only some of them.
+        let Ok(tombstones) =
+            poll::read_tombstones(plan, feed, deleted, &row_version::just_before(&since)).await
+        else {
+            return Ok(None);
+        };
+
+        let rows =
+            live.iter().chain(tombstones.iter().filter_map(|tombstone| tombstone.row.as_ref()));
+        let is_reached = |own: Option<&str>, version| {
+            own.and_then(|own| row_version::compare(own, version)).is_some_and(Ordering::is_ge)
+        };
+        if !rows.into_iter().any(|row| is_reached(row.own_version(), version))
+            && tombstones.is_empty()
+        {
+            return Ok(None);
+        }
+        let mut keys: HashSet<&Key> = live.iter().map(|row| row.key()).collect();
+        let gone: Vec<_> =
+            tombstones.iter().rev().filter(|tombstone| keys.insert(&tombstone.key)).collect();
+        let changed: Vec<_> = live
+            .iter()
+            .filter(|row| !row.own_version().is_some_and(|own| row_version::is_newer(&since, own)))
+            .collect();
+        if gone.len() + changed.len() > live.len().max(SMALL_REPLAY) {
+            return Ok(None);
+        }
+        let deletions =
+            gone.into_iter().filter_map(|tombstone| self.deletion(lens, tombstone, version));
+        joined.events = deletions
+            .chain(changed.into_iter().filter_map(|row| modification(lens, row)))
+            .collect();
+        joined.events.sort_by_cached_key(WatchEvent::order);
+        Ok(Some(joined))
+    }
+
+    fn deletion(&self, lens: &Lens, tombstone: &Tombstone, version: &str) -> Option<WatchEvent> {
+        let Key { namespace, name } =
+            Some(tombstone.key.clone()).filter(|key| lens.filter.admits_key(key))?;
+        let whole = tombstone.row.as_ref().and_then(|row| row.in_version(lens.version)).cloned();
+        Some(WatchEvent::Deleted(whole.unwrap_or_else(|| {
+            let metadata = ObjectMeta {
+                namespace,
+                name,
+                resource_version: version.to_owned(),
+                ..ObjectMeta::default()
+            };
+            let (api_version, kind) =
+                (self.api_version().to_owned(), self.definition().kind.clone());
+            Arc::new(EncodedObject::unstored(&Object {
+                api_version,
+                kind,
+                metadata,
+                ..Object::default()
+            }))
+        })))
+    }
+}
+
+/// What a changed row was before is not known, so one that the selectors refuse now may have to go.
+fn modification(lens: &Lens, row: &Arc<Entry>) -> Option<WatchEvent> {
+    let object =
+        row.in_version(lens.version).filter(|object| lens.filter.admits_key(object.key()))?.clone();
+    Some(if lens.filter.admits(&object) {
+        WatchEvent::Modified(object)
+    } else {
+        WatchEvent::Deleted(object)
+    })
+}

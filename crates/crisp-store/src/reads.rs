@@ -1,0 +1,268 @@
+//! Reads that need not be fresh: equal ones share a query, a replica may answer, and answers may be cached.
+//!
+//! What is shared is a statement's rows. Each request filters and encodes them for itself.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+use std::time::Duration;
+
+use crisp_projection::QueryKind;
+use crisp_sql::{Limits, Transaction, Value};
+use futures_util::FutureExt;
+use futures_util::future::{BoxFuture, Shared, WeakShared};
+use parking_lot::Mutex;
+use tokio::time::Instant;
+
+use crate::Error;
+use crate::bindings::Bindings;
+use crate::database::{Route, Variables};
+use crate::plan::Plan;
+use crate::query::PlannedQuery;
+use crate::record::ResultSet;
+
+const CACHE_ENTRIES: usize = 1024;
+
+/// How old an answer may be.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Freshness {
+    /// From the cache, if the projection has one.
+    #[default]
+    Any,
+    /// From a query that is running now, perhaps on a replica.
+    Recent,
+    /// From a query of its own, on the primary.
+    Fresh,
+}
+
+/// All that a result depends on.
+pub(crate) struct Read {
+    kind: QueryKind,
+    values: Vec<Value>,
+    limits: Limits,
+    /// The `count` query's values, to run if the result has more rows than this.
+    count: Option<(usize, Vec<Value>)>,
+    variables: Variables,
+    namespace: Option<String>,
+}
+
+#[derive(Clone)]
+pub(crate) struct Fetched {
+    pub rows: Arc<ResultSet>,
+    pub total: Option<i64>,
+    /// The primary gave it, to a query that began after the request.
+    pub is_fresh: bool,
+}
+
+type Query = BoxFuture<'static, Result<Fetched, Error>>;
+type ReadKey = Arc<[u8]>;
+
+struct Cached {
+    fetched: Fetched,
+    namespace: Option<String>,
+    expires: Instant,
+}
+
+#[derive(Default)]
+pub(crate) struct SharedReads(Mutex<State>);
+
+#[derive(Default)]
+struct State {
+    /// Each with its number. A write empties it, so a query that is still here began after every write.
+    in_flight: HashMap<ReadKey, (u64, WeakShared<Query>)>,
+    started: u64,
+    cache: HashMap<ReadKey, Cached>,
+}
+
+impl Read {
+    pub(crate) fn new(
+        plan: &Plan,
+        query: &PlannedQuery,
+        bindings: &Bindings<'_>,
+    ) -> Result<Self, Error> {
+        Ok(Self {
+            kind: query.kind,
+            values: query.values(bindings)?,
+            limits: query.limits,
+            count: None,
+            variables: plan.database.variables(bindings)?,
+            namespace: bindings.namespace.map(str::to_owned),
+        })
+    }
+
+    /// Makes it the read of a page of `size` rows.
+    pub(crate) fn paged(
+        mut self,
+        plan: &Plan,
+        size: usize,
+        bindings: &Bindings<'_>,
+    ) -> Result<Self, Error> {
+        // The row that only shows that more exist does not count.
+        self.limits.max_rows += usize::from(size == self.limits.max_rows);
+        self.count = plan
+            .query(QueryKind::Count)
+            .map(|count| Ok::<_, Error>((size, count.values(bindings)?)))
+            .transpose()?;
+        Ok(self)
+    }
+
+    /// The whole read as bytes, not a hash of it: two callers must never get each other's rows.
+    fn key(&self) -> ReadKey {
+        let mut key = Vec::with_capacity(128);
+        let mut push = |tag: u8, bytes: &[u8]| {
+            key.push(tag);
+            key.extend_from_slice(&bytes.len().to_le_bytes());
+            key.extend_from_slice(bytes);
+        };
+        push(self.kind as u8, &self.limits.max_rows.to_le_bytes());
+        push(
+            self.namespace.is_some().into(),
+            self.namespace.as_deref().unwrap_or_default().as_bytes(),
+        );
+        push(
+            self.count.is_some().into(),
+            &self.count.as_ref().map_or(0, |(size, _)| *size).to_le_bytes(),
+        );
+        self.variables.iter().for_each(|(_, value)| push(0, value.as_bytes()));
+        for value in self.values.iter().chain(self.count.iter().flat_map(|(_, values)| values)) {
+            match value {
+                Value::Null => push(0, &[]),
+                Value::Bool(value) => push(1, &[u8::from(*value)]),
+                Value::Int(value) => push(2, &value.to_le_bytes()),
+                Value::UInt(value) => push(3, &value.to_le_bytes()),
+                Value::Float(value) => push(4, &value.to_le_bytes()),
+                Value::Text(value) => push(5, value.as_bytes()),
+                Value::Bytes(value) => push(6, value),
+                Value::Time(value) => push(7, &value.as_nanosecond().to_le_bytes()),
+            }
+        }
+        key.into()
+    }
+
+    async fn run(&self, plan: &Plan, route: Route) -> Result<Fetched, Error> {
+        let query = plan.query(self.kind).unwrap_or(&plan.list);
+        let count = plan.query(QueryKind::Count).zip(self.count.as_ref());
+        let snapshot = count.map(|_| Transaction::ReadSnapshot);
+        let mut session =
+            plan.database.session(route, &self.variables, snapshot, query.timeout).await?;
+        let rows = session.fetch(query, &self.values, self.limits).await?;
+        let mut total = None;
+        if let Some((count, (_, values))) = count.filter(|(_, (size, _))| rows.len() > *size) {
+            session.restart_clock(count.timeout).await?;
+            total = Some(session.count(count, values).await?);
+        }
+        session.end().await;
+        Ok(Fetched { rows: Arc::new(rows), total, is_fresh: route == Route::Primary })
+    }
+
+    async fn run_anywhere(&self, plan: &Plan) -> Result<Fetched, Error> {
+        if let Some(replica) =
+            plan.database.replica.as_ref().filter(|replica| replica.is_worth_trying())
+        {
+            match self.run(plan, Route::Replica).await {
+                Err(Error::Unavailable(cause)) => replica.leave_alone(&plan.name, &cause),
+                // A replica cancels a query that is in the way of its replay.
+                Err(Error::Contended(_)) => {}
+                Err(error @ Error::Timeout(_)) => {
+                    replica.leave_alone(&plan.name, &error);
+                    return Err(error);
+                }
+                fetched => return fetched,
+            }
+        }
+        self.run(plan, Route::Primary).await
+    }
+}
+
+impl Plan {
+    pub(crate) async fn read(
+        self: &Arc<Self>,
+        read: Read,
+        freshness: Freshness,
+    ) -> Result<Fetched, Error> {
+        if freshness == Freshness::Fresh {
+            return read.run(self, Route::Primary).await;
+        }
+        let key = read.key();
+        let (query, is_own) = {
+            let mut state = self.reads.0.lock();
+            let cached = state.cache.get(&key).filter(|_| freshness == Freshness::Any);
+            if let Some(cached) = cached.filter(|cached| cached.expires > Instant::now()) {
+                return Ok(Fetched { is_fresh: false, ..cached.fetched.clone() });
+            }
+            match state.in_flight.get(&key).and_then(|(_, query)| query.upgrade()) {
+                Some(query) => (query, false),
+                None => (self.start(&mut state, key, read), true),
+            }
+        };
+        query.await.map(|fetched| Fetched { is_fresh: fetched.is_fresh && is_own, ..fetched })
+    }
+
+    /// The query runs for as long as any request waits for it.
+    fn start(self: &Arc<Self>, state: &mut State, key: ReadKey, read: Read) -> Shared<Query> {
+        state.started += 1;
+        let flight = Flight { plan: self.clone(), key: key.clone(), number: state.started };
+        let query = async move {
+            let fetched = read.run_anywhere(&flight.plan).await?;
+            if let Some(ttl) = flight.plan.spec.cache_ttl() {
+                flight.cache(&fetched, read.namespace, ttl);
+            }
+            Ok(fetched)
+        };
+        let query = query.boxed().shared();
+        state.in_flight.extend(query.downgrade().map(|weak| (key, (state.started, weak))));
+        query
+    }
+}
+
+impl SharedReads {
+    /// Forgets what a change in `namespace`, or else anywhere, may have outdated.
+    pub(crate) fn invalidate(&self, namespace: Option<&str>) {
+        let mut state = self.0.lock();
+        state.in_flight.clear();
+        state.cache.retain(|_, cached| {
+            cached.namespace.as_deref().zip(namespace).is_some_and(|(own, changed)| own != changed)
+        });
+    }
+}
+
+/// A query's entry among those in flight, which goes when the query ends or is dropped.
+struct Flight {
+    plan: Arc<Plan>,
+    key: ReadKey,
+    number: u64,
+}
+
+impl Flight {
+    fn is_listed_in(&self, state: &State) -> bool {
+        state.in_flight.get(&self.key).is_some_and(|(number, _)| *number == self.number)
+    }
+
+    fn cache(&self, fetched: &Fetched, namespace: Option<String>, ttl: Duration) {
+        let (mut state, now) = (self.plan.reads.0.lock(), Instant::now());
+        if !self.is_listed_in(&state) {
+            return;
+        }
+        state.cache.retain(|_, cached| cached.expires > now);
+        if state.cache.len() >= CACHE_ENTRIES {
+            let oldest = state
+                .cache
+                .iter()
+                .min_by_key(|(_, cached)| cached.expires)
+                .map(|(key, _)| key.clone());
+            oldest.and_then(|key| state.cache.remove(&key));
+        }
+        state.cache.insert(
+            self.key.clone(),
+            Cached { fetched: fetched.clone(), namespace, expires: now + ttl },
+        );
+    }
+}
+
+impl Drop for Flight {
+    fn drop(&mut self) {
+        let mut state = self.plan.reads.0.lock();
+        if self.is_listed_in(&state) {
+            state.in_flight.remove(&self.key);
+        }
+    }
+}

@@ -1,0 +1,174 @@
+//! Runs a projection's queries on one connection.
+
+use std::time::Duration;
+
+use crisp_projection::ResultFormat;
+use crisp_sql::{Call, ErrorKind, Lease, Limits, Rows, Settings, Transaction, Value};
+use tokio::sync::SemaphorePermit;
+use tokio::time::Instant;
+
+use crate::bindings::Bindings;
+use crate::database::{Database, Variables};
+use crate::query::{PlannedQuery, PlannedStatement};
+use crate::record::ResultSet;
+use crate::{Error, json_array, scalar};
+
+/// One connection, until one deadline. Dropping it rolls back what was not committed.
+pub(crate) struct Session<'a> {
+    database: &'a Database,
+    lease: Lease,
+    deadline: Instant,
+    _slot: Option<SemaphorePermit<'a>>,
+}
+
+/// What the last statement of a write gave.
+pub(crate) enum Effect {
+    Returned(ResultSet),
+    Matched(u64),
+}
+
+impl Effect {
+    pub(crate) fn rows(&self) -> u64 {
+        match self {
+            Self::Returned(rows) => rows.len() as u64,
+            Self::Matched(count) => *count,
+        }
+    }
+}
+
+impl<'a> Session<'a> {
+    pub(crate) async fn open(
+        database: &'a Database,
+        lease: Lease,
+        slot: Option<SemaphorePermit<'a>>,
+        transaction: Option<Transaction>,
+        variables: &Variables,
+        timeout: Duration,
+    ) -> Result<Self, Error> {
+        let mut session = Self { database, lease, deadline: Instant::now() + timeout, _slot: slot };
+        if let Some(transaction) = transaction {
+            session.lease.begin(transaction, session.deadline).await?;
+            session.configure(variables.clone(), timeout).await?;
+        }
+        Ok(session)
+    }
+
+    /// Gives what follows in the transaction a timeout of its own.
+    pub(crate) async fn restart_clock(&mut self, timeout: Duration) -> Result<(), Error> {
+        self.configure(Variables::new(), timeout).await
+    }
+
+    async fn configure(&mut self, variables: Variables, timeout: Duration) -> Result<(), Error> {
+        let statement_timeout = self.database.statement_timeout.then_some(timeout);
+        // The database gets the time to report its own timeout, which leaves the connection usable.
+        let grace = statement_timeout
+            .map(|_| (timeout / 10).clamp(Duration::from_millis(100), Duration::from_secs(1)));
+        self.deadline = Instant::now() + timeout + grace.unwrap_or_default();
+        if statement_timeout.is_some() || !variables.is_empty() {
+            self.lease.configure(&Settings { variables, statement_timeout }, self.deadline).await?;
+        }
+        Ok(())
+    }
+
+    pub(crate) async fn commit(&mut self) -> Result<(), Error> {
+        Ok(self.lease.commit(self.deadline).await?)
+    }
+
+    /// Ends a read, so that the connection is ready for the next at once.
+    pub(crate) async fn end(mut self) {
+        self.lease.rollback().await;
+    }
+
+    /// Runs the query's last statement for its rows.
+    pub(crate) async fn fetch(
+        &mut self,
+        query: &PlannedQuery,
+        values: &[Value],
+        limits: Limits,
+    ) -> Result<ResultSet, Error> {
+        let rows = self.rows(query, values, limits).await?;
+        let Database { columns, keyset_column, .. } = self.database;
+        match query.format {
+            ResultFormat::Rows => Ok(ResultSet::new(rows, columns)),
+            ResultFormat::JsonArray => json_array::unpack(&rows, columns, keyset_column.as_deref())
+                .map_err(|problem| {
+                    Error::Projection(format!("the {} query {problem}", query.kind))
+                }),
+        }
+    }
+
+    pub(crate) async fn count(
+        &mut self,
+        query: &PlannedQuery,
+        values: &[Value],
+    ) -> Result<i64, Error> {
+        let rows = self.rows(query, values, query.limits).await?;
+        let only = rows.get(0).filter(|_| rows.len() == 1 && rows.columns().len() == 1);
+        let count = only.and_then(|row| scalar::integer(row.cell(0)));
+        count.ok_or_else(|| {
+            Error::Projection("the count query must return one row with one integer".to_owned())
+        })
+    }
+
+    /// Runs every statement of a write. The session is in a transaction.
+    pub(crate) async fn write(
+        &mut self,
+        query: &PlannedQuery,
+        bindings: &Bindings<'_>,
+    ) -> Result<Effect, Error> {
+        for statement in &query.leading {
+            self.execute(statement, bindings).await?;
+        }
+        if query.last.returns_rows {
+            let limits = Limits { max_rows: usize::MAX, ..query.limits };
+            self.fetch(query, &values(&query.last, bindings)?, limits).await.map(Effect::Returned)
+        } else {
+            self.execute(&query.last, bindings).await.map(Effect::Matched)
+        }
+    }
+
+    async fn execute(
+        &mut self,
+        statement: &PlannedStatement,
+        bindings: &Bindings<'_>,
+    ) -> Result<u64, Error> {
+        let values = values(statement, bindings)?;
+        Ok(self.lease.execute(self.call(statement, &values)).await?)
+    }
+
+    async fn rows(
+        &mut self,
+        query: &PlannedQuery,
+        values: &[Value],
+        limits: Limits,
+    ) -> Result<Rows, Error> {
+        let beyond = |amount: String, field| {
+            let (kind, place) = (query.kind, query.kind.field());
+            Error::Projection(format!(
+                "the {kind} query returns more than {amount}; ask for less, or raise {place}.{field}"
+            ))
+        };
+        self.lease.query(self.call(&query.last, values), limits).await.map_err(|cause| match cause
+            .kind()
+        {
+            ErrorKind::TooManyRows => beyond(format!("{} rows", query.limits.max_rows), "maxRows"),
+            ErrorKind::TooManyBytes => {
+                beyond(format!("{} bytes", query.limits.max_bytes), "maxBytes")
+            }
+            _ => cause.into(),
+        })
+    }
+
+    fn call<'b>(&self, statement: &'b PlannedStatement, values: &'b [Value]) -> Call<'b> {
+        Call {
+            sql: &statement.sql,
+            values,
+            prepared: self.database.prepared,
+            deadline: self.deadline,
+        }
+    }
+}
+
+fn values(statement: &PlannedStatement, bindings: &Bindings<'_>) -> Result<Vec<Value>, Error> {
+    statement.binds.iter().map(|bind| bindings.value(bind)).collect()
+}
