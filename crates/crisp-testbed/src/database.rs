@@ -1,16 +1,22 @@
 //! One database on any of the three drivers, with a way in that shares no code with crisp.
 
+mod mariadb;
 mod mysql;
 mod pagila;
+mod pgbouncer;
 mod postgres;
+mod replica;
 mod sqlite;
 
 use std::path::PathBuf;
 use std::sync::atomic::{AtomicU32, Ordering};
 
+pub use mariadb::MariaDb;
 pub use mysql::MySql;
 pub use pagila::pagila;
+pub use pgbouncer::PgBouncer;
 pub use postgres::Postgres;
+pub use replica::Replica;
 
 use crate::{Proxy, janitor};
 
@@ -44,6 +50,16 @@ impl Database {
             Place::MySql(_) => "mysql",
             Place::Sqlite(_) => "sqlite",
         }
+    }
+
+    /// Whether the `mysql` driver finds MariaDB here.
+    pub fn is_mariadb(&self) -> bool {
+        matches!(&self.place, Place::MySql(server) if server.flavour == mysql::Flavour::MariaDb)
+    }
+
+    /// False behind [`PgBouncer`], where a projection needs `preparedStatements: false`.
+    pub fn allows_prepared_statements(&self) -> bool {
+        !matches!(&self.place, Place::Postgres(server) if server.pooler_port.is_some())
     }
 
     pub fn name(&self) -> &str {
@@ -98,7 +114,7 @@ impl Database {
     /// The port in the DSN.
     pub(crate) fn port(&self) -> Option<u16> {
         match &self.place {
-            Place::Postgres(server) => Some(server.port),
+            Place::Postgres(server) => Some(server.dsn_port()),
             Place::MySql(server) => Some(server.port),
             Place::Sqlite(_) => None,
         }

@@ -28,7 +28,7 @@ mod skip;
 mod wait;
 
 pub use control_plane::ControlPlane;
-pub use database::{Database, MySql, Postgres, pagila};
+pub use database::{Database, MariaDb, MySql, PgBouncer, Postgres, Replica, pagila};
 pub use https::{Client, Lines, Request, Response};
 pub use kubectl::Kubectl;
 pub use packages::python_with_kubernetes;

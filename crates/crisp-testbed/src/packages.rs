@@ -1,4 +1,4 @@
-//! The cache of programs, filled from conda-forge on first use.
+//! The cache of programs, filled from conda-forge and Debian on first use.
 
 use std::env;
 use std::fs::{self, DirBuilder, File};
@@ -24,6 +24,9 @@ static PYTHON: Package = Package::new("python-kubernetes", "35.0.0", &["python-k
 pub fn python_with_kubernetes() -> Option<PathBuf> {
     Some(PYTHON.bin()?.join("python"))
 }
+pub(crate) static MARIADB: Package =
+    Package::debian("mariadb", &["mariadb-server-core", "mariadb-client-core"]);
+pub(crate) static PGBOUNCER: Package = Package::debian("pgbouncer", &["pgbouncer"]);
 
 /// Written last. An environment cannot be renamed into place, since it holds its own path.
 const COMPLETE: &str = ".complete";
@@ -32,24 +35,54 @@ const COMPLETE: &str = ".complete";
 pub(crate) struct Package {
     name: &'static str,
     version: &'static str,
-    conda_packages: &'static [&'static str],
+    source: Source,
+    packages: &'static [&'static str],
     bin: OnceLock<Result<PathBuf, String>>,
+}
+
+#[derive(Clone, Copy)]
+enum Source {
+    CondaForge,
+    /// The machine's own release, in whatever version that has.
+    Debian,
+}
+
+impl Source {
+    fn installers(self) -> &'static [&'static str] {
+        match self {
+            Self::CondaForge => &["micromamba", "mamba", "conda"],
+            Self::Debian => &["apt-get"],
+        }
+    }
+
+    fn remedy(self) -> &'static str {
+        match self {
+            Self::CondaForge => {
+                "put micromamba, mamba or conda on PATH, and the tests will fetch it from conda-forge"
+            }
+            Self::Debian => "run the tests on Debian, where they fetch it with apt-get",
+        }
+    }
 }
 
 impl Package {
     const fn new(
         name: &'static str,
         version: &'static str,
-        conda_packages: &'static [&'static str],
+        packages: &'static [&'static str],
     ) -> Self {
-        Self { name, version, conda_packages, bin: OnceLock::new() }
+        Self { name, version, source: Source::CondaForge, packages, bin: OnceLock::new() }
+    }
+
+    const fn debian(name: &'static str, packages: &'static [&'static str]) -> Self {
+        Self { name, version: "debian", source: Source::Debian, packages, bin: OnceLock::new() }
     }
 
     /// The folder of its programs. `None` skips the calling test.
     pub(crate) fn bin(&self) -> Option<&Path> {
         let bin = self.bin.get_or_init(|| {
-            self.install(&cache_folder(), find_installer().as_deref())
-                .map_err(|cause| format!("{} {} is missing: {cause}", self.name, self.version))
+            self.install(&cache_folder(), find_installer(self.source).as_deref())
+                .map_err(|cause| format!("{} ({}) is missing: {cause}", self.name, self.version))
         });
         bin.as_deref().inspect_err(|reason| skip::announce_or_fail_in_ci(reason)).ok()
     }
@@ -61,9 +94,7 @@ impl Package {
         if prefix.join(COMPLETE).exists() {
             return Ok(bin);
         }
-        let installer = installer.ok_or(
-            "put micromamba, mamba or conda on PATH, and the tests will fetch it from conda-forge",
-        )?;
+        let installer = installer.ok_or(self.source.remedy())?;
         let unusable = |error: io::Error| {
             format!("{}: {error}; set CRISP_TESTBED_CACHE to a writable folder", cache.display())
         };
@@ -80,13 +111,8 @@ impl Package {
         let _ = writeln!(io::stderr(), "\ninstalling {label} in {}", cache.display());
         let log_path = cache.join(format!("{label}.log"));
         let log = File::create(&log_path).map_err(unusable)?;
-        let status = Command::new("/bin/sh")
-            .args(["-c", r#"umask 022 && exec "$@""#, "sh"])
-            .arg(installer)
-            .args(["create", "--yes", "--quiet", "--override-channels", "--channel", "conda-forge"])
-            .arg("--prefix")
-            .arg(&prefix)
-            .args(self.conda_packages.iter().map(|name| format!("{name}={}", self.version)))
+        let status = self
+            .install_command(installer, &prefix)
             // The installer shares the lock, so one that outlives a killed test still holds it.
             .stdin(lock.try_clone().map_err(unusable)?)
             .stdout(log.try_clone().map_err(unusable)?)
@@ -94,10 +120,28 @@ impl Package {
             .status();
         if !status.is_ok_and(|status| status.success()) {
             let (installer, log) = (installer.display(), log_path.display());
-            return Err(format!("{installer} could not fetch it from conda-forge; see {log}"));
+            return Err(format!("{installer} could not fetch it; see {log}"));
         }
         fs::write(prefix.join(COMPLETE), "").map_err(unusable)?;
         Ok(bin)
+    }
+
+    fn install_command(&self, installer: &Path, prefix: &Path) -> Command {
+        let mut shell = Command::new("/bin/sh");
+        match self.source {
+            Source::CondaForge => shell
+                .args(["-c", r#"umask 022 && exec "$@""#, "sh"])
+                .arg(installer)
+                .args(["create", "--yes", "--quiet", "--override-channels"])
+                .args(["--channel", "conda-forge", "--prefix"])
+                .arg(prefix)
+                .args(self.packages.iter().map(|name| format!("{name}={}", self.version))),
+            Source::Debian => shell
+                .args(["-c", include_str!("packages/debian.sh"), "debian.sh"])
+                .arg(prefix)
+                .args(self.packages),
+        };
+        shell
     }
 }
 
@@ -112,9 +156,9 @@ fn cache_folder() -> PathBuf {
     own.unwrap_or_else(|| "/var/cache".into()).join("crisp-testbed")
 }
 
-fn find_installer() -> Option<PathBuf> {
+fn find_installer(source: Source) -> Option<PathBuf> {
     let path = env::var_os("PATH")?;
-    ["micromamba", "mamba", "conda"].into_iter().find_map(|name| {
+    source.installers().iter().find_map(|name| {
         env::split_paths(&path).map(|folder| folder.join(name)).find(|file| file.is_file())
     })
 }

@@ -1,4 +1,4 @@
-//! A MySQL server.
+//! A MySQL server, or a MariaDB one.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -26,10 +26,23 @@ pub struct MySql {
 
 #[derive(Debug, Clone)]
 pub(super) struct Endpoint {
+    pub(super) flavour: Flavour,
     bin: &'static Path,
     folder: PathBuf,
     pub(super) port: u16,
     password: String,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Flavour {
+    MySql,
+    MariaDb,
+}
+
+impl Flavour {
+    fn pick<T>(self, mysql: T, mariadb: T) -> T {
+        if self == Self::MySql { mysql } else { mariadb }
+    }
 }
 
 impl MySql {
@@ -37,12 +50,12 @@ impl MySql {
     pub fn shared() -> Option<&'static Self> {
         static SHARED: OnceLock<MySql> = OnceLock::new();
         let bin = packages::MYSQL.bin()?;
-        Some(SHARED.get_or_init(|| Self::create(bin)))
+        Some(SHARED.get_or_init(|| Self::create(bin, Flavour::MySql)))
     }
 
     /// A server of the caller's own, which ends when dropped.
     pub fn start() -> Option<Self> {
-        packages::MYSQL.bin().map(Self::create)
+        packages::MYSQL.bin().map(|bin| Self::create(bin, Flavour::MySql))
     }
 
     /// A new, empty database, with MySQL's default collation, which ignores case.
@@ -86,7 +99,7 @@ impl MySql {
         self.authority.client_certificate(user, None)
     }
 
-    fn create(bin: &'static Path) -> Self {
+    pub(super) fn create(bin: &'static Path, flavour: Flavour) -> Self {
         let authority = Authority::new("crisp-testbed MySQL CA");
         let serving = authority.serving_certificate(&["localhost", "127.0.0.1"]);
         let password = server::secret();
@@ -94,19 +107,18 @@ impl MySql {
         janitor::write(&folder, "ca.crt", authority.pem());
         janitor::write(&folder, "tls.crt", &serving.certificate_pem);
         janitor::write(&folder, "tls.key", &serving.key_pem);
-        for (name, template) in
-            [("my.cnf", include_str!("my.cnf")), ("users.sql", include_str!("mysql_users.sql"))]
-        {
+        let options = flavour.pick(include_str!("my.cnf"), include_str!("mariadb.cnf"));
+        let users =
+            flavour.pick(include_str!("mysql_users.sql"), include_str!("mariadb_users.sql"));
+        for (name, template) in [("my.cnf", options), ("users.sql", users)] {
             let content = template.replace("$FOLDER", &folder.to_string_lossy());
             janitor::write(&folder, name, &content.replace("$PASSWORD", &password));
         }
-        let mut initialize = mysqld(bin, &folder);
-        initialize.args(["--initialize-insecure", "--init-file"]).arg(folder.join("users.sql"));
-        process::capture(&mut initialize, "")
-            .unwrap_or_else(|log| panic!("mysqld --initialize failed: {log}"));
+        process::capture(&mut initializer(bin, &folder, flavour), "")
+            .unwrap_or_else(|log| panic!("cannot initialize {flavour:?}: {log}"));
         let (_, (endpoint, process)) = server::on_free_port(|port| {
             let endpoint =
-                Endpoint { bin, folder: folder.clone(), port, password: password.clone() };
+                Endpoint { flavour, bin, folder: folder.clone(), port, password: password.clone() };
             endpoint.launch().map(|process| (endpoint, process))
         });
         Self { endpoint, authority, socket: folder.join("socket"), process: Mutex::new(process) }
@@ -130,7 +142,7 @@ impl Endpoint {
     }
 
     pub(super) fn query(&self, database: &str, sql: &str) -> Result<Rows, String> {
-        let mut mysql = configured(self.bin, "mysql", &self.folder);
+        let mut mysql = configured(self.bin, self.flavour.pick("mysql", "mariadb"), &self.folder);
         mysql.args(["--batch", "--skip-column-names", database]);
         let output = process::capture(&mut mysql, sql)?;
         let rows = output.split_terminator('\n');
@@ -138,15 +150,32 @@ impl Endpoint {
     }
 
     fn launch(&self) -> Result<Process, String> {
-        let mut mysqld = mysqld(self.bin, &self.folder);
+        let mut mysqld = mysqld(self.bin, &self.folder, self.flavour);
+        if self.flavour == Flavour::MariaDb {
+            mysqld.arg("--init-file").arg(self.folder.join("users.sql"));
+        }
         let process = Process::start(mysqld.arg(format!("--port={}", self.port)), "", Signal::KILL);
         process.try_wait_for(|| process.stderr().find("ready for connections"))?;
         Ok(process)
     }
 }
 
-fn mysqld(bin: &Path, folder: &Path) -> Command {
-    let mut command = configured(bin, "mysqld", folder);
+fn initializer(bin: &Path, folder: &Path, flavour: Flavour) -> Command {
+    if flavour == Flavour::MySql {
+        let mut command = mysqld(bin, folder, flavour);
+        command.args(["--initialize-insecure", "--init-file"]).arg(folder.join("users.sql"));
+        return command;
+    }
+    let mut command = configured(bin, "mariadb-install-db", folder);
+    command.arg(format!("--basedir={}", bin.with_file_name("usr").display()));
+    command.args(["--auth-root-authentication-method=normal", "--skip-test-db"]);
+    // No look-up of the machine's name, and no account for it.
+    command.args(["--skip-name-resolve", "--cross-bootstrap"]);
+    command
+}
+
+fn mysqld(bin: &Path, folder: &Path, flavour: Flavour) -> Command {
+    let mut command = configured(bin, flavour.pick("mysqld", "mariadbd"), folder);
     if geteuid().is_root() {
         command.arg("--user=root");
     }

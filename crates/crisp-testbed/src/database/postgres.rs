@@ -5,11 +5,11 @@ use std::os::unix::fs::chown;
 use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::Command;
-use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
 use rustix::process::{Signal, geteuid};
 
-use super::{Database, Place, Rows};
+use super::{Database, Place, Replica, Rows};
 use crate::pki::{Authority, Identity};
 use crate::process::{self, Process};
 use crate::{janitor, packages, server};
@@ -33,8 +33,8 @@ const NOBODY: u32 = 65534;
 /// On the socket `postgres` needs no password, and all others use SCRAM.
 #[derive(Debug)]
 pub struct Postgres {
-    endpoint: Endpoint,
-    authority: Authority,
+    pub(super) endpoint: Endpoint,
+    authority: Arc<Authority>,
     process: Mutex<Process>,
 }
 
@@ -42,7 +42,9 @@ pub struct Postgres {
 pub(super) struct Endpoint {
     bin: &'static Path,
     folder: PathBuf,
-    pub(super) port: u16,
+    port: u16,
+    /// Where DSNs lead instead.
+    pub(super) pooler_port: Option<u16>,
     password: String,
 }
 
@@ -62,6 +64,25 @@ impl Postgres {
     /// A new, empty database.
     pub fn database(&self) -> Database {
         self.maintenance_database().create_sibling("")
+    }
+
+    /// A streaming replica. It copies every database, so use a server from [`Postgres::start`].
+    pub fn replica(&self) -> Replica {
+        let Endpoint { bin, folder: primary, port, password, .. } = &self.endpoint;
+        let folder = janitor::folder("replica");
+        hand_over(&folder);
+        for name in ["ca.crt", "tls.crt", "tls.key"] {
+            fs::copy(primary.join(name), folder.join(name)).expect("copy the TLS files");
+            hand_over(&folder.join(name));
+        }
+        let mut backup = server_command(bin, "pg_basebackup", &folder);
+        backup
+            .args(["--pgdata=data", "--write-recovery-conf", "--checkpoint=fast", "--no-sync"])
+            .args(["--username=postgres", &format!("--port={port}"), "--host"])
+            .arg(primary);
+        process::capture(&mut backup, "").unwrap_or_else(|log| panic!("no base backup: {log}"));
+        let server = Self::serve(bin, &folder, password, Arc::clone(&self.authority));
+        Replica { primary: self.maintenance_database(), server }
     }
 
     /// Shuts down, closing every connection.
@@ -121,9 +142,13 @@ impl Postgres {
             hand_over(&janitor::write(&folder, name, content));
         }
         initialize(bin, &folder);
+        Self::serve(bin, &folder, &password, Arc::new(authority))
+    }
+
+    fn serve(bin: &'static Path, folder: &Path, password: &str, authority: Arc<Authority>) -> Self {
         let (_, (endpoint, process)) = server::on_free_port(|port| {
-            let endpoint =
-                Endpoint { bin, folder: folder.clone(), port, password: password.clone() };
+            let (folder, password) = (folder.to_owned(), password.to_owned());
+            let endpoint = Endpoint { bin, folder, port, pooler_port: None, password };
             endpoint.launch().map(|process| (endpoint, process))
         });
         Self { endpoint, authority, process: Mutex::new(process) }
@@ -143,7 +168,11 @@ impl Drop for Postgres {
 
 impl Endpoint {
     pub(super) fn address(&self, database: &str) -> String {
-        format!("postgres://postgres:{}@127.0.0.1:{}/{database}", self.password, self.port)
+        format!("postgres://postgres:{}@127.0.0.1:{}/{database}", self.password, self.dsn_port())
+    }
+
+    pub(super) fn dsn_port(&self) -> u16 {
+        self.pooler_port.unwrap_or(self.port)
     }
 
     pub(super) fn query(&self, database: &str, sql: &str) -> Result<Rows, String> {
@@ -165,7 +194,7 @@ impl Endpoint {
         postgres.args(["-D", "data", "-p", &self.port.to_string(), "-k"]).arg(&self.folder);
         // SIGKILL would leave its shared memory behind.
         let process = Process::start(&mut postgres, "", Signal::QUIT);
-        process.try_wait_for(|| process.stderr().find("ready to accept connections"))?;
+        process.try_wait_for(|| process.stderr().find("system is ready to accept"))?;
         Ok(process)
     }
 }
@@ -188,7 +217,7 @@ fn initialize(bin: &Path, folder: &Path) {
     janitor::write(&data, "postgresql.auto.conf", include_str!("postgresql.conf"));
 }
 
-fn server_command(bin: &Path, program: &str, folder: &Path) -> Command {
+pub(super) fn server_command(bin: &Path, program: &str, folder: &Path) -> Command {
     let mut command = process::command(bin.join(program));
     // Without a valid LC_ALL, the server refuses to start on macOS.
     command.current_dir(folder).env("LC_ALL", "C");
@@ -198,7 +227,7 @@ fn server_command(bin: &Path, program: &str, folder: &Path) -> Command {
     command
 }
 
-fn hand_over(path: &Path) {
+pub(super) fn hand_over(path: &Path) {
     if geteuid().is_root() {
         chown(path, Some(NOBODY), Some(NOBODY)).expect("give PostgreSQL's files to `nobody`");
     }

@@ -3,4 +3,5 @@
 mod aggregation;
 mod control_plane;
 mod databases;
+mod faults;
 mod lifecycle;
