@@ -2,6 +2,7 @@
 
 mod connect;
 mod connection;
+mod dates;
 mod dsn;
 mod errors;
 mod values;

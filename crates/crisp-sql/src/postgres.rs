@@ -11,6 +11,7 @@ mod connection;
 mod dsn;
 mod errors;
 mod passfile;
+mod pooler;
 mod preamble;
 mod statements;
 mod subscription;

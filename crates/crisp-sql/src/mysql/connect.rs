@@ -40,7 +40,8 @@ impl Connector for MySqlConnector {
         };
         self.set_up(&mut conn).await.map_err(classify)?;
         let killer = Killer::of(&mut conn).await;
-        Ok(Box::new(MySqlConnection::new(conn, Arc::clone(&self.config), killer)))
+        let infers_types = infers_types(&mut conn).await.map_err(classify)?;
+        Ok(Box::new(MySqlConnection::new(conn, Arc::clone(&self.config), killer, infers_types)))
     }
 }
 
@@ -128,6 +129,13 @@ impl MySqlConnector {
         let assignments = config.assignments.iter().map(String::as_str).chain(["autocommit = 1"]);
         conn.query_drop(format!("SET {}", assignments.collect::<Vec<_>>().join(", "))).await
     }
+}
+
+/// Whether the server gives each placeholder a type when it prepares a statement.
+async fn infers_types(conn: &mut Conn) -> mysql_async::Result<bool> {
+    let row: Option<mysql_async::Row> = conn.query_first("SELECT VERSION()").await?;
+    let version: Option<String> = row.and_then(|row| row.get_opt(0)?.ok());
+    Ok(conn.server_version().0 >= 8 && !version.is_some_and(|it| it.contains("MariaDB")))
 }
 
 /// Ends a session from a second one.

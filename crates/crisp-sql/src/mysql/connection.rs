@@ -12,6 +12,7 @@ use mysql_async::{Column, Conn, Params, Statement};
 use tokio::time::{Instant, timeout};
 
 use super::connect::Killer;
+use super::dates::Dates;
 use super::dsn::Config;
 use super::errors::{classify, leaves_session_usable, means_stale_statement};
 use super::values;
@@ -22,6 +23,7 @@ pub(super) struct MySqlConnection {
     conn: Conn,
     config: Arc<Config>,
     killer: Killer,
+    infers_types: bool,
     statements: LruCache<String, Prepared>,
     /// The user variables to clear when the transaction ends, quoted.
     variables: BTreeSet<String>,
@@ -32,6 +34,16 @@ pub(super) struct MySqlConnection {
 struct Prepared {
     statement: Statement,
     columns: Arc<[String]>,
+    /// Only where the server infers no types, and once a value has called for it.
+    dates: Option<Dates>,
+}
+
+impl Prepared {
+    fn wants_time(&self, placeholder: usize) -> bool {
+        let inferred = self.statement.params().get(placeholder).map(Column::column_type);
+        inferred.is_some_and(values::is_date)
+            || self.dates.as_ref().is_some_and(|dates| dates.includes(placeholder))
+    }
 }
 
 /// The rows, unless they were discarded, and the number matched or returned.
@@ -50,10 +62,19 @@ impl From<mysql_async::Error> for Failure {
 }
 
 impl MySqlConnection {
-    pub(super) fn new(conn: Conn, config: Arc<Config>, killer: Killer) -> Self {
+    pub(super) fn new(conn: Conn, config: Arc<Config>, killer: Killer, infers_types: bool) -> Self {
         let statements = LruCache::new(STATEMENT_CACHE_CAPACITY);
         let variables = BTreeSet::new();
-        Self { conn, config, killer, statements, variables, in_transaction: false, usable: true }
+        Self {
+            conn,
+            config,
+            killer,
+            infers_types,
+            statements,
+            variables,
+            in_transaction: false,
+            usable: true,
+        }
     }
 
     /// Notes the state that a call has left the session in.
@@ -107,7 +128,7 @@ impl MySqlConnection {
             Some(entry) => entry,
             None => {
                 let statement = self.conn.prep(call.sql).await?;
-                (call.sql.to_owned(), Prepared { statement, columns: Arc::default() })
+                (call.sql.to_owned(), Prepared { statement, columns: Arc::default(), dates: None })
             }
         };
         let result = self.fetch(&mut prepared, call, limits).await;
@@ -139,8 +160,13 @@ impl MySqlConnection {
         call: Call<'_>,
         limits: Option<Limits>,
     ) -> Result<Outcome, Failure> {
-        let (config, parameters) = (&self.config, prepared.statement.params());
-        let encode = |(index, value)| values::encode(value, parameters.get(index), &config.zone);
+        let known = self.infers_types || prepared.dates.as_ref().is_some_and(Dates::is_fresh);
+        if !known && call.values.iter().any(values::spells_instant) {
+            prepared.dates = Some(Dates::find(&mut self.conn, call.sql).await?);
+        }
+        let config = &self.config;
+        let encode =
+            |(index, value)| values::encode(value, prepared.wants_time(index), &config.zone);
         let params = Params::from(call.values.iter().enumerate().map(encode).collect::<Vec<_>>());
         let mut result = self.conn.exec_iter(&prepared.statement, params).await?;
         // The server prepares again by itself after a schema change, so the columns may differ.

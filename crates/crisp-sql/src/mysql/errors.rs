@@ -67,6 +67,10 @@ fn of_server(error: &ServerError) -> Error {
     let after = |lead: &str| Some(quoted_name(message.rsplit_once(lead)?.1));
     let (column, constraint) = match kind {
         ErrorKind::UniqueViolation => (None, after(" for key ")),
+        // MariaDB names a column's own check, such as that of the JSON type, `table.column`.
+        ErrorKind::InvalidValue(Violation::Check) if checks_a_column(message) => {
+            (after("CONSTRAINT "), None)
+        }
         ErrorKind::ForeignKeyViolation | ErrorKind::InvalidValue(Violation::Check) => {
             (None, after("CONSTRAINT ").or_else(|| after("Check constraint ")))
         }
@@ -79,6 +83,11 @@ fn of_server(error: &ServerError) -> Error {
     Error::new(kind, format!("{message} (error {})", error.code))
         .with_column(column)
         .with_constraint(constraint)
+}
+
+fn checks_a_column(message: &str) -> bool {
+    let name = message.strip_prefix("CONSTRAINT `").and_then(|rest| rest.split_once('`'));
+    name.is_some_and(|(name, _)| name.contains('.'))
 }
 
 /// The last part of the name that starts `text`: `'name'`, `'table.name'` or `` `table`.`name` ``.

@@ -14,8 +14,7 @@ use crate::{Cell, Rows, Value};
 
 const BINARY_CHARSET: u16 = 63;
 
-/// `parameter` is the server's own guess at the placeholder's type.
-pub(super) fn encode(value: &Value, parameter: Option<&Column>, zone: &TimeZone) -> Wire {
+pub(super) fn encode(value: &Value, wants_time: bool, zone: &TimeZone) -> Wire {
     match value {
         Value::Null => Wire::NULL,
         Value::Bool(value) => Wire::Int((*value).into()),
@@ -24,7 +23,6 @@ pub(super) fn encode(value: &Value, parameter: Option<&Column>, zone: &TimeZone)
         Value::Float(value) => Wire::Double(*value),
         // MySQL refuses RFC 3339's `Z`, which is how an object spells a time.
         Value::Text(text) => {
-            let wants_time = parameter.is_some_and(|column| is_date(column.column_type()));
             let instant = wants_time.then(|| encode_instant(text, zone)).flatten();
             instant.unwrap_or_else(|| Wire::Bytes(text.clone().into_bytes()))
         }
@@ -33,7 +31,12 @@ pub(super) fn encode(value: &Value, parameter: Option<&Column>, zone: &TimeZone)
     }
 }
 
-fn is_date(column: ColumnType) -> bool {
+pub(super) fn spells_instant(value: &Value) -> bool {
+    let has_year = |text: &str| text.as_bytes().get(4) == Some(&b'-');
+    matches!(value, Value::Text(text) if has_year(text) && encode_instant(text, &TimeZone::UTC).is_some())
+}
+
+pub(super) fn is_date(column: ColumnType) -> bool {
     matches!(column, MYSQL_TYPE_DATE | MYSQL_TYPE_DATETIME | MYSQL_TYPE_TIMESTAMP)
 }
 

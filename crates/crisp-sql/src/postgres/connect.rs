@@ -16,11 +16,12 @@ use tokio::time::timeout;
 use super::auth::{self, Refusal};
 use super::config::{Config, Host, SslMode, Target};
 use super::connection::PostgresConnection;
+use super::dsn::Keys;
 use super::errors::ServerError;
 use super::statements::{SchemaEpoch, Statements};
 use super::subscription::PostgresSubscription;
-use super::tls;
 use super::wire::{Stream, Wire, lost, malformed, tag, unsendable};
+use super::{pooler, tls};
 use crate::{Cell, Connection, Connector, Error, Subscription, Transport};
 
 /// Without `connect_timeout`, how long an address gets while others are left to try.
@@ -108,21 +109,18 @@ impl PostgresConnector {
         address: Address,
         target: Target,
     ) -> Result<PostgresConnection, Error> {
-        let mode = if host.socket().is_some() { SslMode::Disable } else { self.config.ssl_mode };
-        let tls_first = mode >= SslMode::Prefer;
-        let may_switch = matches!(mode, SslMode::Allow | SslMode::Prefer);
-        let mut connection = match self.start(host, address.clone(), tls_first).await {
-            Ok(connection) => connection,
-            Err(first) if may_switch && first.about_transport => {
-                let both = |second: Refusal| match (first.error.to_string(), second.error) {
-                    (first, second) if first == second.to_string() => second,
-                    (first, second) => Error::unavailable(format!("{first}; {second}")),
-                };
-                self.start(host, address, !tls_first).await.map_err(both)?
+        let mut connection = match self.log_in(host, address.clone(), &self.config.settings).await {
+            Err(error) if pooler::refuses_settings(&error) => {
+                let (at_start_up, standing) = pooler::split(&self.config.settings)?;
+                let mut connection = self.log_in(host, address, &at_start_up).await?;
+                for (name, value) in &standing {
+                    connection.set_in_each_transaction(name, value);
+                }
+                connection
             }
-            Err(refusal) => return Err(refusal.error),
+            other => other?,
         };
-        connection.simple_query(include_str!("set_up.sql")).await?;
+        set_up(&mut connection).await?;
         if !suits(&mut connection, target).await? {
             Box::new(connection).close().await;
             return Err(Error::unavailable("the server does not match target_session_attrs"));
@@ -130,18 +128,41 @@ impl PostgresConnector {
         Ok(connection)
     }
 
+    async fn log_in(
+        &self,
+        host: &Host,
+        address: Address,
+        settings: &Keys,
+    ) -> Result<PostgresConnection, Error> {
+        let mode = if host.socket().is_some() { SslMode::Disable } else { self.config.ssl_mode };
+        let tls_first = mode >= SslMode::Prefer;
+        let may_switch = matches!(mode, SslMode::Allow | SslMode::Prefer);
+        match self.start(host, address.clone(), tls_first, settings).await {
+            Ok(connection) => Ok(connection),
+            Err(first) if may_switch && first.about_transport => {
+                let both = |second: Refusal| match (first.error.to_string(), second.error) {
+                    (first, second) if first == second.to_string() => second,
+                    (first, second) => Error::unavailable(format!("{first}; {second}")),
+                };
+                self.start(host, address, !tls_first, settings).await.map_err(both)
+            }
+            Err(refusal) => Err(refusal.error),
+        }
+    }
+
     async fn start(
         &self,
         host: &Host,
         address: Address,
         use_tls: bool,
+        settings: &Keys,
     ) -> Result<PostgresConnection, Refusal> {
         let config = &self.config;
         let tls = if use_tls { Some(config.tls.client_config().await?) } else { None };
         let route = Route { address, tls: tls.map(|tls| (tls, host.name.clone())) };
         let mut wire = route.dial().await?;
         let login = [("user", config.user.as_str()), ("database", &config.database)];
-        let settings = config.settings.iter().map(|(key, value)| (key.as_str(), value.as_str()));
+        let settings = settings.iter().map(|(key, value)| (key.as_str(), value.as_str()));
         frontend::startup_message(login.into_iter().chain(settings), &mut wire.output)
             .map_err(unsendable)?;
         wire.send().await?;
@@ -161,6 +182,22 @@ impl PostgresConnector {
         let statements = Statements::new(config.statement_cache_capacity, Arc::clone(&self.epoch));
         Ok(PostgresConnection::new(wire, canceller, statements))
     }
+}
+
+async fn set_up(connection: &mut PostgresConnection) -> Result<(), Error> {
+    const ROUNDS_FLOATS: &str = "SELECT pg_catalog.current_setting('extra_float_digits')::int < 1";
+    // Other styles name time zones by ambiguous abbreviations. The order of day and month is kept.
+    connection.simple_query("SET DateStyle TO ISO").await?;
+    // Not for the session: unlike the style of dates, a pooler would not carry it along.
+    if connection
+        .ask(ROUNDS_FLOATS)
+        .await?
+        .get(0)
+        .is_some_and(|row| row.cell(0) == Cell::Bool(true))
+    {
+        connection.set_in_each_transaction("extra_float_digits", "3");
+    }
+    Ok(())
 }
 
 async fn suits(connection: &mut PostgresConnection, target: Target) -> Result<bool, Error> {

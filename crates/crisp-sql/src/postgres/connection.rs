@@ -13,7 +13,7 @@ use tokio::time::timeout;
 
 use super::connect::Canceller;
 use super::errors::ServerError;
-use super::preamble::Preamble;
+use super::preamble::{Preamble, Setting, setting};
 use super::statements::{Statement, Statements};
 use super::values::{self, Shape};
 use super::wire::{Body, Wire, malformed, tag, unsendable};
@@ -26,6 +26,8 @@ use crate::{
 const TRUSTED_IDLE: Duration = Duration::from_secs(1);
 /// A cancellation that overtakes its statement is ignored, so it is repeated.
 const CANCEL_INTERVAL: Duration = Duration::from_millis(250);
+/// How many cancellations wait for the statement to end before we hang up as well.
+const PATIENT_CANCELS: usize = 4;
 const UNNAMED: &str = "";
 
 pub(super) struct PostgresConnection {
@@ -33,6 +35,8 @@ pub(super) struct PostgresConnection {
     canceller: Canceller,
     statements: Statements,
     preamble: Preamble,
+    /// What each transaction starts with.
+    standing: Vec<Setting>,
     /// The transaction has a statement timeout of its own.
     timed: bool,
     /// What the server last said.
@@ -81,9 +85,31 @@ impl Answer {
 
 impl PostgresConnection {
     pub(super) fn new(wire: Wire, canceller: Canceller, statements: Statements) -> Self {
-        let (preamble, timed) = (Preamble::default(), false);
+        let (preamble, standing, timed) = (Preamble::default(), Vec::new(), false);
         let (in_transaction, ready, spoiled) = (false, true, false);
-        Self { wire, canceller, statements, preamble, timed, in_transaction, ready, spoiled }
+        Self {
+            wire,
+            canceller,
+            statements,
+            preamble,
+            standing,
+            timed,
+            in_transaction,
+            ready,
+            spoiled,
+        }
+    }
+
+    pub(super) fn set_in_each_transaction(&mut self, name: &str, value: &str) {
+        self.standing.push(setting(name, value));
+    }
+
+    fn take_preamble(&mut self) -> Preamble {
+        let mut preamble = std::mem::take(&mut self.preamble);
+        if !self.in_transaction {
+            preamble.start_with(&self.standing);
+        }
+        preamble
     }
 
     pub(super) fn into_wire(self) -> Wire {
@@ -104,7 +130,7 @@ impl PostgresConnection {
     /// Runs a statement, preparing it again if the cached one proves stale. That shows at
     /// binding, before anything has run.
     async fn run(&mut self, request: Request<'_>) -> Result<Answer, Error> {
-        let (preamble, mid_transaction) = (std::mem::take(&mut self.preamble), self.in_transaction);
+        let (preamble, mid_transaction) = (self.take_preamble(), self.in_transaction);
         let cached = request.prepared.then(|| self.statements.get(request.sql)).flatten();
         let was_cached = cached.is_some();
         let answer = self.attempt(request, &preamble, cached).await?;
@@ -142,11 +168,7 @@ impl PostgresConnection {
         let keep = cached.is_none() && request.prepared && self.statements.is_enabled();
         let new_name = if keep { Statements::name_for(request.sql) } else { String::new() };
         self.compose(|out| {
-            // Under the same Sync, so that the statement is skipped if one of these fails.
-            for (sql, values) in preamble.statements() {
-                frontend::parse(UNNAMED, sql, [], out).map_err(unsendable)?;
-                bind_and_execute(UNNAMED, values, out)?;
-            }
+            write_preamble(preamble, out)?;
             if cached.is_none() {
                 parse_and_describe(&new_name, request.sql, out)?;
             }
@@ -258,6 +280,14 @@ impl PostgresConnection {
     }
 }
 
+/// Under the statement's own `Sync`, so that it is skipped if any of this fails.
+fn write_preamble(preamble: &Preamble, out: &mut BytesMut) -> Result<(), Error> {
+    preamble.statements().try_for_each(|(sql, values)| {
+        frontend::parse(UNNAMED, sql, [], out).map_err(unsendable)?;
+        bind_and_execute(UNNAMED, values, out)
+    })
+}
+
 fn parse_and_describe(name: &str, sql: &str, out: &mut BytesMut) -> Result<(), Error> {
     frontend::parse(name, sql, [], out).map_err(unsendable)?;
     frontend::describe(b'S', name, out).map_err(unsendable)
@@ -290,7 +320,11 @@ fn spoils_decoding(mut status: Body<'_>) -> Result<bool, Error> {
 #[async_trait]
 impl Connection for PostgresConnection {
     async fn describe(&mut self, sql: &str) -> Result<Description, Error> {
-        self.compose(|out| parse_and_describe(UNNAMED, sql, out).map(|()| frontend::sync(out)))?;
+        let preamble = self.take_preamble();
+        self.compose(|out| {
+            write_preamble(&preamble, out)?;
+            parse_and_describe(UNNAMED, sql, out).map(|()| frontend::sync(out))
+        })?;
         let answer = self.exchange(Answer::default(), UNNAMED, None).await?.checked()?;
         Ok(Description { columns: answer.columns() })
     }
@@ -315,8 +349,10 @@ impl Connection for PostgresConnection {
     }
 
     async fn configure(&mut self, settings: &Settings) -> Result<(), Error> {
-        let timed = std::mem::replace(&mut self.timed, settings.statement_timeout.is_some());
-        self.preamble.configure(settings, timed);
+        if std::mem::replace(&mut self.timed, settings.statement_timeout.is_some()) && !self.timed {
+            self.preamble.restore_timeout(&self.standing);
+        }
+        self.preamble.configure(settings);
         Ok(())
     }
 
@@ -352,15 +388,20 @@ impl Connection for PostgresConnection {
     }
 
     /// Hanging up is not enough: the server would notice only once it had something to say.
+    /// Nor does it come first: a pooler forgets whose statement it was, and cancels nothing.
     async fn abort(mut self: Box<Self>) {
         if self.ready {
             return self.close().await;
         }
-        loop {
+        let sent_whole = self.wire.output.is_empty();
+        for attempt in 0.. {
             if let Err(error) = self.canceller.cancel().await {
                 return tracing::debug!(%error, "could not cancel a statement");
             }
             let ended = async {
+                if sent_whole && attempt < PATIENT_CANCELS {
+                    let _ = self.wire.skip_to(tag::READY_FOR_QUERY).await;
+                }
                 self.wire.stop_sending().await;
                 self.wire.closed().await;
             };

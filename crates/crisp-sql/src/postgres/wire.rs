@@ -73,6 +73,7 @@ pub(super) struct Wire {
     pub(super) output: BytesMut,
     input: BytesMut,
     /// The length of the message last lent out, which is still at the front of `input`.
+    /// Of a message being skipped, more may be yet to come.
     lent: usize,
     read_size: usize,
     largest_read: usize,
@@ -99,6 +100,11 @@ impl Wire {
     /// The next message's tag and length, before its body is read.
     #[inline]
     pub(super) async fn peek(&mut self) -> Result<(u8, usize), Error> {
+        while self.lent > self.input.len() {
+            self.lent -= self.input.len();
+            self.input.clear();
+            self.read().await?;
+        }
         self.input.advance(std::mem::take(&mut self.lent));
         loop {
             if let Some(&[tag, a, b, c, d]) = self.input.first_chunk() {
@@ -123,6 +129,16 @@ impl Wire {
     pub(super) async fn next(&mut self) -> Result<(u8, Body<'_>), Error> {
         let (tag, length) = self.peek().await?;
         Ok((tag, self.body(length).await?))
+    }
+
+    /// Discards the messages ahead of the next one with `wanted` as its tag, holding none whole.
+    pub(super) async fn skip_to(&mut self, wanted: u8) -> Result<(), Error> {
+        loop {
+            match self.peek().await? {
+                (tag, _) if tag == wanted => return Ok(()),
+                (_, length) => self.lent = HEADER + length,
+            }
+        }
     }
 
     async fn read(&mut self) -> Result<(), Error> {

@@ -7,7 +7,7 @@ use tokio::time::{Instant, sleep};
 
 use crate::support::*;
 
-test_on!([postgres, mysql, sqlite]:
+test_on!([postgres, pgbouncer, mysql, mariadb, sqlite]:
     a_deadline_cancels_the_statement,
     dropping_the_future_cancels_the_statement,
     a_deadline_ends_a_wait_for_a_lock,

@@ -5,8 +5,8 @@ use crisp_sql::Violation::{Check, Malformed, NotNull, OutOfRange, TooLong};
 
 use crate::support::*;
 
-test_on!([postgres, mysql, sqlite]: refusals_have_their_class_and_their_names);
-test_on!([postgres, mysql]: values_that_do_not_fit_are_invalid);
+test_on!([postgres, pgbouncer, mysql, mariadb, sqlite]: refusals_have_their_class_and_their_names);
+test_on!([postgres, pgbouncer, mysql, mariadb]: values_that_do_not_fit_are_invalid);
 
 async fn refusals_have_their_class_and_their_names(f: Fixture) {
     f.database.execute(&format!(
@@ -60,7 +60,11 @@ async fn values_that_do_not_fit_are_invalid(f: Fixture) {
     ] {
         let sql = f.sql(&format!("insert into t ({column}) values (?)"));
         let error = lease.execute(call(&sql, &[value])).await.unwrap_err();
-        let expected = (InvalidValue(violation), f.pick(None, Some(column), None));
+        let expected = match column {
+            // There, JSON is text with a check.
+            "j" if f.database.is_mariadb() => (InvalidValue(Check), Some(column)),
+            _ => (InvalidValue(violation), f.pick(None, Some(column), None)),
+        };
         assert_eq!((error.kind(), error.column()), expected, "{error}");
     }
 }

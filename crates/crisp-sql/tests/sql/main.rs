@@ -7,11 +7,14 @@ mod support;
 
 mod cancellation;
 mod errors;
+mod listening;
 mod mysql;
 mod outage;
 mod pool;
+mod pooler;
 mod postgres_login;
 mod postgres_values;
+mod settings;
 mod sqlite;
 mod statements;
 mod transactions;

@@ -1,20 +1,25 @@
 //! MySQL's types, DSN options, TLS and logins.
 
-use crisp_sql::{Dsn, Lease, Value};
-use crisp_testbed::MySql;
+use crisp_sql::{Cell, Dsn, Lease, Value};
 use crisp_testbed::pki::Authority;
+use crisp_testbed::{MariaDb, MySql};
 
 use crate::support::*;
 
-test_on!([mysql]:
+test_on!([mysql, mariadb]:
     types_read_as_documented,
     dates_are_times_with_parse_time,
     rfc_3339_text_binds_to_a_date_column,
+    rfc_3339_text_is_compared_as_an_instant_in_loc,
     options_take_effect,
     a_lone_write_commits_whatever_the_dsn_says,
     each_tls_mode_encrypts_or_not,
     logins_by_password_socket_and_certificate,
 );
+
+fn server(f: &Fixture) -> &'static MySql {
+    if f.database.is_mariadb() { MariaDb::shared() } else { MySql::shared() }.unwrap()
+}
 
 async fn lease_with(f: &Fixture, options: &str) -> Lease {
     lease(&open("mysql", &f.database.dsn_with(options))).await
@@ -30,7 +35,7 @@ async fn types_read_as_documented(f: Fixture) {
         ("year", "2024", Value::Int(2024)),
         ("float", "0.1", Value::Float(0.1)),
         ("decimal(30, 2)", "12345678901234567890.50", text("12345678901234567890.50")),
-        ("json", r#"'{"a":1}'"#, text(r#"{"a": 1}"#)),
+        ("json", r#"'{"a": 1}'"#, text(r#"{"a": 1}"#)),
         ("enum('ok')", "'ok'", text("ok")),
         ("varchar(9) collate utf8mb4_bin", "'æ'", text("æ")),
         ("varbinary(9)", "x'00ff'", Value::Bytes(vec![0, 255])),
@@ -89,6 +94,29 @@ async fn rfc_3339_text_binds_to_a_date_column(f: Fixture) {
     }
 }
 
+async fn rfc_3339_text_is_compared_as_an_instant_in_loc(f: Fixture) {
+    const INSTANT: &str = "2024-02-03T00:05:06Z";
+    f.database.execute(&format!(
+        "create table t (at datetime, note text); create table u (at text);
+         create view v as select at as seen from t; insert into u values ('{INSTANT}')"
+    ));
+    let mut lease = lease_with(&f, "loc=Asia%2FTokyo").await;
+    for sql in [
+        "insert into t (note, `AT`) values (?, ?)",
+        "update t set note = ? where at = ?",
+        "select 1 from t where note = ? and ? <= t.at and at < '2024-02-03 10:00'",
+        "select 1 from v where seen between ? and ?",
+        "select 1 from u join t x on u.at = ? and x.at in (null, ?)",
+        "delete from t where note = ? and at = cast(? as datetime)",
+    ] {
+        let count = lease.execute(call(sql, &[text(INSTANT), text(INSTANT)])).await;
+        assert_eq!(count.unwrap_or_else(|error| panic!("{sql}: {error}")), 1, "{sql}");
+        if sql.starts_with("insert") {
+            assert_eq!(f.database.query("select * from t"), [["2024-02-03 09:05:06", INSTANT]]);
+        }
+    }
+}
+
 async fn options_take_effect(f: Fixture) {
     for (options, variable, expected) in [
         ("time_zone=%27%2B02:00%27&multiStatements=true", "time_zone", "+02:00"),
@@ -113,14 +141,14 @@ async fn a_lone_write_commits_whatever_the_dsn_says(f: Fixture) {
 }
 
 async fn is_encrypted(dsn: &Dsn) -> bool {
-    let sql = "select variable_value <> '' from performance_schema.session_status \
-               where variable_name = 'Ssl_cipher'";
-    int(&mut lease(&open_with("mysql", dsn, single())).await, sql).await == 1
+    let mut lease = lease(&open_with("mysql", dsn, single())).await;
+    let rows = query(&mut lease, "show session status like 'Ssl_cipher'", &[]).await.unwrap();
+    rows.get(0).unwrap().cell(1) != Cell::Text(b"")
 }
 
 async fn each_tls_mode_encrypts_or_not(f: Fixture) {
     let dsn = |options| Dsn::new(f.database.dsn_with(options));
-    let ca = std::fs::read(MySql::shared().unwrap().ca_file()).unwrap();
+    let ca = std::fs::read(server(&f).ca_file()).unwrap();
     assert!(!is_encrypted(&dsn("").with_ca(&ca)).await);
     for dsn in [dsn("tls=skip-verify"), dsn("tls=preferred"), dsn("tls=true").with_ca(&ca)] {
         assert!(is_encrypted(&dsn).await);
@@ -132,11 +160,9 @@ async fn each_tls_mode_encrypts_or_not(f: Fixture) {
 }
 
 async fn logins_by_password_socket_and_certificate(f: Fixture) {
-    f.database.execute(
-        "create user plain identified by 'p@:/w'; create user certified require x509;
-         grant select on performance_schema.* to plain, certified",
-    );
-    let server = MySql::shared().unwrap();
+    f.database
+        .execute("create user plain identified by 'p@:/w'; create user certified require x509");
+    let server = server(&f);
     let (port, socket) = (server.port(), server.socket().display());
     for dsn in [
         format!("plain:p@:/w@tcp(127.0.0.1:{port})/"),

@@ -1,12 +1,12 @@
 //! Databases that stop, hang or lose an answer.
 
 use crisp_sql::{Call, ErrorKind, Transaction};
-use crisp_testbed::{MySql, Postgres, Proxy};
+use crisp_testbed::{MariaDb, MySql, Postgres, Proxy};
 
 use crate::support::*;
 
-test_on!([postgres, mysql]:
-    an_idle_connection_that_was_closed_fails_no_request,
+test_on!([postgres, mysql, mariadb]: an_idle_connection_that_was_closed_fails_no_request);
+test_on!([postgres, pgbouncer, mysql, mariadb]:
     a_hung_database_is_unavailable_and_recovers,
     a_write_whose_answer_is_lost_is_unknown_and_not_repeated,
     a_commit_that_outlasts_its_deadline_is_unknown,
@@ -41,6 +41,12 @@ async fn a_pool_survives_mysql_restarting() {
     survives(Fixture::new(server.database()), || server.stop(), || server.restart()).await;
 }
 
+#[tokio::test]
+async fn a_pool_survives_mariadb_restarting() {
+    let Some(server) = MariaDb::start() else { return };
+    survives(Fixture::new(server.database()), || server.stop(), || server.restart()).await;
+}
+
 async fn an_idle_connection_that_was_closed_fails_no_request(f: Fixture) {
     f.database.execute("create table t (n int)");
     let id = f.session_id(&mut f.lease().await).await;
@@ -52,8 +58,7 @@ async fn an_idle_connection_that_was_closed_fails_no_request(f: Fixture) {
 
 async fn a_hung_database_is_unavailable_and_recovers(f: Fixture) {
     let proxy = Proxy::in_front_of(&f.database);
-    let dsn = f.database.dsn_through(&proxy);
-    let pool = open(f.database.driver(), &dsn);
+    let pool = f.through(&proxy);
     proxy.stall();
     assert_eq!(pool.acquire(soon()).await.unwrap_err().kind(), ErrorKind::Unavailable);
     proxy.resume();
@@ -70,8 +75,7 @@ async fn a_write_whose_answer_is_lost_is_unknown_and_not_repeated(f: Fixture) {
     const INSERT: &str = "insert into t values (1)";
     f.database.execute("create table t (n int)");
     let proxy = Proxy::in_front_of(&f.database);
-    let dsn = f.database.dsn_through(&proxy);
-    let pool = open(f.database.driver(), &dsn);
+    let pool = f.through(&proxy);
     let count_becomes = |n: &str| wait_for(n, || f.observe("select count(*) from t") == n);
 
     let mut alone = lease(&pool).await;
@@ -96,12 +100,11 @@ async fn a_write_whose_answer_is_lost_is_unknown_and_not_repeated(f: Fixture) {
 async fn a_write_that_returns_rows_is_a_write(f: Fixture) {
     f.database.execute("create table t (n int)");
     let proxy = Proxy::in_front_of(&f.database);
-    let dsn = f.database.dsn_through(&proxy);
     for (sql, kind) in [
         ("insert into t values (1) RETURNING n", ErrorKind::CommitUnknown),
         ("select 'returning'", ErrorKind::Unavailable),
     ] {
-        let mut lease = lease(&open("postgres", &dsn)).await;
+        let mut lease = lease(&f.through(&proxy)).await;
         proxy.cut_after("");
         assert_eq!(query(&mut lease, sql, &[]).await.unwrap_err().kind(), kind, "{sql}");
     }
@@ -109,8 +112,7 @@ async fn a_write_that_returns_rows_is_a_write(f: Fixture) {
 
 async fn a_commit_that_outlasts_its_deadline_is_unknown(f: Fixture) {
     let proxy = Proxy::in_front_of(&f.database);
-    let dsn = f.database.dsn_through(&proxy);
-    let mut lease = lease(&open(f.database.driver(), &dsn)).await;
+    let mut lease = lease(&f.through(&proxy)).await;
     lease.begin(Transaction::Serializable, later()).await.unwrap();
     execute(&mut lease, "select 1").await.unwrap();
     proxy.stall();
@@ -119,8 +121,7 @@ async fn a_commit_that_outlasts_its_deadline_is_unknown(f: Fixture) {
 
 async fn begin_and_a_statement_take_one_round_trip(f: Fixture) {
     let proxy = Proxy::in_front_of(&f.database);
-    let dsn = f.database.dsn_through(&proxy);
-    let mut lease = lease(&open("postgres", &dsn)).await;
+    let mut lease = lease(&f.through(&proxy)).await;
     let before = proxy.round_trips();
     query(&mut lease, "show transaction_isolation", &[]).await.unwrap();
     lease.begin(Transaction::Serializable, later()).await.unwrap();

@@ -9,12 +9,12 @@ use crisp_sql::{Connector, Driver, Drivers, Dsn, DsnError, ErrorKind, PoolOption
 
 use crate::support::*;
 
-test_on!([postgres, mysql, sqlite]:
+test_on!([postgres, mysql, mariadb, sqlite]:
     waiting_for_a_slot_times_out,
     spare_connections_close,
     old_and_unused_connections_close,
 );
-test_on!([postgres, mysql]: many_callers_share_few_connections, closing_ends_the_sessions);
+test_on!([postgres, mysql, mariadb]: many_callers_share_few_connections, closing_ends_the_sessions);
 test_on!([postgres]: keep_alive_pings_idle_connections);
 
 const MOMENT: Option<Duration> = Some(Duration::from_millis(50));

@@ -6,10 +6,12 @@ use crate::support::*;
 
 test_on!([postgres]:
     types_read_the_same_under_any_settings,
-    the_database_infers_each_parameter,
     notices_and_changed_settings_do_no_harm,
-    one_huge_value_is_refused_unread,
     a_schema_change_within_a_transaction_asks_for_another_run,
+);
+test_on!([postgres, pgbouncer]:
+    the_database_infers_each_parameter,
+    one_huge_value_is_refused_unread,
     a_widened_column_takes_larger_values,
 );
 
@@ -60,7 +62,7 @@ async fn types_read_the_same_under_any_settings(f: Fixture) {
 }
 
 async fn the_database_infers_each_parameter(f: Fixture) {
-    let mut lease = lease(&open("postgres", &f.database.dsn_with("timezone=Asia/Tokyo"))).await;
+    let mut lease = lease(&open("postgres", &(f.dsn() + "&timezone=Asia/Tokyo"))).await;
     let instant = || time("2024-02-03T04:05:06.5Z");
     for (expression, value, expected) in [
         ("$1::text is null or 5 > $1::bigint", text("4"), Value::Bool(true)),

@@ -6,18 +6,18 @@ use crisp_sql::{Call, ErrorKind, Limits, Value};
 
 use crate::support::*;
 
-test_on!([postgres, mysql, sqlite]:
+test_on!([postgres, pgbouncer, mysql, mariadb, sqlite]:
     values_come_back_as_bound,
     a_large_value_comes_back_whole,
     execute_counts_matched_rows,
     describe_runs_nothing,
-    runs_of_a_cached_statement_share_their_columns,
     a_cached_statement_follows_a_schema_change,
     limits_fail_a_query_and_never_cut_it,
     an_endless_result_stops_at_the_limit,
     a_call_that_cannot_run_leaves_the_pool_working,
 );
-test_on!([postgres, mysql]: the_statement_cache_is_bounded_and_optional);
+test_on!([postgres, mysql, mariadb, sqlite]: runs_of_a_cached_statement_share_their_columns);
+test_on!([postgres, mysql, mariadb]: the_statement_cache_is_bounded_and_optional);
 
 async fn values_come_back_as_bound(f: Fixture) {
     let blob = f.pick("bytea", "blob", "blob");
@@ -146,12 +146,15 @@ async fn a_call_that_cannot_run_leaves_the_pool_working(f: Fixture) {
 }
 
 async fn the_statement_cache_is_bounded_and_optional(f: Fixture) {
-    let count = f.pick(
-        "select count(*) from pg_prepared_statements",
+    let open_on_mysql = if f.database.is_mariadb() {
+        "select cast(sum(if(variable_name = 'Com_stmt_close', -1, 1) * variable_value) as signed) \
+         - 1 from information_schema.session_status \
+         where variable_name in ('Com_stmt_prepare', 'Com_stmt_close')"
+    } else {
         "select count(*) - 1 from performance_schema.prepared_statements_instances \
-         where owner_thread_id = ps_current_thread_id()",
-        "",
-    );
+         where owner_thread_id = ps_current_thread_id()"
+    };
+    let count = f.pick("select count(*) from pg_prepared_statements", open_on_mysql, "");
     let mut lease = f.lease().await;
     for (prepared, expected) in [(false, 0), (true, 256)] {
         for n in 0..300 {

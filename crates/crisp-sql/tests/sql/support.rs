@@ -5,7 +5,7 @@ use std::time::Duration;
 use crisp_sql::{
     Call, Cell, Drivers, Dsn, Error, Lease, Limits, Pool, PoolOptions, Pools, Rows, Value,
 };
-use crisp_testbed::{Database, MySql, Postgres};
+use crisp_testbed::{Database, MariaDb, MySql, PgBouncer, Postgres, Proxy};
 use tokio::time::Instant;
 
 /// Makes a test of each `async fn(Fixture)` for each of the databases.
@@ -38,6 +38,14 @@ impl Fixture {
         Some(Self::new(MySql::shared()?.database()))
     }
 
+    pub(crate) fn mariadb() -> Option<Self> {
+        Some(Self::new(MariaDb::shared()?.database()))
+    }
+
+    pub(crate) fn pgbouncer() -> Option<Self> {
+        Some(Self::new(PgBouncer::shared()?.database()))
+    }
+
     pub(crate) fn sqlite() -> Option<Self> {
         Some(Self::new(Database::sqlite()))
     }
@@ -45,14 +53,22 @@ impl Fixture {
     pub(crate) fn new(database: Database) -> Self {
         let dsn = match database.driver() {
             "sqlite" => database.dsn_with("_pragma=foreign_keys(1)&_pragma=journal_mode(wal)"),
-            _ => database.dsn(),
+            _ => suited(&database, database.dsn()),
         };
         Self { pool: open(database.driver(), &dsn), database }
     }
 
+    pub(crate) fn dsn(&self) -> String {
+        suited(&self.database, self.database.dsn())
+    }
+
+    pub(crate) fn through(&self, proxy: &Proxy) -> Pool {
+        open(self.database.driver(), &suited(&self.database, self.database.dsn_through(proxy)))
+    }
+
     /// A further pool, which shares nothing with the first.
     pub(crate) fn open(&self, options: PoolOptions) -> Pool {
-        open_with(self.database.driver(), &Dsn::new(self.database.dsn()), options)
+        open_with(self.database.driver(), &Dsn::new(self.dsn()), options)
     }
 
     pub(crate) async fn lease(&self) -> Lease {
@@ -88,6 +104,11 @@ impl Fixture {
     pub(crate) async fn session_id(&self, lease: &mut Lease) -> i64 {
         int(lease, self.pick("select pg_backend_pid()", "select connection_id()", "")).await
     }
+}
+
+/// Behind a pooler, every call runs as if `prepared` were false.
+fn suited(database: &Database, dsn: String) -> String {
+    if database.allows_prepared_statements() { dsn } else { dsn + "&statement_cache_capacity=0" }
 }
 
 pub(crate) fn single() -> PoolOptions {

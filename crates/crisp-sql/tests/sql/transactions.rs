@@ -5,14 +5,14 @@ use crisp_sql::Transaction::{ReadSnapshot, Serializable};
 
 use crate::support::*;
 
-test_on!([postgres, mysql, sqlite]:
+test_on!([postgres, pgbouncer, mysql, mariadb, sqlite]:
     only_a_commit_keeps_a_write,
     a_snapshot_is_stable_and_read_only,
     a_failed_transaction_cannot_go_on_or_commit,
     an_empty_transaction_leaves_nothing_open,
 );
-test_on!([postgres, mysql]: of_two_writers_who_read_each_others_rows_one_loses);
-test_on!([postgres, sqlite]:
+test_on!([postgres, pgbouncer, mysql, mariadb]: of_two_writers_who_read_each_others_rows_one_loses);
+test_on!([postgres, pgbouncer, sqlite]:
     a_refused_commit_is_no_unknown_one,
     a_transaction_that_a_statement_opened_is_not_handed_on,
 );
