@@ -13,6 +13,7 @@ mod errors;
 mod passfile;
 mod pooler;
 mod preamble;
+mod requests;
 mod statements;
 mod subscription;
 mod tls;

@@ -262,7 +262,12 @@ impl Connection for MySqlConnection {
         let split =
             |(name, value): &(String, String)| (user_variable(name), Value::Text(value.clone()));
         let (names, values): (Vec<_>, Vec<_>) = settings.variables.iter().map(split).unzip();
-        let sql = set_each(&names, "?");
+        // A variable and a column cannot be compared if their collations differ, unless one is binary.
+        let value = match self.config.collation {
+            Some(_) => "?",
+            None => "CONVERT(? USING utf8mb4) COLLATE utf8mb4_bin",
+        };
+        let sql = set_each(&names, value);
         self.variables.extend(names);
         let call = Call { sql: &sql, values: &values, prepared: false, deadline: Instant::now() };
         self.run(call, None).await.map(drop)

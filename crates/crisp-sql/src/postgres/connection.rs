@@ -8,12 +8,13 @@ use std::time::Duration;
 
 use async_trait::async_trait;
 use bytes::BytesMut;
-use postgres_protocol::message::frontend::{self, BindError};
+use postgres_protocol::message::frontend;
 use tokio::time::timeout;
 
 use super::connect::Canceller;
 use super::errors::ServerError;
 use super::preamble::{Preamble, Setting, setting};
+use super::requests::{UNNAMED, bind_and_execute, parse_and_describe, write_preamble};
 use super::statements::{Statement, Statements};
 use super::values::{self, Shape};
 use super::wire::{Body, Wire, malformed, tag, unsendable};
@@ -28,7 +29,6 @@ const TRUSTED_IDLE: Duration = Duration::from_secs(1);
 const CANCEL_INTERVAL: Duration = Duration::from_millis(250);
 /// How many cancellations wait for the statement to end before we hang up as well.
 const PATIENT_CANCELS: usize = 4;
-const UNNAMED: &str = "";
 
 pub(super) struct PostgresConnection {
     wire: Wire,
@@ -278,29 +278,6 @@ impl PostgresConnection {
             }
         }
     }
-}
-
-/// Under the statement's own `Sync`, so that it is skipped if any of this fails.
-fn write_preamble(preamble: &Preamble, out: &mut BytesMut) -> Result<(), Error> {
-    preamble.statements().try_for_each(|(sql, values)| {
-        frontend::parse(UNNAMED, sql, [], out).map_err(unsendable)?;
-        bind_and_execute(UNNAMED, values, out)
-    })
-}
-
-fn parse_and_describe(name: &str, sql: &str, out: &mut BytesMut) -> Result<(), Error> {
-    frontend::parse(name, sql, [], out).map_err(unsendable)?;
-    frontend::describe(b'S', name, out).map_err(unsendable)
-}
-
-fn bind_and_execute(name: &str, values: &[Value], out: &mut BytesMut) -> Result<(), Error> {
-    let encode = |value, out: &mut BytesMut| Ok(values::encode(value, out));
-    frontend::bind(UNNAMED, name, [], values, encode, [], out).map_err(|error| match error {
-        BindError::Serialization(error) => unsendable(error),
-        BindError::Conversion(error) => unsendable(std::io::Error::other(error)),
-    })?;
-    // With no row limit, which would switch parallel plans off.
-    frontend::execute(UNNAMED, 0, out).map_err(unsendable)
 }
 
 /// The number that ends a command tag such as `INSERT 0 3`.

@@ -16,6 +16,7 @@ test_on!([postgres, pgbouncer]:
     a_deferred_trigger_sees_the_last_settings,
 );
 test_on!([postgres]: settings_survive_a_stale_statement);
+test_on!([mysql, mariadb]: a_variable_compares_with_columns_of_any_collation);
 test_on!([mysql, sqlite]: a_setting_that_cannot_take_effect_is_refused);
 
 fn variable(name: &str, value: &str) -> Settings {
@@ -60,6 +61,22 @@ async fn variables_end_with_their_transaction(f: Fixture) {
     }
     assert!(f.lease().await.configure(&variable("app.team", "a"), later()).await.is_err());
     assert!(!format!("{:?}", variable("app.team", "private")).contains("private"));
+}
+
+async fn a_variable_compares_with_columns_of_any_collation(f: Fixture) {
+    const COUNT: &str =
+        "select count(*) from t where a = @app_team and b = @app_team and c = @app_team";
+    f.database.execute(
+        "create table t (a text, b text collate utf8mb4_unicode_ci, c text charset latin1);
+         insert into t values ('acme', 'acme', 'acme'), ('ACME', 'ACME', 'ACME')",
+    );
+    let mut exact = f.lease().await;
+    begin_with(&mut exact, &variable("app.team", "acme")).await;
+    assert_eq!(int(&mut exact, COUNT).await, 1);
+    let mut asked =
+        lease(&open("mysql", &f.database.dsn_with("collation=utf8mb4_unicode_ci"))).await;
+    begin_with(&mut asked, &variable("app.team", "acme")).await;
+    assert_eq!(int(&mut asked, "select count(*) from t where b = @app_team").await, 2);
 }
 
 async fn a_timeout_stops_a_statement_and_can_be_replaced(f: Fixture) {
