@@ -15,6 +15,8 @@ macro_rules! on_every_database {
     ($($test:ident),* $(,)?) => {
         on_every_database!(@ postgres, crisp_testbed::Postgres::shared().map(|server| server.database()), $($test)*);
         on_every_database!(@ mysql, crisp_testbed::MySql::shared().map(|server| server.database()), $($test)*);
+        on_every_database!(@ pgbouncer, crisp_testbed::PgBouncer::shared().map(|pooler| pooler.database()), $($test)*);
+        on_every_database!(@ mariadb, crisp_testbed::MariaDb::shared().map(|server| server.database()), $($test)*);
         on_every_database!(@ sqlite, Some(crisp_testbed::Database::sqlite()), $($test)*);
     };
     (@ $driver:ident, $database:expr, $($test:ident)*) => {
@@ -111,7 +113,9 @@ impl Desk {
     pub(crate) fn declare(&self, name: &str, changes: Value) -> Declaration {
         let projection =
             document::read_value(include_bytes!("fixtures/tickets.yaml")).unwrap().value;
-        let driver = json!({"metadata": {"name": name}, "spec": {"dataSource": {"driver": self.database.driver()}}});
+        let prepared = self.database.allows_prepared_statements();
+        let source = json!({"driver": self.database.driver(), "preparedStatements": prepared});
+        let driver = json!({"metadata": {"name": name}, "spec": {"dataSource": source}});
         let projection =
             serde_json::from_value(merge(merge(projection, &driver), &json!({"spec": changes})))
                 .unwrap();
@@ -121,7 +125,7 @@ impl Desk {
         };
         Declaration {
             name: name.to_owned(),
-            definition: Ok(Definition { projection, dsn: Dsn::new(dsn) }),
+            definition: Ok(Definition { projection, dsn: Dsn::new(dsn), read_dsn: None }),
         }
     }
 
