@@ -8,14 +8,17 @@
 )]
 
 mod aggregated;
+mod clients;
 mod command_line;
 mod crd;
 mod demo;
 mod documents;
 mod kubectl;
 mod lifecycle;
+mod limits;
 mod pagila;
 mod reload;
+mod robustness;
 mod secrets;
 mod shutdown;
 mod standalone;
