@@ -145,7 +145,9 @@ impl<'a> Parser<'a> {
             "" => return Ok(requirements),
             token if token == "!" || is_word(token) => {}
             token => {
-                return Err(format!("found '{token}', expected: !, identifier, or 'end of string'"));
+                return Err(format!(
+                    "found '{token}', expected: !, identifier, or 'end of string'"
+                ));
             }
         }
         loop {

@@ -7,6 +7,7 @@
 
 mod catch_up;
 mod entry;
+mod notifications;
 mod poll;
 mod poller;
 mod receipts;
@@ -27,6 +28,7 @@ use parking_lot::Mutex;
 use tokio::sync::{Notify, OwnedRwLockReadGuard, RwLock};
 
 use self::entry::Entry;
+use self::notifications::Notifications;
 pub(crate) use self::receipts::{Place, Shown};
 use self::schedule::{Intervals, Missed};
 use self::state::FeedState;
@@ -40,11 +42,8 @@ use crate::{Error, Stored};
 /// How many feeds of one projection may be polled at once.
 const MAX_WATCHED_FEEDS: usize = 100;
 
-/// How many feeds of one projection may exist. A list beyond them cannot be watched from.
-const MAX_FEEDS: usize = 2 * MAX_WATCHED_FEEDS;
-
-const TOO_MANY_FEEDS: Error =
-    Error::Busy("too many different callers are watching this resource; try again");
+/// Beyond this many feeds a list opens no new one, and cannot be watched from.
+const MAX_FEEDS: usize = 1000;
 
 /// The parts of a caller, and the session variables, that the rows depend on. Equal ones share a feed.
 type Audience = Vec<Option<String>>;
@@ -54,10 +53,13 @@ pub(crate) struct Feeds {
     poll_query: QueryKind,
     poll_limits: Limits,
     intervals: Intervals,
+    /// Both watch queries are in use.
+    has_tombstones: bool,
+    notifications: Notifications,
     caller_parts: Vec<CallerPart>,
     feeds: Mutex<HashMap<Audience, Arc<Feed>>>,
     /// Shared by each write from its commit to its publication.
-    commits: Mutex<Arc<RwLock<()>>>,
+    unpublished: Mutex<Arc<RwLock<()>>>,
     closed: AtomicBool,
 }
 
@@ -77,10 +79,13 @@ impl Feeds {
         list: &PlannedQuery,
         others: &HashMap<QueryKind, PlannedQuery>,
     ) -> Self {
-        // A watch must not show what a list hides, so a watch query that knows less about the caller is passed over.
-        let watch = others.get(&QueryKind::Watch).filter(|watch| {
-            list.caller_parts().all(|part| watch.caller_parts().any(|own| own == part))
-        });
+        // A watch must not show what a list hides, so watch queries that know less about the caller are passed over.
+        let (watch, deleted) =
+            (others.get(&QueryKind::Watch), others.get(&QueryKind::WatchDeleted));
+        let is_scoped = |query: &PlannedQuery| {
+            list.caller_parts().all(|part| query.caller_parts().any(|own| own == part))
+        };
+        let watch = watch.filter(|watch| is_scoped(watch) && deleted.is_none_or(is_scoped));
         let poll = watch.unwrap_or(list);
         Self {
             poll_query: poll.kind,
@@ -95,11 +100,13 @@ impl Feeds {
             },
             caller_parts: [poll]
                 .into_iter()
-                .chain(others.get(&QueryKind::WatchDeleted))
+                .chain(deleted)
                 .flat_map(PlannedQuery::caller_parts)
                 .collect(),
+            has_tombstones: watch.and(deleted).is_some(),
+            notifications: Notifications::default(),
             feeds: Mutex::default(),
-            commits: Mutex::default(),
+            unpublished: Mutex::default(),
             closed: AtomicBool::new(false),
         }
     }
@@ -133,9 +140,6 @@ impl Feeds {
         if self.closed.load(Ordering::SeqCst) {
             return Err(Error::Closed);
         }
-        if feeds.len() >= MAX_FEEDS && !feeds.contains_key(&audience) {
-            return Err(TOO_MANY_FEEDS);
-        }
         let feed = feeds.entry(audience).or_insert_with_key(|audience| {
             let feed = Arc::new(Feed {
                 audience: audience.clone(),
@@ -164,9 +168,18 @@ impl Feeds {
         let is_other_and_watched =
             |other: &&Arc<Feed>| !Arc::ptr_eq(other, &feed) && other.state.lock().is_watched();
         if self.feeds.lock().values().filter(is_other_and_watched).count() >= MAX_WATCHED_FEEDS {
-            return Err(TOO_MANY_FEEDS);
+            return Err(Error::Busy(
+                "too many different callers are watching this resource; try again",
+            ));
         }
         Ok(feed)
+    }
+
+    fn note(&self, missed: Missed) {
+        for feed in self.feeds.lock().values() {
+            feed.state.lock().note(missed);
+            feed.wake.notify_one();
+        }
     }
 
     /// Forgets an idle feed, unless a request still holds it.
@@ -187,8 +200,8 @@ impl Feeds {
         caller: &Arc<UserInfo>,
         request: &Bindings<'_>,
     ) -> Listing {
-        let feed =
-            if plan.spec.watch.disabled { None } else { self.open(plan, caller, request).ok() };
+        let keeps_receipt = !plan.spec.watch.disabled && self.feeds.lock().len() < MAX_FEEDS;
+        let feed = keeps_receipt.then(|| self.open(plan, caller, request).ok()).flatten();
         Listing(feed.map(|feed| {
             let start = feed.state.lock().position();
             (feed, start)
@@ -197,14 +210,14 @@ impl Feeds {
 
     /// To be called just before a write commits.
     pub(crate) async fn begin_commit(&self) -> Publication<'_> {
-        let commits = self.commits.lock().clone();
+        let commits = self.unpublished.lock().clone();
         Publication { feeds: self, published: false, _commit: commits.read_owned().await }
     }
 
     /// Waits until each commit under way is published, so that no poll reports a write before the write itself does.
     /// Later commits take a new lock: one of them may hold the rows that an earlier one is waiting for.
     async fn let_commits_land(&self) {
-        let earlier = std::mem::take(&mut *self.commits.lock());
+        let earlier = std::mem::take(&mut *self.unpublished.lock());
         drop(earlier.write().await);
     }
 }
@@ -237,6 +250,11 @@ pub(crate) struct Publication<'a> {
 }
 
 impl Publication<'_> {
+    /// For a commit that is known not to have happened.
+    pub(crate) fn withdraw(mut self) {
+        self.published = true;
+    }
+
     pub(crate) fn publish(mut self, plan: &Plan, before: Option<&Stored>, after: Option<&Stored>) {
         // If the list depends on the caller, only each caller's own poll can tell what it sees of this write.
         let Some(feed) = self.feeds.feeds.lock().get(&Audience::new()).cloned() else { return };
@@ -256,10 +274,7 @@ impl Publication<'_> {
 impl Drop for Publication<'_> {
     fn drop(&mut self) {
         if !self.published {
-            for feed in self.feeds.feeds.lock().values() {
-                feed.state.lock().note(Missed::Anything);
-                feed.wake.notify_one();
-            }
+            self.feeds.note(Missed::Anything);
         }
     }
 }

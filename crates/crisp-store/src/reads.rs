@@ -215,6 +215,16 @@ impl Plan {
 }
 
 impl SharedReads {
+    pub(crate) fn invalidate_on_drop<'a>(&'a self, namespace: Option<&'a str>) -> impl Send {
+        struct Invalidation<'a>(&'a SharedReads, Option<&'a str>);
+        impl Drop for Invalidation<'_> {
+            fn drop(&mut self) {
+                self.0.invalidate(self.1);
+            }
+        }
+        Invalidation(self, namespace)
+    }
+
     /// Forgets what a change in `namespace`, or else anywhere, may have outdated.
     pub(crate) fn invalidate(&self, namespace: Option<&str>) {
         let mut state = self.0.lock();

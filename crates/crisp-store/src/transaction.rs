@@ -74,9 +74,10 @@ impl Resource {
         let variables = database.variables(&write.bindings)?;
         let mut session =
             database.session(Route::Primary, &variables, transaction, write.query.timeout).await?;
-        if let Some(expected) = write.expected {
-            self.check_unchanged(&mut session, expected, write).await?;
-        }
+        let before = match write.expected {
+            Some(expected) => Some(self.check_unchanged(&mut session, expected, write).await?),
+            None => None,
+        };
         let mut after = self.run(&mut session, write.query, &write.bindings, write).await?;
         if let (Some(query), Some(row)) = (write.then, &after) {
             let draft = self.draft_of(row)?;
@@ -86,16 +87,24 @@ impl Resource {
         }
 
         let publication = self.plan.feeds.begin_commit().await;
-        let committed = session.commit().await;
-        self.plan
+        // Also if the request is dropped while its commit is on the way.
+        let outdated = self
+            .plan
             .reads
-            .invalidate(write.bindings.namespace.filter(|namespace| !namespace.is_empty()));
-        committed?;
+            .invalidate_on_drop(write.bindings.namespace.filter(|name| !name.is_empty()));
+        match session.commit().await {
+            Err(error @ Error::CommitUnknown(_)) => return Err(error),
+            Err(refusal) => {
+                publication.withdraw();
+                return Err(refusal);
+            }
+            Ok(()) => drop(outdated),
+        }
         // A row that was read as this caller may show what others must not see.
         let mut queries =
             [Some(self.lookup_query()), Some(write.query), write.then].into_iter().flatten();
         if queries.all(|query| query.caller_parts().next().is_none()) {
-            publication.publish(&self.plan, write.expected, after.as_ref());
+            publication.publish(&self.plan, before.as_ref(), after.as_ref());
         }
         Ok(after)
     }
@@ -147,12 +156,13 @@ impl Resource {
         row.transpose().map_err(|cause| self.unreadable(cause))
     }
 
+    /// Returns the row as it is now.
     async fn check_unchanged(
         &self,
         session: &mut Session<'_>,
         expected: &Stored,
         write: &Write<'_>,
-    ) -> Result<(), Error> {
+    ) -> Result<Stored, Error> {
         let (caller, before) = (write.options.caller, expected.encoded());
         let current = match self.look_up(session, before.key(), caller).await {
             Ok(Ok(current)) => current,
@@ -163,16 +173,21 @@ impl Resource {
         if current.record()?.same_as(&expected.record()?)
             || (removes(write.query) && current.encoded().json() == before.json())
         {
-            return Ok(());
+            return Ok(current);
         }
         // Such a row could never be written if all of it had to stand still. What the statement binds must.
         let bound = |stored| write.query.values(&self.bindings(&self.draft_of(stored)?, caller));
+        let lifecycle = |stored| {
+            self.object(stored)
+                .map(|object| (object.metadata.finalizers, object.metadata.deletion_timestamp))
+        };
         let stands_still = write.options.races >= RACES_OF_A_VOLATILE_ROW
             && current.encoded().uid() == before.uid()
             && (!write.options.names_version
                 || current.encoded().resource_version() == before.resource_version())
+            && lifecycle(&current)? == lifecycle(expected)?
             && bound(&current)? == bound(expected)?;
-        if stands_still { Ok(()) } else { Err(Error::Raced) }
+        if stands_still { Ok(current) } else { Err(Error::Raced) }
     }
 
     /// A refusal of the submitted values is the client's to mend. The database's own words may quote other rows.

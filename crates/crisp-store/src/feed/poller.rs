@@ -3,17 +3,16 @@
 use std::error::Error as _;
 use std::sync::Arc;
 
-use crisp_sql::Listener;
-use tokio::time::{Instant, sleep_until};
+use tokio::time::{Instant, timeout_at};
 
-use super::schedule::Missed;
+use super::notifications::Listening;
 use super::state::Step;
 use super::{Feed, poll};
 use crate::Error;
 use crate::plan::Plan;
 
 pub(super) async fn run(plan: Arc<Plan>, feed: Arc<Feed>) {
-    let mut poller = Poller { plan, feed, listener: None, failures: [None, None] };
+    let mut poller = Poller { plan, feed, listening: None, failures: [None, None] };
     loop {
         let step = poller.feed.state.lock().next_step();
         match step {
@@ -32,7 +31,7 @@ struct Poller {
     plan: Arc<Plan>,
     feed: Arc<Feed>,
     /// Only while someone watches.
-    listener: Option<Listener>,
+    listening: Option<Listening>,
     /// Why the last incremental and the last full poll failed, so that only a change is logged.
     failures: [Option<String>; 2],
 }
@@ -41,20 +40,9 @@ impl Poller {
     async fn sleep_until(&mut self, time: Instant) {
         let notify =
             self.plan.spec.watch.notify.as_ref().filter(|_| self.feed.state.lock().is_watched());
-        let listen = |channel| self.plan.database.pool.listen(channel);
-        self.listener =
-            notify.map(|notify| self.listener.take().unwrap_or_else(|| listen(&notify.channel)));
-        let notified = async {
-            match &mut self.listener {
-                Some(listener) => listener.changed().await,
-                None => std::future::pending().await,
-            }
-        };
-        tokio::select! {
-            () = sleep_until(time) => {}
-            () = self.feed.wake.notified() => {}
-            () = notified => self.feed.state.lock().note(Missed::Changes),
-        }
+        self.listening =
+            notify.map(|notify| self.plan.feeds.notifications.listen(&self.plan, &notify.channel));
+        drop(timeout_at(time, self.feed.wake.notified()).await);
     }
 
     async fn poll(&mut self, since: Option<&str>) -> Result<(), Error> {

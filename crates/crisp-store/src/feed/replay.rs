@@ -28,18 +28,17 @@ impl Resource {
     ) -> Result<Option<Joined>, Error> {
         let plan = &self.plan;
         let is_position = version.parse().is_ok_and(|number: u64| number >= FIRST_POSITION);
-        let deleted = plan
-            .query(QueryKind::WatchDeleted)
-            .filter(|_| plan.feeds.poll_query == QueryKind::Watch);
+        let deleted = plan.query(QueryKind::WatchDeleted).filter(|_| plan.feeds.has_tombstones);
         let Some(deleted) = deleted.filter(|_| !is_position) else { return Ok(None) };
 
         feed.poll().await?;
-        let (mut since, mut live) = (Arc::from(version), Vec::new());
+        let (mut since, mut live) = (None, Vec::new());
         let mut joined = feed.join(|state| {
             since = state.polled_through(version);
             live = state.objects().values().cloned().collect();
             Ok(Vec::new())
         })?;
+        let Some(since) = since else { return Ok(None) };
         // Rows may share a version, and the client may have got only some of them.
         let Ok(tombstones) =
             poll::read_tombstones(plan, feed, deleted, &row_version::just_before(&since)).await
@@ -49,12 +48,14 @@ impl Resource {
 
         let rows =
             live.iter().chain(tombstones.iter().filter_map(|tombstone| tombstone.row.as_ref()));
-        let is_reached = |own: Option<&str>, version| {
-            own.and_then(|own| row_version::compare(own, version)).is_some_and(Ordering::is_ge)
+        let highest = row_version::highest(rows.filter_map(|row| row.own_version()));
+        // A tombstone that is only a name shows that versions have gone on, but not how far.
+        let is_past = match highest.map(|highest| row_version::compare(version, highest)) {
+            Some(None) => false,
+            Some(Some(Ordering::Less | Ordering::Equal)) => true,
+            _ => tombstones.iter().any(|tombstone| tombstone.row.is_none()),
         };
-        if !rows.into_iter().any(|row| is_reached(row.own_version(), version))
-            && tombstones.is_empty()
-        {
+        if !is_past {
             return Ok(None);
         }
         let mut keys: HashSet<&Key> = live.iter().map(|row| row.key()).collect();

@@ -32,11 +32,23 @@ pub(super) struct Schedule {
     next_full_poll: Option<Instant>,
     /// The wait after the last full poll, if it failed.
     backoff: Option<Duration>,
+    began: Instant,
+    /// As long after a poll as it took, so that writes and notifications cannot keep the database polling.
+    rested: Instant,
 }
 
 impl Schedule {
     pub(super) fn new(intervals: Intervals) -> Self {
-        Self { intervals, mark: None, next_poll: None, next_full_poll: None, backoff: None }
+        let now = Instant::now();
+        Self {
+            intervals,
+            mark: None,
+            next_poll: None,
+            next_full_poll: None,
+            backoff: None,
+            began: now,
+            rested: now,
+        }
     }
 
     /// The `:since` of an incremental poll, if one is possible.
@@ -45,7 +57,7 @@ impl Schedule {
     }
 
     pub(super) fn due(&self) -> Option<Instant> {
-        self.next_poll.into_iter().chain(self.next_full_poll).min()
+        self.next_poll.into_iter().chain(self.next_full_poll).min().map(|due| due.max(self.rested))
     }
 
     pub(super) fn is_full_poll_due(&self) -> bool {
@@ -61,13 +73,14 @@ impl Schedule {
     }
 
     pub(super) fn begin(&mut self, is_full: bool) {
-        self.next_poll = None;
+        (self.next_poll, self.began) = (None, Instant::now());
         self.next_full_poll = self.next_full_poll.filter(|_| !is_full);
     }
 
     pub(super) fn end(&mut self, was_full: bool, succeeded: bool) {
         let (now, Intervals { poll, resync, .. }) = (Instant::now(), self.intervals);
         self.next_poll.get_or_insert(now + poll);
+        self.rested = now + (now - self.began).min(poll);
         if was_full && self.since().is_some() {
             let longest = resync.unwrap_or(Duration::from_mins(1));
             self.backoff =

@@ -176,12 +176,17 @@ impl FeedState {
 
     /// The version up to which a client that was sent `version` has had every change. An event of a write may run
     /// ahead of changes that no poll had read yet.
-    pub(super) fn polled_through(&self, version: &str) -> Arc<str> {
+    ///
+    /// `None` if that write came before polls had read any version.
+    pub(super) fn polled_through(&self, version: &str) -> Option<Arc<str>> {
         let mark = self.history.iter().find_map(|change| match (&change.origin, &change.after) {
-            (Origin::Write(mark), Some(row)) if row.own_version() == Some(version) => mark.clone(),
+            (Origin::Write(mark), Some(row)) if row.own_version() == Some(version) => {
+                Some(mark.clone())
+            }
             _ => None,
         });
-        mark.filter(|mark| row_version::is_newer(version, mark)).unwrap_or_else(|| version.into())
+        let mark = mark.unwrap_or_else(|| Some(version.into()))?;
+        Some(if row_version::is_newer(version, &mark) { mark } else { version.into() })
     }
 
     pub(super) fn close(&mut self) {
@@ -270,6 +275,10 @@ impl FeedState {
             .and_then(|row| row.own_version())
             .zip(live.and_then(|row| row.own_version()))
         {
+            // A row in the same snapshot may have been made again within one tick of the clock.
+            Some((deleted, live)) if polled.contains_key(&tombstone.key) => {
+                row_version::is_newer(deleted, live)
+            }
             Some((deleted, live)) => !row_version::is_newer(live, deleted),
             None => !polled.contains_key(&tombstone.key),
         }

@@ -196,15 +196,21 @@ impl Resource {
                 }
                 _ => None,
             });
-            Ok([events, difference].concat())
+            let mut events = [events, difference].concat();
+            if self.plan.feeds.has_tombstones {
+                events.sort_by_cached_key(WatchEvent::order);
+            }
+            Ok(events)
         })?;
         // A statement that gives nothing for a NULL :namespace would otherwise report every listed row as deleted.
         match unpolled {
-            Some(key) if self.is_listed(&key, caller).await? => Err(Error::Projection(format!(
-                "{} is listed, but a poll does not return it; the {} query must return all rows when its binds are NULL",
-                Quoted(&key.name),
-                self.plan.feeds.poll_query
-            ))),
+            Some(key) if self.is_listed(&key, caller).await? && !feed.polls_show(&key).await? => {
+                Err(Error::Projection(format!(
+                    "{} is listed, but a poll does not return it; the {} query must return all rows when its binds are NULL",
+                    Quoted(&key.name),
+                    self.plan.feeds.poll_query
+                )))
+            }
             _ => Ok(joined),
         }
     }
@@ -239,6 +245,11 @@ impl Feed {
         let done = self.state.lock().request_poll();
         self.wake.notify_one();
         done.await.unwrap_or(Err(Error::Closed))
+    }
+
+    async fn polls_show(&self, key: &Key) -> Result<bool, Error> {
+        self.poll().await?;
+        Ok(self.state.lock().objects().contains_key(key))
     }
 
     /// Subscribes in the very state from which `catch_up` takes its events.

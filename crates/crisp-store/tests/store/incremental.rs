@@ -13,6 +13,8 @@ on_every_database!(
     a_resync_finds_a_late_commit_and_rows_that_share_a_version,
     a_write_does_not_move_the_mark_past_unread_changes,
     a_row_deleted_while_crisp_was_down_is_replayed,
+    a_catch_up_is_in_the_order_of_versions_too,
+    tombstones_that_ignore_the_caller_are_not_shown,
     a_replay_keeps_to_the_namespace_and_refuses_the_future,
 );
 
@@ -81,7 +83,7 @@ async fn a_tombstone_of_an_earlier_row_deletes_nothing(database: Database) {
         let mut watcher = desk.watch(acme(), WatchStart::Now).await.unwrap();
         let again = format!(
             "insert into tickets (team, ref, topic, version) values ('acme', 't-1', 'again', {});",
-            base + 1
+            base
         );
         desk.database.execute(&format!("begin; {}{again} commit", bury("t-1", base)));
         watcher.expect(&["MODIFIED acme/t-1"]).await;
@@ -141,6 +143,7 @@ async fn a_replay_keeps_to_the_namespace_and_refuses_the_future(database: Databa
     watcher
         .expect(&["MODIFIED acme/t-1", "DELETED acme/t-2", "DELETED acme/t-3", "MODIFIED acme/t-1"])
         .await;
+    desk.database.execute(&bury("t-2", 9));
     for version in ["11", "yesterday", "4611686018427387905"] {
         assert!(
             matches!(
@@ -164,4 +167,24 @@ async fn a_notification_starts_a_poll_while_someone_watches() {
             .execute(&format!("{} select pg_notify('Tickets', '')", touch("t-1", version)));
         watcher.expect(&["MODIFIED acme/t-1"]).await;
     }
+}
+
+async fn a_catch_up_is_in_the_order_of_versions_too(database: Database) {
+    let desk = open(database, json!({})).await;
+    let listed = desk.list(acme()).await.unwrap().1.resource_version;
+    desk.database.execute(&[touch("t-3", 10), touch("t-1", 11)].concat());
+    let mut watcher = desk.watch(acme(), WatchStart::After(listed)).await.unwrap();
+    watcher.expect(&["MODIFIED acme/t-3", "MODIFIED acme/t-1"]).await;
+}
+
+async fn tombstones_that_ignore_the_caller_are_not_shown(database: Database) {
+    let desk = open(database, json!({})).await;
+    let own = json!({"sql": "select * from tickets where team = :user"});
+    let mut changes = incremental(&json!({"query": own}));
+    changes["queries"]["list"] = own;
+    desk.serve(changes).await;
+    assert!(matches!(
+        desk.watch(Selection::default(), WatchStart::After("1".to_owned())).await,
+        Err(Error::Expired(_))
+    ));
 }

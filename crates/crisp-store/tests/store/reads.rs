@@ -187,7 +187,7 @@ async fn a_json_array_gives_the_same_objects_as_rows(database: Database) {
         "postgres" => format!("json_agg(json_build_object({}))", object("?")),
         "mysql" => format!(
             "json_arrayagg(json_object({}))",
-            object("cast(? as json)").replace("'price', price", "'price', concat(price)")
+            object("json_extract(?, '$')").replace("'price', price", "'price', concat(price)")
         ),
         _ => format!("json_group_array(json_object({}))", object("json(?)")),
     };

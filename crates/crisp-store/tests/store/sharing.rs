@@ -197,3 +197,26 @@ async fn the_database_is_given_each_querys_timeout() {
         Desk::open(postgres.database(), changes).await.list(Selection::default()).await.unwrap();
     assert_eq!(objects[0]["metadata"]["annotations"]["limit"], "7s");
 }
+
+#[tokio::test(flavor = "multi_thread")]
+async fn only_watching_callers_count_towards_the_limit_on_feeds() {
+    let list = json!({"sql": "select * from tickets where team = :user"});
+    let mut desk = Desk::open(
+        Database::sqlite(),
+        json!({"queries": {"list": list}, "watch": {"pollInterval": "1h"}}),
+    )
+    .await;
+    let mut watchers = Vec::new();
+    for number in 0..300 {
+        desk.caller = user(&format!("user-{number}"));
+        let listed = desk.list(Selection::default()).await.unwrap().1.resource_version;
+        if number >= 200 {
+            watchers
+                .push(desk.watch(Selection::default(), WatchStart::After(listed)).await.unwrap());
+        }
+    }
+    desk.caller = user("one-too-many");
+    assert!(matches!(desk.watch(Selection::default(), WatchStart::Now).await, Err(Error::Busy(_))));
+    watchers.pop();
+    assert!(desk.watch(Selection::default(), WatchStart::Now).await.is_ok());
+}

@@ -260,3 +260,24 @@ async fn a_list_that_ended_elsewhere_is_expired(database: Database) {
     ));
     assert!(desk.watch(acme(), after(&first_page(1).await.resource_version)).await.is_ok());
 }
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_watcher_that_falls_far_behind_is_closed_and_the_others_go_on() {
+    let desk = Desk::open(
+        Database::sqlite(),
+        json!({"queries": {"list": {"maxRows": 60_000, "timeout": "1m"}}}),
+    )
+    .await;
+    let mut slow = desk.watch(acme(), WatchStart::Now).await.unwrap();
+    let mut prompt = desk.watch(acme(), WatchStart::Now).await.unwrap();
+    desk.database.execute(
+        "with recursive n(i) as (select 1 union all select i + 1 from n where i < 50000)
+         insert into tickets (team, ref, topic) select 'bulk', i, 'bulk' from n
+         union all select 'acme', 't-9', 'new'",
+    );
+    prompt.expect(&["ADDED acme/t-9"]).await;
+    desk.delete("t-9").await.unwrap();
+    prompt.expect(&["DELETED acme/t-9"]).await;
+    slow.expect(&["ADDED acme/t-9"]).await;
+    assert!(slow.watch.next().await.is_none());
+}

@@ -12,6 +12,8 @@ on_every_database!(
     a_change_to_one_field_leaves_the_others_to_the_digit,
     a_write_never_overwrites_a_change_that_it_did_not_see,
     racing_writers_lose_no_update,
+    two_writers_replace_child_rows_one_after_the_other,
+    an_instant_and_a_long_integer_survive_another_time_zone,
     a_row_that_differs_on_every_read_can_still_be_written,
     a_write_that_changes_nothing_runs_no_statement,
     a_refusal_by_the_database_is_classified_and_leaves_nothing,
@@ -368,5 +370,65 @@ async fn a_change_that_no_statement_binds_is_reported(database: Database) {
     assert!(
         matches!(&written.warnings[..], [only] if only.contains("spec.priority was not stored")),
         "{written:?}"
+}
+
+async fn two_writers_replace_child_rows_one_after_the_other(database: Database) {
+    let desk = Desk::unserved(database);
+    let select =
+        "select tickets.*, (select min(body) from notes where ticket = seq) as note from tickets";
+    let own = "from tickets where team = :namespace and ref = :name";
+    let statements = [
+        format!("delete from notes where ticket in (select seq {own})"),
+        format!("insert into notes select seq, :note {own}"),
+    ];
+    let queries = json!({
+        "list": {"sql": select},
+        "get": {"sql": format!("{select} where team = :namespace and ref = :name")},
+        "update": {"sql": null, "statements": statements},
+    });
+    let declare = |group: &str| {
+        let mapping = json!({"annotations": {"note": "note"}});
+        desk.declare(group, json!({"resource": {"group": format!("{group}.example.com")}, "queries": queries, "mapping": mapping}))
+    };
+    desk.catalogue.sync(vec![declare("desk"), declare("twin")]).await;
+    let served = desk.catalogue.served();
+    for round in 0..5 {
+        let current = desk.get("acme", "t-1").await.unwrap();
+        let replace = async |tickets: &Resource| {
+            let mut object = tickets.object(&current).unwrap();
+            object
+                .metadata
+                .annotations
+                .insert("note".to_owned(), format!("{round} {}", tickets.projection()));
+            tickets.update(&current, object, desk.options()).await
+        };
+        let outcomes = join_all(served.resources().iter().map(replace)).await;
+        assert!(
+            matches!(&outcomes[..], [Ok(_), Err(Error::Raced)] | [Err(Error::Raced), Ok(_)]),
+            "{outcomes:?}"
+        );
+        assert_eq!(desk.value("select count(*) from notes"), "1");
+    }
+}
+
+async fn an_instant_and_a_long_integer_survive_another_time_zone(database: Database) {
+    let desk = Desk::unserved(database);
+    if desk.database.driver() == "postgres" {
+        desk.database.execute(&format!(
+            "alter database {} set timezone = 'Asia/Kathmandu'",
+            desk.database.name()
+        ));
+    }
+    desk.database
+        .execute("alter table tickets add big bigint; update tickets set big = 9007199254740993");
+    let update = "update tickets set topic = :topic, due = :due, big = :big where team = :namespace and ref = :name";
+    let field = |column: &str, kind: &str| json!({"column": column, "path": format!("spec.{column}"), "type": kind});
+    let fields = [field("topic", "string"), field("due", "timestamp"), field("big", "integer")];
+    let resource = json!({"selectableFields": [{"jsonPath": ".spec.topic", "column": "topic"}]});
+    desk.serve(json!({"resource": resource, "queries": {"update": {"sql": update}, "create": null}, "mapping": {"fields": fields}})).await;
+    let written = desk.patch("t-1", json!({"spec": {"topic": "new"}})).await.unwrap();
+    assert_eq!(
+        parse(&written.object)["spec"],
+        json!({"topic": "new", "due": "2024-01-02T03:04:05Z", "big": 9_007_199_254_740_993_i64})
     );
 }
