@@ -16,7 +16,7 @@ use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use crisp_api::{Quoted, names};
+use crisp_api::{FieldError, Quoted, names};
 use crisp_projection::{Mapping, OnUnmappableRow, ValueType};
 
 use self::encode::Template;
@@ -216,6 +216,23 @@ impl Mapper {
         };
         let fits = parts.len() == self.name.len() && !parts.contains(&"");
         fits.then(|| self.name.iter().copied().zip(parts).collect())
+    }
+
+    /// Refuses finalizers that `query` would drop, since a controller counts on it.
+    pub(crate) fn check_finalizers_are_bound(
+        &self,
+        query: &PlannedQuery,
+    ) -> Result<(), FieldError> {
+        let Some(column) =
+            self.finalizers.filter(|column| !query.binds_column(*column) && !query.binds_fields())
+        else {
+            return Ok(());
+        };
+        let (kind, column) = (query.kind, self.columns.name(column));
+        Err(FieldError::forbidden(
+            "metadata.finalizers",
+            format!("the projection's {kind} query does not bind :{column}"),
+        ))
     }
 
     /// Whether `query` binds enough to tell one object's rows from another's.

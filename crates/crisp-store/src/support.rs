@@ -1,7 +1,7 @@
 //! The parts of the format that the store accepts without honouring them, so that none is ignored in silence.
 
 use crisp_projection::{
-    ColumnRole, NamespaceDeletion, ProjectionSpec, QueryKind, Refusal, Statement,
+    ColumnRole, NamespaceDeletion, ProjectionSpec, QueryKind, Refusal, Statement, ValueType,
 };
 
 use crate::paging::Paging;
@@ -34,7 +34,11 @@ pub(crate) fn notices(plan: &Plan) -> Vec<Refusal> {
     let field = "spec.watch.followerPollInterval";
     let notices = (plan.spec.watch.follower_poll_interval.iter())
         .map(|_| Refusal::new(field, "is not in effect yet: every replica uses pollInterval"));
-    notices.chain(shadowed_columns(plan)).chain(paging_slip(plan)).collect()
+    notices
+        .chain(shadowed_columns(plan))
+        .chain(paging_slip(plan))
+        .chain(mapping_slips(&plan.spec))
+        .collect()
 }
 
 /// `:name` and `:namespace` are the object's, even beside a column of that name that holds something else.
@@ -80,4 +84,50 @@ fn paging_slip(plan: &Plan) -> Option<Refusal> {
         return None;
     };
     Some(Refusal::new(&plan.list.last.field, slip))
+}
+
+/// A field whose type is not its schema's, and a replica count that no column holds.
+fn mapping_slips(spec: &ProjectionSpec) -> Vec<Refusal> {
+    let mut notices = Vec::new();
+    for (index, field) in spec.mapping.fields.iter().enumerate() {
+        let root = spec.resource.schema.as_ref();
+        let node = root.and_then(|root| {
+            field.path.split('.').try_fold(root, |node, name| node.get("properties")?.get(name))
+        });
+        let fitting = match (node.and_then(|node| node.get("type")?.as_str()), field.r#type) {
+            (None, _)
+            | (_, ValueType::Json)
+            | (Some("number"), ValueType::Integer)
+            | (Some("string"), ValueType::Timestamp) => continue,
+            (Some("object" | "array"), _) => "json",
+            (Some(declared), _) => declared,
+        };
+        if fitting != field.r#type.to_string() {
+            let message = format!(
+                "reads as {}, which is not what the schema says; set type: {fitting}",
+                field.r#type
+            );
+            notices.push(Refusal::new(format!("spec.mapping.fields[{index}]"), message));
+        }
+    }
+    let is_mapped = |path: &str| {
+        spec.mapping
+            .fields
+            .iter()
+            .any(|field| format!("{path}.").starts_with(&format!(".{}.", field.path)))
+    };
+    if spec
+        .resource
+        .subresources
+        .scale
+        .as_ref()
+        .is_some_and(|scale| !is_mapped(&scale.spec_replicas_path))
+    {
+        let field = "spec.resource.subresources.scale.specReplicasPath";
+        notices.push(Refusal::new(
+            field,
+            "is not among mapping.fields, so a Scale reads 0 and a new count may be lost",
+        ));
+    }
+    notices
 }

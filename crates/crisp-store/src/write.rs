@@ -82,6 +82,7 @@ impl Resource {
         let query = self.write_query(QueryKind::Create)?;
         let draft = self.draft(object, None)?;
         draft.check_size(None)?;
+        self.check_finalizers(query, &draft, &[])?;
         let key = Key {
             namespace: draft.object.metadata.namespace.clone(),
             name: draft.object.metadata.name.clone(),
@@ -165,6 +166,7 @@ impl Resource {
     ) -> Result<Written, Error> {
         let (mut draft, unchanged) = (self.draft(object, Some(current))?, self.draft_of(current)?);
         draft.check_size(Some(&unchanged))?;
+        self.check_finalizers(query, &draft, &unchanged.object.metadata.finalizers)?;
         draft.warnings.extend(self.unbound_changes(query, &draft, &unchanged));
         let bindings = self.bindings(&draft, options.caller);
         let statement_values = query.values(&bindings)?;
@@ -185,6 +187,19 @@ impl Resource {
             .await?;
         let is_deleted = then.is_some_and(|then| then.kind == QueryKind::Delete);
         Ok(if is_deleted { self.unstored(draft) } else { self.written(stored, draft) })
+    }
+
+    fn check_finalizers(
+        &self,
+        query: &PlannedQuery,
+        draft: &Draft,
+        held: &[String],
+    ) -> Result<(), Error> {
+        let finalizers = &draft.object.metadata.finalizers;
+        if finalizers.is_empty() || finalizers == held {
+            return Ok(());
+        }
+        self.mapper().check_finalizers_are_bound(query).map_err(|error| Error::Invalid(vec![error]))
     }
 
     /// Warns of the new values that `query` has no use for. One that was merely left out is no request to change it,

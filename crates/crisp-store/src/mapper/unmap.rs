@@ -108,9 +108,18 @@ impl Mapper {
         set(self.resource_version, &|column| {
             previous.map_or(Value::Null, |old| old.unchanged(column))
         });
-        set(self.finalizers, &|_| json_list(&metadata.finalizers).unwrap_or_else(|| text("null")));
-        set(self.owner_references, &|_| {
-            json_list(&metadata.owner_references).unwrap_or_else(|| text("null"))
+        let keeps = |is_same: fn(&ObjectMeta, &ObjectMeta) -> bool| {
+            previous.filter(|old| is_same(&old.object.metadata, metadata))
+        };
+        set(self.finalizers, &|column| match keeps(|old, new| old.finalizers == new.finalizers) {
+            Some(old) => old.unchanged(column),
+            None => json_list(&metadata.finalizers).unwrap_or_else(|| text("null")),
+        });
+        set(self.owner_references, &|column| match keeps(|old, new| {
+            old.owner_references == new.owner_references
+        }) {
+            Some(old) => old.unchanged(column),
+            None => json_list(&metadata.owner_references).unwrap_or_else(|| text("null")),
         });
         set(self.managed_fields, &|_| json_list(&metadata.managed_fields).unwrap_or(Value::Null));
         let old = previous.map(|old| &old.object.metadata);

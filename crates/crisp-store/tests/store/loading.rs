@@ -78,6 +78,21 @@ async fn the_drivers_own_placeholders_are_refused() {
 }
 
 #[tokio::test]
+async fn a_mapping_at_odds_with_the_schema_is_reported() {
+    let spec = json!({"type": "object", "x-kubernetes-preserve-unknown-fields": true, "properties": {"topic": {"type": "integer"}}});
+    let scale = json!({"specReplicasPath": ".spec.priorty", "statusReplicasPath": ".status.count"});
+    let resource =
+        json!({"schema": {"properties": {"spec": spec}}, "subresources": {"scale": scale}});
+    let outcome = Desk::unserved(Database::sqlite()).load(json!({"resource": resource})).await;
+    let fields: Vec<_> = outcome.notices.iter().map(|notice| notice.field.to_string()).collect();
+    assert_eq!(
+        fields,
+        ["spec.mapping.fields[0]", "spec.resource.subresources.scale.specReplicasPath"],
+        "{outcome:?}"
+    );
+}
+
+#[tokio::test]
 async fn a_field_without_effect_says_so() {
     let desk = Desk::unserved(Database::sqlite());
     assert_eq!(desk.load(json!({})).await.notices, []);

@@ -326,6 +326,11 @@ async fn the_last_finalizer_takes_the_row_with_it(database: Database) {
         (&json!(["orphan"]), &json!("2024-01-02T00:00:00Z"))
     );
 
+    let mut held = ticket("t-9", &json!({"topic": "new"}));
+    held.metadata.finalizers.push("example.com/hold".to_owned());
+    let unbound = desk.tickets().create(held, desk.options()).await;
+    assert!(matches!(unbound, Err(Error::Invalid(errors)) if errors[0].detail.contains(":holds")));
+
     // A row that SQL marked has no finalizer to lose.
     desk.database.execute("update tickets set deleted = '2024-01-02' where ref = 't-2'");
     desk.patch("t-2", json!({})).await.unwrap();
@@ -370,6 +375,7 @@ async fn a_change_that_no_statement_binds_is_reported(database: Database) {
     assert!(
         matches!(&written.warnings[..], [only] if only.contains("spec.priority was not stored")),
         "{written:?}"
+    );
 }
 
 async fn two_writers_replace_child_rows_one_after_the_other(database: Database) {
