@@ -63,9 +63,6 @@ impl ObjectMeta {
             errors.push(FieldError::invalid("metadata.generation", generation, detail));
         }
         self.validate_mutable_fields(&mut errors);
-        for (index, entry) in self.managed_fields.iter().enumerate() {
-            validate_manager(entry, index, &mut errors);
-        }
         errors
     }
 
@@ -117,6 +114,9 @@ impl ObjectMeta {
             errors.push(FieldError::too_long("metadata.annotations", MAX_ANNOTATION_BYTES));
         }
         validate_owners(&self.owner_references, errors);
+        for (index, entry) in self.managed_fields.iter().enumerate() {
+            validate_manager(entry, index, errors);
+        }
         for finalizer in &self.finalizers {
             errors.extend(invalid(
                 "metadata.finalizers",

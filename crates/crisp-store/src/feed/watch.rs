@@ -204,7 +204,7 @@ impl Resource {
         })?;
         // A statement that gives nothing for a NULL :namespace would otherwise report every listed row as deleted.
         match unpolled {
-            Some(key) if self.is_listed(&key, caller).await? && !feed.polls_show(&key).await? => {
+            Some(key) if self.eludes_polls(feed, &key, caller).await? => {
                 Err(Error::Projection(format!(
                     "{} is listed, but a poll does not return it; the {} query must return all rows when its binds are NULL",
                     Quoted(&key.name),
@@ -213,6 +213,20 @@ impl Resource {
             }
             _ => Ok(joined),
         }
+    }
+
+    /// Asks several times, since a row may also come and go between the two reads.
+    async fn eludes_polls(&self, feed: &Feed, key: &Key, caller: &UserInfo) -> Result<bool, Error> {
+        for _ in 0..3 {
+            if !self.is_listed(key, caller).await? {
+                return Ok(false);
+            }
+            feed.poll().await?;
+            if feed.state.lock().objects().contains_key(key) {
+                return Ok(false);
+            }
+        }
+        self.is_listed(key, caller).await
     }
 }
 
@@ -245,11 +259,6 @@ impl Feed {
         let done = self.state.lock().request_poll();
         self.wake.notify_one();
         done.await.unwrap_or(Err(Error::Closed))
-    }
-
-    async fn polls_show(&self, key: &Key) -> Result<bool, Error> {
-        self.poll().await?;
-        Ok(self.state.lock().objects().contains_key(key))
     }
 
     /// Subscribes in the very state from which `catch_up` takes its events.

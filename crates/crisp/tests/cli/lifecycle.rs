@@ -68,6 +68,31 @@ fn kubectl_applies_on_the_server_after_applying_on_the_client() {
 }
 
 #[test]
+fn without_a_column_for_owners_an_apply_merges_and_never_conflicts() {
+    let desk = desk();
+    let unmapped = include_str!("lifecycle/jobs.yaml").replace("    managedFields: managers\n", "");
+    desk.write("tickets.yaml", &unmapped.replace(":managers", "null"));
+    let server = desk.serve().standalone();
+    let apply = |manager: &str, spec: Value| {
+        let job = json!({"apiVersion": "batch.example.com/v1", "kind": "Job", "metadata": {"name": "new"}, "spec": spec});
+        patch(&server.client, &format!("new?fieldManager={manager}"), "apply-patch+yaml", &job)
+            .status
+    };
+    assert_eq!(
+        [
+            apply("one", json!({"size": 1, "owner": "ops"})),
+            apply("two", json!({"size": 2})),
+            apply("one", json!({}))
+        ],
+        [201, 200, 200]
+    );
+    assert_eq!(
+        desk.database.query("select size, owner from jobs where name = 'new'"),
+        [["2", "ops"]]
+    );
+}
+
+#[test]
 fn kubectl_waits_for_a_status_and_for_a_finalizer() {
     let Some((desk, server, kubectl)) = with_kubectl() else { return };
     quietly(

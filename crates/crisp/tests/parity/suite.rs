@@ -71,7 +71,8 @@ fn play(
             )));
         }
         outcome = Outcome::of(code);
-        let needs_no_copying = code == 500 && crisp.masked.code >= 400;
+        let needs_no_copying =
+            code == 500 && crisp.masked.code >= 400 && !crisp.words.contains("panicked");
         if !(needs_no_copying || step.is_setup && code == crisp.masked.code) {
             report.compare(case, step, &left, &right).map_err(at_step)?;
         }
