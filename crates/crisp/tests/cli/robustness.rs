@@ -4,6 +4,8 @@
 //! rounds. In each, faults strike while the writers race; then the writers pause, and every write
 //! and watcher is checked. The seed decides what is tried, but not how it interleaves.
 //!
+//! One loss is counted and does not fail a run: see `Watcher::fill_gaps`.
+//!
 //! ```sh
 //! CRISP_ROBUSTNESS_SECONDS=600 CRISP_ROBUSTNESS_SEED=7 \
 //!     cargo test -p crisp --test cli nothing_is_lost -- --nocapture --test-threads=3
@@ -50,13 +52,13 @@ const BEFORE_FILLING_GAPS: Duration = Duration::from_secs(3);
 #[test]
 fn nothing_is_lost_on_postgres() {
     let Some(server) = Postgres::start() else { return };
-    check(Server::Postgres(server));
+    check(Server::Postgres(server.into()));
 }
 
 #[test]
 fn nothing_is_lost_on_mysql() {
     let Some(server) = MySql::start() else { return };
-    check(Server::MySql(server));
+    check(Server::MySql(server.into()));
 }
 
 #[test]

@@ -26,8 +26,8 @@ pub(super) enum Fault {
 
 /// A database server that the run has to itself.
 pub(super) enum Server {
-    Postgres(Postgres),
-    MySql(MySql),
+    Postgres(Box<Postgres>),
+    MySql(Box<MySql>),
     Sqlite,
 }
 
