@@ -201,7 +201,7 @@ impl Catalogue {
             keep_alive: source.keep_alive_interval(),
         };
         let open = |dsn, field| {
-            let pool = self.pools.open(&source.driver, dsn, options.clone());
+            let pool = self.pools.open(&source.driver, dsn, options);
             pool.map_err(|cause| vec![Refusal::new(field, cause.to_string())])
         };
         let pool = open(dsn, "spec.dataSource.secretRef")?;

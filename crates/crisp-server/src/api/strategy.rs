@@ -135,8 +135,8 @@ impl Call {
                 .unwrap_or_default(),
         };
         let validation = schema.validate(&new, previous.as_ref(), part, prior);
-        self.check(name, &validation.errors)?;
         self.warnings.extend(validation.warnings);
+        self.check(name, &validation.errors)?;
         self.warnings.extend(finalizer_warnings(object, old));
         Ok(())
     }

@@ -168,3 +168,12 @@ cases:
   value: {a: [1, 1]}
   expect: 422
   says: "Duplicate value: 1"
+---
+# The warning for a ratcheted rule comes with a refusal too.
+spec:
+  type: object
+  properties:
+    old: {type: integer, x-kubernetes-validations: [{rule: self < 10}]}
+    new: {type: integer, minimum: 1}
+cases:
+- {stored: {old: 10}, update: {old: 10, new: 0}, expect: 422, says: "failed rule: self < 10"}
