@@ -4,7 +4,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::thread;
 
 use crisp_testbed::{Client, ControlPlane};
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::compare::abridged;
 use crate::format::{Expect, Outcome};
@@ -46,7 +46,7 @@ fn play(
     report: &Report,
 ) -> Result<Outcome, String> {
     let mut players = clients.map(|client| Player::new(client, kind, case));
-    let mut outcome = Outcome::Success;
+    let (mut outcome, mut last_object) = (Outcome::Success, Value::Null);
     for (index, step) in case.steps.iter().enumerate() {
         let [reference, crisp] = players.each_mut().map(|player| player.play(step));
         let (left, right) = (json!(reference.masked), json!(crisp.masked));
@@ -71,6 +71,16 @@ fn play(
             )));
         }
         outcome = Outcome::of(code);
+        // A generator cannot foresee `invisible-write`, and the sides number their versions apart from here on.
+        if matches!(expect, Expect::Any)
+            && right["body"] == last_object
+            && is_new_version_of(&left["body"], &last_object)
+        {
+            return Ok(outcome);
+        }
+        if matches!(outcome, Outcome::Success) {
+            last_object = right["body"].clone();
+        }
         let needs_no_copying =
             code == 500 && crisp.masked.code >= 400 && !crisp.words.contains("panicked");
         if !(needs_no_copying || step.is_setup && code == crisp.masked.code) {
@@ -78,6 +88,15 @@ fn play(
         }
     }
     Ok(outcome)
+}
+
+/// Whether the two differ in their resourceVersion, and in nothing else.
+fn is_new_version_of(object: &Value, earlier: &Value) -> bool {
+    let (mut same, pointer) = (object.clone(), "/metadata/resourceVersion");
+    let Some((version, old)) = same.pointer_mut(pointer).zip(earlier.pointer(pointer)) else {
+        return false;
+    };
+    std::mem::replace(version, old.clone()) != *old && same == *earlier
 }
 
 /// Maps `items` in order, on threads that each have what `equip` makes.

@@ -114,3 +114,15 @@ cases:
 - name: what was there before the first apply is not removed
   stored: {a: 1}
   steps: [{apply: {a: 1, b: 1}}, {apply: {b: 1}, expect: 200, says: '"a":1'}]
+---
+spec:
+  type: object
+  properties:
+    part: {type: object, x-kubernetes-embedded-resource: true, x-kubernetes-preserve-unknown-fields: true}
+cases:
+- name: metadata that an apply emptied is stored as null, and shown as an empty object
+  steps:
+  - {manager: bob, create: {part: {apiVersion: v1, kind: Part, metadata: {name: one}}}, expect: 201}
+  - {manager: alice, apply: {part: {apiVersion: v1, kind: Part, metadata: {name: two}}}, force: true, expect: 200}
+  - {manager: alice, apply: {part: {apiVersion: v1, kind: Part}}, expect: 200}
+  - {manager: bob, merge: {}, expect: 200, differs: invisible-write}
