@@ -148,6 +148,9 @@ impl Reader<'_> {
         if self.symbol("Z").is_ok() {
             return Ok(0);
         }
+        if !self.rest.starts_with(['+', '-']) {
+            return self.symbol("Z07:00").map(|_| 0);
+        }
         let (before, sign) = if self.rest.starts_with('-') { ("-", -1) } else { ("+", 1) };
         let hours = self.part(before, "07", "time zone offset hour", 24)?;
         Ok(sign * (hours * 3600 + self.part(":", "00", "time zone offset minute", 60)? * 60))

@@ -82,3 +82,11 @@ cases:
   type: {type: object, properties: {e: {type: object, x-kubernetes-preserve-unknown-fields: true, x-kubernetes-embedded-resource: true}}}
   value: {e: {apiVersion: v1, kind: K, metadata: {generateName: a}}}
   expect: ok
+---
+spec:
+  type: object
+  properties:
+    at: {type: string, format: date-time, x-kubernetes-validations: [{rule: "self > timestamp('2000-01-01T00:00:00Z')"}]}
+cases:
+- {name: a stored time with no zone, stored: {at: "2024-01-02T03:04:05"}, update: {at: "2024-01-02T03:04:05"}, expect: any}
+- {name: a stored time with a bad zone, stored: {at: "2024-01-02T03:04:05x"}, update: {at: "2024-01-02T03:04:05x"}, expect: any}
