@@ -88,5 +88,5 @@ spec:
   properties:
     at: {type: string, format: date-time, x-kubernetes-validations: [{rule: "self > timestamp('2000-01-01T00:00:00Z')"}]}
 cases:
-- {name: a stored time with no zone, stored: {at: "2024-01-02T03:04:05"}, update: {at: "2024-01-02T03:04:05"}, expect: any}
-- {name: a stored time with a bad zone, stored: {at: "2024-01-02T03:04:05x"}, update: {at: "2024-01-02T03:04:05x"}, expect: any}
+- {name: a stored time with no zone, stored: {at: "2024-01-02T03:04:05"}, update: {at: "2024-01-02T03:04:05"}, expect: ok}
+- {name: a stored time with a bad zone, stored: {at: "2024-01-02T03:04:05x"}, update: {at: "2024-01-02T03:04:05x"}, expect: 422}
