@@ -2,6 +2,7 @@
 
 mod access_review;
 mod cluster;
+mod informer;
 mod published_trust;
 mod review_cache;
 mod secrets;

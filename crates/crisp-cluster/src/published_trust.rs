@@ -1,23 +1,17 @@
 //! The client and front-proxy CAs that the API server publishes for aggregated servers.
 
 use std::collections::BTreeMap;
-use std::pin::pin;
-use std::time::Duration;
 
 use crisp_server::{FrontProxyConfig, TrustConfig};
-use futures_util::StreamExt;
 use k8s_openapi::api::core::v1::ConfigMap;
-use kube::api::{Api, ListParams, WatchEvent, WatchParams};
-use tokio::time::{sleep, timeout};
+use kube::Api;
+use kube::runtime::watcher::Config;
 
 use crate::cluster::{Cluster, RequestError, ask};
+use crate::informer::inform;
 
 const NAMESPACE: &str = "kube-system";
 const NAME: &str = "extension-apiserver-authentication";
-const WATCH_SECONDS: u32 = 240;
-/// A watch that outlasts its own timeout is on a dead connection.
-const WATCH_DEADLINE: Duration = Duration::from_secs(WATCH_SECONDS as u64 + 15);
-const REWATCH_AFTER: Duration = Duration::from_secs(2);
 
 /// Why the published CAs cannot be had.
 #[derive(Debug, PartialEq, thiserror::Error)]
@@ -47,40 +41,17 @@ impl PublishedTrust {
     /// Calls `changed` with each version, for ever; a version may repeat. While the ConfigMap is
     /// unreadable or gone, `changed` is not called, so that the last version stays in force.
     pub async fn follow(&self, mut changed: impl FnMut(TrustConfig)) {
-        let mut reported = None;
-        loop {
-            let failure =
-                timeout(WATCH_DEADLINE, self.watch(&mut changed)).await.unwrap_or(Ok(())).err();
-            if let Some(cause) = failure.as_ref().filter(|_| failure != reported) {
-                tracing::warn!(%cause, "changes to the cluster's client CAs are not seen for now");
-            }
-            reported = failure;
-            sleep(REWATCH_AFTER).await;
-        }
-    }
-
-    async fn watch(&self, changed: &mut impl FnMut(TrustConfig)) -> Result<(), LookupError> {
-        // A watch that starts with the current state fails on etcd 3.4, so a list comes first.
-        let only_ours = format!("metadata.name={NAME}");
-        let list = ask(self.api.list(&ListParams::default().fields(&only_ours))).await?;
-        for found in list.items {
-            changed(parse(&found.data.unwrap_or_default())?);
-        }
-        let version = list.metadata.resource_version.unwrap_or_default();
-        let parameters = WatchParams::default().fields(&only_ours).timeout(WATCH_SECONDS);
-        let mut events = pin!(ask(self.api.watch(&parameters, &version)).await?);
-        while let Some(event) = events.next().await {
-            match event.map_err(RequestError::from)? {
-                WatchEvent::Added(found) | WatchEvent::Modified(found) => {
-                    changed(parse(&found.data.unwrap_or_default())?)
-                }
-                WatchEvent::Deleted(_) | WatchEvent::Bookmark(_) => {}
-                WatchEvent::Error(status) => {
-                    return Err(RequestError::from(kube::Error::Api(status)).into());
+        let only_ours = Config::default().fields(&format!("metadata.name={NAME}"));
+        let mut informer = inform(self.api.clone(), only_ours, "the cluster's client CAs");
+        while informer.changed().await.is_ok() {
+            let known = informer.borrow_and_update();
+            for found in known.objects.iter().flat_map(BTreeMap::values) {
+                match parse(&found.data.clone().unwrap_or_default()) {
+                    Ok(config) => changed(config),
+                    Err(cause) => tracing::warn!(%cause, "keeping the client CAs as they were"),
                 }
             }
         }
-        Ok(())
     }
 }
 
