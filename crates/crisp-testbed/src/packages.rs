@@ -27,6 +27,7 @@ pub fn python_with_kubernetes() -> Option<PathBuf> {
 pub(crate) static MARIADB: Package =
     Package::debian("mariadb", &["mariadb-server-core", "mariadb-client-core"]);
 pub(crate) static PGBOUNCER: Package = Package::debian("pgbouncer", &["pgbouncer"]);
+pub(crate) static PROMETHEUS: Package = Package::debian("prometheus", &["prometheus"]);
 
 /// Written last. An environment cannot be renamed into place, since it holds its own path.
 const COMPLETE: &str = ".complete";
