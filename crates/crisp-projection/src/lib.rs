@@ -8,7 +8,9 @@ mod crd;
 mod dialect;
 mod format;
 mod refusal;
+mod required_schema;
 mod statement;
+mod status;
 mod verbs;
 
 pub use conflicts::{Claim, group_refusal, name_conflicts};
@@ -27,5 +29,7 @@ pub use format::{
     watch::{Notify, Watch},
 };
 pub use refusal::Refusal;
+pub use required_schema::{ColumnUse, RequiredColumn, RequiredSchema};
 pub use statement::Statement;
+pub use status::{Condition, ConditionStatus, ProjectionStatus};
 pub use verbs::{ServedVerbs, Verb};
