@@ -22,6 +22,7 @@ pub enum CauseType {
     FieldValueTypeInvalid,
     FieldManagerConflict,
     ResourceVersionTooLarge,
+    NamespaceTerminating,
     InternalError,
 }
 
@@ -38,6 +39,7 @@ impl CauseType {
             Self::FieldValueTooMany => "Too many",
             Self::FieldManagerConflict => "Conflict",
             Self::ResourceVersionTooLarge => "Too large resource version",
+            Self::NamespaceTerminating => "Namespace terminating",
             Self::InternalError => "Internal error",
         }
     }

@@ -29,6 +29,6 @@ pub use object::{DecodeError, Decoded, ManagedFieldsEntry, Object, ObjectMeta, O
 pub use patch::{Patch, PatchError};
 pub use quote::Quoted;
 pub use shown::Shown;
-pub use status::{Reason, Status, StatusCause, StatusDetails};
+pub use status::{Reason, Relayed, Status, StatusCause, StatusDetails};
 pub use time::Time;
 pub use user::UserInfo;

@@ -27,12 +27,14 @@ pub enum Reason {
     ServiceUnavailable,
     SerializationFailure,
     Timeout,
+    /// In the words of another server. See [`Status::relayed`].
+    Relayed,
 }
 
 impl Reason {
     fn code(self) -> u16 {
         match self {
-            Self::BadRequest => 400,
+            Self::BadRequest | Self::Relayed => 400,
             Self::Unauthorized => 401,
             Self::Forbidden => 403,
             Self::NotFound => 404,
@@ -58,6 +60,17 @@ pub struct Status {
     pub reason: Option<Reason>,
     pub message: String,
     pub details: Option<Box<StatusDetails>>,
+    /// Sent in place of the reason and the details.
+    pub relayed: Option<Box<Relayed>>,
+}
+
+/// The parts of a webhook's refusal that may hold anything.
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+pub struct Relayed {
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub reason: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub details: Option<serde_json::Value>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
@@ -90,12 +103,24 @@ pub struct StatusCause {
 impl Status {
     /// A failure with the HTTP code that belongs to `reason`.
     pub fn failure(reason: Reason, message: impl Into<String>) -> Self {
-        Self { code: reason.code(), reason: Some(reason), message: message.into(), details: None }
+        let (code, message) = (reason.code(), message.into());
+        Self { code, reason: Some(reason), message, details: None, relayed: None }
+    }
+
+    /// Passes on a failure that another server worded.
+    pub fn relayed(code: u16, message: String, relayed: Relayed) -> Self {
+        let pause = relayed.details.as_ref().and_then(|details| {
+            u32::try_from(details["retryAfterSeconds"].as_u64()?).ok().filter(|pause| *pause > 0)
+        });
+        let relayed = Some(Box::new(relayed));
+        let status = Self { code, relayed, ..Self::failure(Reason::Relayed, message) };
+        pause.into_iter().fold(status, Self::retry_after)
     }
 
     /// The answer to a delete that removed the object.
     pub fn deleted(group: &str, resource: &str, name: &str, uid: &str) -> Self {
-        let mut status = Self { code: 200, reason: None, message: String::new(), details: None };
+        let mut status =
+            Self { code: 200, reason: None, message: String::new(), details: None, relayed: None };
         status.details_mut().uid = uid.to_owned();
         status.about(group, resource, name)
     }
@@ -117,6 +142,20 @@ impl Status {
             _ => format!("{subject} {} is forbidden: {message}", Quoted(name)),
         };
         Self::failure(Reason::Forbidden, message).about(group, resource, name)
+    }
+
+    /// Refuses a new object. Controllers look for the cause, and stop trying.
+    pub fn namespace_terminating(group: &str, resource: &str, name: &str, namespace: &str) -> Self {
+        let message = format!(
+            "unable to create new content in namespace {namespace} because it is being terminated"
+        );
+        let mut status = Self::forbidden(group, resource, name, message);
+        status.details_mut().causes.push(StatusCause {
+            reason: Some(CauseType::NamespaceTerminating),
+            message: format!("namespace {namespace} is being terminated"),
+            field: "metadata.namespace".to_owned(),
+        });
+        status
     }
 
     pub fn not_found(group: &str, resource: &str, name: &str) -> Self {
@@ -260,6 +299,8 @@ impl Serialize for Status {
             reason: Option<Reason>,
             #[serde(skip_serializing_if = "Option::is_none")]
             details: Option<&'a StatusDetails>,
+            #[serde(flatten)]
+            relayed: Option<&'a Relayed>,
             #[serde(skip_serializing_if = "Option::is_none")]
             code: Option<u16>,
         }
@@ -270,8 +311,9 @@ impl Serialize for Status {
             metadata: Empty {},
             status: if self.reason.is_some() { "Failure" } else { "Success" },
             message: &self.message,
-            reason: self.reason,
-            details: self.details.as_deref(),
+            reason: self.reason.filter(|_| self.relayed.is_none()),
+            details: self.details.as_deref().filter(|_| self.relayed.is_none()),
+            relayed: self.relayed.as_deref(),
             code: self.reason.map(|_| self.code),
         };
         wire.serialize(serializer)

@@ -3,6 +3,7 @@
 mod access_review;
 mod cluster;
 mod informer;
+mod namespaces;
 mod published_trust;
 mod review_cache;
 mod secrets;
@@ -10,6 +11,7 @@ mod token_review;
 
 pub use access_review::AccessReviews;
 pub use cluster::{Cluster, ConnectError, RequestError};
+pub use namespaces::Namespaces;
 pub use published_trust::{LookupError, PublishedTrust};
 pub use secrets::{SecretData, SecretError, SecretName, SecretRules, Secrets};
 pub use token_review::TokenReviews;

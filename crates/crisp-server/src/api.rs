@@ -10,6 +10,7 @@ mod documents;
 mod edit;
 mod envelope;
 mod failure;
+mod kept_rows;
 mod negotiation;
 mod options;
 mod races;
@@ -41,7 +42,7 @@ use self::negotiation::Output;
 use self::options::Parameters;
 use self::request_body::RequestBody;
 use crate::body::status_response;
-use crate::{Authorization, Body, Handler, RequestInfo, ResourceRequest, Verb};
+use crate::{Authorization, Body, Handler, NamespacePhases, RequestInfo, ResourceRequest, Verb};
 
 #[derive(Clone, Debug)]
 pub struct ApiOptions {
@@ -57,6 +58,7 @@ pub struct Api {
     authorization: Arc<Authorization>,
     documents: Documents,
     options: ApiOptions,
+    namespaces: Option<Arc<dyn NamespacePhases>>,
 }
 
 impl Api {
@@ -67,7 +69,19 @@ impl Api {
         options: ApiOptions,
     ) -> Self {
         let documents = Documents::new(catalogue.clone(), options.standalone);
-        Self { catalogue, authorization: Arc::new(authorization), documents, options }
+        Self {
+            catalogue,
+            authorization: Arc::new(authorization),
+            documents,
+            options,
+            namespaces: None,
+        }
+    }
+
+    /// In a cluster, this lets a projection keep the rows of a namespace that is deleted.
+    #[must_use]
+    pub fn with_namespaces(self, namespaces: Arc<dyn NamespacePhases>) -> Self {
+        Self { namespaces: Some(namespaces), ..self }
     }
 
     async fn serve(
@@ -92,6 +106,11 @@ impl Api {
             output,
             warnings: Vec::new(),
         };
+        if let Some(namespaces) = &self.namespaces
+            && let Some(answer) = kept_rows::answer(&call, namespaces.as_ref()).await
+        {
+            return answer.or_else(|status| Ok(response::failure(&status, call.output.format)));
+        }
         let body = RequestBody::new(&head.headers, body);
         let answer = match verb {
             Verb::Get => read::get(&mut call).await,

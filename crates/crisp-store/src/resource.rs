@@ -3,7 +3,7 @@
 use std::fmt;
 use std::sync::Arc;
 
-use crisp_projection::{PrinterColumn, ServedVerbs};
+use crisp_projection::{NamespaceDeletion, PrinterColumn, ServedVerbs};
 use crisp_schema::{FieldManager, Schema};
 
 use crate::mapper::Mapper;
@@ -56,6 +56,11 @@ impl Resource {
 
     pub fn stores_finalizers(&self) -> bool {
         self.mapper().stores_finalizers()
+    }
+
+    /// Whether a namespace's rows outlive it.
+    pub fn keeps_rows(&self) -> bool {
+        self.plan.spec.on_namespace_delete() == NamespaceDeletion::Keep
     }
 
     /// The columns of a table that follow Name.

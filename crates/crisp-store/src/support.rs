@@ -1,8 +1,6 @@
 //! The parts of the format that the store accepts without honouring them, so that none is ignored in silence.
 
-use crisp_projection::{
-    ColumnRole, NamespaceDeletion, ProjectionSpec, QueryKind, Refusal, Statement, ValueType,
-};
+use crisp_projection::{ColumnRole, ProjectionSpec, QueryKind, Refusal, Statement, ValueType};
 
 use crate::paging::Paging;
 use crate::plan::Plan;
@@ -12,17 +10,9 @@ use crate::query::Bind;
 pub(crate) fn refusals(spec: &ProjectionSpec) -> Vec<Refusal> {
     let source = &spec.data_source;
     let borrows_schema = spec.served_versions().iter().any(|version| version.schema_from.is_some());
-    let keeps_rows =
-        spec.on_namespace_delete() == NamespaceDeletion::Keep && spec.resource.is_namespaced();
-    let deletes = spec.queries.delete.is_some() || spec.queries.delete_collection.is_some();
     let unsupported = [
         (source.auth.is_some(), "spec.dataSource.auth", "put the password in the DSN"),
         (borrows_schema, "spec.resource.schemaFrom", "write the schema out under schema"),
-        (
-            keeps_rows && deletes,
-            "spec.onNamespaceDelete",
-            "to keep a namespace's rows, remove the delete queries",
-        ),
     ];
     let used = unsupported.into_iter().filter(|(used, ..)| *used);
     used.map(|(_, field, remedy)| Refusal::new(field, format!("is not supported yet; {remedy}")))

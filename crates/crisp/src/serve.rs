@@ -20,7 +20,7 @@ use std::process::ExitCode;
 use std::sync::Arc;
 use std::time::Duration;
 
-use crisp_cluster::{SecretRules, Secrets};
+use crisp_cluster::{Namespaces, SecretRules, Secrets};
 use crisp_server::{
     AllowAuthenticated, Api, ApiOptions, Authentication, Authorization, Health, Server,
     ServerConfig, StaticToken, Trust,
@@ -150,18 +150,16 @@ impl Running {
         let health = Arc::new(Health::new(flags.projections.require_all_projections));
         let (authentication, authorization) = mode.checks(flags, Arc::clone(&client_trust.trust));
         let min_request_timeout = Duration::from_secs(flags.limits.min_request_timeout);
+        let options = ApiOptions { standalone, min_request_timeout };
+        let api = Api::new(Arc::clone(&catalogue), authorization.clone(), options);
         let config = ServerConfig {
             certificate: Arc::clone(&certificate.serving),
             tls: flags.serving.tls(),
             authentication,
-            authorization: authorization.clone(),
+            authorization,
             limits: flags.limits.limits(),
             health: Arc::clone(&health),
-            handler: Arc::new(Api::new(
-                Arc::clone(&catalogue),
-                authorization,
-                ApiOptions { standalone, min_request_timeout },
-            )),
+            handler: Arc::new(mode.admit(api)),
             shutdown_send_retry_after: flags.limits.shutdown_send_retry_after,
         };
         // Liveness is answered while the first sync waits for slow databases.
@@ -209,6 +207,11 @@ impl Running {
 }
 
 impl Mode {
+    fn admit(&self, api: Api) -> Api {
+        let Self::Delegated(delegation) = self else { return api };
+        api.with_namespaces(Arc::new(Namespaces::follow(&delegation.secrets)))
+    }
+
     fn checks(&self, flags: &Flags, trust: Arc<Trust>) -> (Authentication, Authorization) {
         match self {
             Self::Delegated(delegation) => delegation.checks(&flags.cluster, trust),

@@ -21,14 +21,7 @@ const CHUNK_BYTES: usize = 64 * 1024;
 
 pub(super) async fn watch(call: &Call, min_request_timeout: Duration) -> Answer {
     let format = call.output.format;
-    let content_type = match format {
-        Format::Json => format.media_type(),
-        Format::Cbor => "application/cbor-seq",
-        Format::Yaml => {
-            let message = "only the following media types are accepted: application/json;stream=watch, application/cbor-seq";
-            return Err(Status::failure(Reason::NotAcceptable, message));
-        }
-    };
+    let content_type = content_type(format)?;
     let (options, envelope) = (ListOptions::of(call)?, call.envelope()?);
     // Spread out, so that the watchers of a server that has just started do not all come back at once.
     let timeout = options
@@ -56,9 +49,24 @@ pub(super) async fn watch(call: &Call, min_request_timeout: Duration) -> Answer 
         Err(error @ Error::Expired(_)) => error_event(&call.failed(&error), format).into(),
         Err(error) => return Err(call.failed(&error)),
     };
+    Ok(respond(body, content_type))
+}
+
+pub(super) fn content_type(format: Format) -> Result<&'static str, Status> {
+    match format {
+        Format::Json => Ok(format.media_type()),
+        Format::Cbor => Ok("application/cbor-seq"),
+        Format::Yaml => {
+            let message = "only the following media types are accepted: application/json;stream=watch, application/cbor-seq";
+            Err(Status::failure(Reason::NotAcceptable, message))
+        }
+    }
+}
+
+pub(super) fn respond(body: Body, content_type: &'static str) -> Response<Body> {
     let mut response = Response::new(body);
     response.headers_mut().insert(CONTENT_TYPE, HeaderValue::from_static(content_type));
-    Ok(response)
+    response
 }
 
 struct EventStream {
@@ -123,7 +131,7 @@ impl EventStream {
     }
 }
 
-fn write_event(
+pub(super) fn write_event(
     kind: &str,
     format: Format,
     out: &mut Vec<u8>,
@@ -138,7 +146,7 @@ fn write_event(
     response::finish_document(out, start, format);
 }
 
-fn error_event(status: &Status, format: Format) -> Bytes {
+pub(super) fn error_event(status: &Status, format: Format) -> Bytes {
     let mut out = Vec::new();
     write_event("ERROR", format, &mut out, |out| json::write(out, status));
     out.into()

@@ -16,6 +16,7 @@ mod documents;
 mod kubectl;
 mod lifecycle;
 mod limits;
+mod namespaces;
 mod pagila;
 mod reload;
 mod robustness;
