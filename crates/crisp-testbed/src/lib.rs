@@ -13,8 +13,10 @@
 
 #![allow(clippy::expect_used, clippy::panic, reason = "a failure here should fail the test")]
 
+mod balancer;
 mod control_plane;
 mod database;
+mod helm;
 mod https;
 mod janitor;
 mod kubectl;
@@ -28,8 +30,10 @@ mod server;
 mod skip;
 mod wait;
 
+pub use balancer::Balancer;
 pub use control_plane::ControlPlane;
 pub use database::{Database, MariaDb, MySql, PgBouncer, Postgres, Replica, pagila};
+pub use helm::Helm;
 pub use https::{Client, Lines, Request, Response};
 pub use kubectl::Kubectl;
 pub use packages::python_with_kubernetes;

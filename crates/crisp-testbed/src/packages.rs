@@ -18,6 +18,7 @@ pub(crate) static KUBERNETES: Package =
     Package::new("kubernetes-server", "1.34.3", &["kubernetes-server"]);
 pub(crate) static KUBECTL: Package =
     Package::new("kubernetes-client", "1.34.3", &["kubernetes-client"]);
+pub(crate) static HELM: Package = Package::new("kubernetes-helm", "4.2.0", &["kubernetes-helm"]);
 static PYTHON: Package = Package::new("python-kubernetes", "35.0.0", &["python-kubernetes"]);
 
 /// A Python that has the official Kubernetes client. `None` skips the calling test.

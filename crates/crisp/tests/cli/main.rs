@@ -8,6 +8,7 @@
 )]
 
 mod aggregated;
+mod chart;
 mod clients;
 mod command_line;
 mod crd;

@@ -1,6 +1,8 @@
 //! Starts `crisp serve`, standalone or for a control plane.
 
 mod desk;
+#[allow(dead_code, reason = "each test uses a part")]
+pub(crate) mod installed;
 
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};

@@ -1,0 +1,3 @@
+{{- if .Values.crisp.admission }}
+{{ include "crisp.grant" (list . ":admission" "" (include "crisp.rules.admission" .)) }}
+{{- end }}

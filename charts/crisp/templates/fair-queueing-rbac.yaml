@@ -1,0 +1,3 @@
+{{- if .Values.crisp.priorityAndFairness }}
+{{ include "crisp.grant" (list . ":fair-queueing" "" (include "crisp.rules.fairQueueing" .)) }}
+{{- end }}
