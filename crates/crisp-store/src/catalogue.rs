@@ -102,6 +102,7 @@ pub struct Catalogue {
     /// By projection name. Held for the whole of a sync.
     loaded: Mutex<BTreeMap<String, Loaded>>,
     watches_closed: AtomicBool,
+    is_leader: parking_lot::Mutex<bool>,
 }
 
 impl Catalogue {
@@ -109,7 +110,15 @@ impl Catalogue {
         let capabilities =
             Capabilities { dialects: pools.drivers().dialects(), credential_providers: Vec::new() };
         let (served, loaded, watches_closed) = Default::default();
-        Arc::new(Self { pools, capabilities, options, served, loaded, watches_closed })
+        Arc::new(Self {
+            pools,
+            capabilities,
+            options,
+            served,
+            loaded,
+            watches_closed,
+            is_leader: true.into(),
+        })
     }
 
     /// The same `Arc` until something is loaded or dropped.
@@ -125,6 +134,18 @@ impl Catalogue {
     pub fn close_watches(&self) {
         self.watches_closed.store(true, Ordering::SeqCst);
         self.served.load().resources.iter().for_each(|resource| resource.plan.feeds.close());
+    }
+
+    /// A replica that is not the leader polls at `followerPollInterval`. Until told otherwise, it is the leader.
+    pub fn set_leader(&self, is_leader: bool) {
+        *self.is_leader.lock() = is_leader;
+        self.tell_feeds_the_role();
+    }
+
+    fn tell_feeds_the_role(&self) {
+        let is_leader = self.is_leader.lock();
+        let served = self.served.load();
+        served.resources.iter().for_each(|resource| resource.plan.feeds.set_leader(*is_leader));
     }
 
     /// Serves these projections and no others, and says in the same order what became of each.
@@ -226,6 +247,7 @@ impl Catalogue {
         let mut resources: Vec<_> = after.values().flat_map(versions).collect();
         resources.sort_by(|left, right| address(left).cmp(&address(right)));
         self.served.store(Arc::new(Served { resources }));
+        self.tell_feeds_the_role();
         dropped.into_iter().for_each(|(_, old)| old.plan.feeds.close());
         if self.watches_closed.load(Ordering::SeqCst) {
             self.close_watches();

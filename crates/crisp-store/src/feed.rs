@@ -7,14 +7,18 @@
 
 mod catch_up;
 mod entry;
+mod held;
+mod history;
 mod notifications;
 mod poll;
 mod poller;
 mod receipts;
 mod replay;
 mod row_version;
+mod rows;
 mod schedule;
 mod state;
+mod subscribers;
 mod watch;
 
 use std::collections::HashMap;
@@ -28,10 +32,12 @@ use parking_lot::Mutex;
 use tokio::sync::{Notify, OwnedRwLockReadGuard, RwLock};
 
 use self::entry::Entry;
+use self::held::Write;
 use self::notifications::Notifications;
 pub(crate) use self::receipts::{Place, Shown};
-use self::schedule::{Intervals, Missed};
+use self::schedule::{Intervals, Missed, Role};
 use self::state::FeedState;
+use self::subscribers::Backlog;
 pub use self::watch::{Watch, WatchEvent, WatchRequest, WatchStart};
 use crate::bindings::Bindings;
 use crate::database::Variables;
@@ -48,13 +54,24 @@ const MAX_FEEDS: usize = 1000;
 /// The parts of a caller, and the session variables, that the rows depend on. Equal ones share a feed.
 type Audience = Vec<Option<String>>;
 
+/// What is the same for all of a projection's feeds.
+#[derive(Clone, Copy)]
+struct Settings {
+    poll_limits: Limits,
+    intervals: Intervals,
+    history_size: usize,
+    /// The poll query binds `:since`.
+    is_incremental: bool,
+    /// Both watch queries are in use, so a watch can resume from an object's version.
+    has_tombstones: bool,
+}
+
 /// A projection's feeds: one, unless its SQL depends on who asks.
 pub(crate) struct Feeds {
     poll_query: QueryKind,
-    poll_limits: Limits,
-    intervals: Intervals,
-    /// Both watch queries are in use.
-    has_tombstones: bool,
+    settings: Settings,
+    backlog: Backlog,
+    is_follower: AtomicBool,
     notifications: Notifications,
     caller_parts: Vec<CallerPart>,
     feeds: Mutex<HashMap<Audience, Arc<Feed>>>,
@@ -75,7 +92,7 @@ struct Feed {
 
 impl Feeds {
     pub(crate) fn new(
-        settings: &crisp_projection::Watch,
+        spec: &crisp_projection::Watch,
         list: &PlannedQuery,
         others: &HashMap<QueryKind, PlannedQuery>,
     ) -> Self {
@@ -87,28 +104,48 @@ impl Feeds {
         };
         let watch = watch.filter(|watch| is_scoped(watch) && deleted.is_none_or(is_scoped));
         let poll = watch.unwrap_or(list);
-        Self {
-            poll_query: poll.kind,
+        let settings = Settings {
             poll_limits: match poll.format {
                 ResultFormat::Rows => poll.limits,
                 ResultFormat::JsonArray => Limits { max_rows: usize::MAX, ..poll.limits },
             },
             intervals: Intervals {
-                poll: settings.poll_interval(),
-                is_incremental: watch.is_some_and(|watch| watch.binds(&Bind::Since)),
-                resync: settings.full_resync_interval(),
+                poll: spec.poll_interval(),
+                // With notifications, polls are the safety net, which every replica needs alike.
+                follower_poll: match spec.notify {
+                    Some(_) => spec.poll_interval(),
+                    None => spec.follower_poll_interval(),
+                },
+                resync: spec.full_resync_interval(),
             },
+            history_size: spec.history_size(),
+            is_incremental: watch.is_some_and(|watch| watch.binds(&Bind::Since)),
+            has_tombstones: watch.and(deleted).is_some(),
+        };
+        Self {
+            poll_query: poll.kind,
+            settings,
+            backlog: Backlog::default(),
+            is_follower: AtomicBool::new(false),
             caller_parts: [poll]
                 .into_iter()
                 .chain(deleted)
                 .flat_map(PlannedQuery::caller_parts)
                 .collect(),
-            has_tombstones: watch.and(deleted).is_some(),
             notifications: Notifications::default(),
             feeds: Mutex::default(),
             unpublished: Mutex::default(),
             closed: AtomicBool::new(false),
         }
+    }
+
+    pub(crate) fn set_leader(&self, is_leader: bool) {
+        self.is_follower.store(!is_leader, Ordering::Relaxed);
+        self.feeds.lock().values().for_each(|feed| feed.wake.notify_one());
+    }
+
+    fn role(&self) -> Role {
+        if self.is_follower.load(Ordering::Relaxed) { Role::Follower } else { Role::Leader }
     }
 
     /// Ends every watch, and refuses new ones.
@@ -145,11 +182,7 @@ impl Feeds {
                 audience: audience.clone(),
                 caller: (!audience.is_empty()).then(|| caller.clone()),
                 variables,
-                state: Mutex::new(FeedState::new(
-                    plan.spec.watch.history_size(),
-                    self.poll_limits,
-                    self.intervals,
-                )),
+                state: Mutex::new(FeedState::new(self.settings, self.backlog.clone())),
                 wake: Notify::new(),
             });
             tokio::spawn(poller::run(plan.clone(), feed.clone()));
@@ -203,7 +236,7 @@ impl Feeds {
         let keeps_receipt = !plan.spec.watch.disabled && self.feeds.lock().len() < MAX_FEEDS;
         let feed = keeps_receipt.then(|| self.open(plan, caller, request).ok()).flatten();
         Listing(feed.map(|feed| {
-            let start = feed.state.lock().position();
+            let start = feed.state.lock().history.position();
             (feed, start)
         }))
     }
@@ -266,7 +299,10 @@ impl Publication<'_> {
         };
         // A renamed row is left to a poll.
         if before.as_ref().is_none_or(|before| *before.key() == key) {
-            self.published = feed.state.lock().apply_write(key, before, after);
+            self.published = feed.state.lock().apply_write(Write { key, before, after });
+            if self.feeds.settings.has_tombstones {
+                feed.wake.notify_one();
+            }
         }
     }
 }

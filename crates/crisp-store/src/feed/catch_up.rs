@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use super::entry::{Change, Entry, Origin};
-use super::state::Objects;
+use super::rows::Objects;
 use crate::selection::Filter;
 use crate::{EncodedObject, Key, WatchEvent};
 

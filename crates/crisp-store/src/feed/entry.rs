@@ -67,8 +67,16 @@ pub(super) struct Change {
     pub origin: Origin,
 }
 
+impl Change {
+    /// The row that its event shows, unless that is the one from before.
+    pub(super) fn shown(&self) -> Option<&Arc<Entry>> {
+        if let Origin::Tombstone(row) = &self.origin { Some(row) } else { self.after.as_ref() }
+    }
+}
+
 #[derive(Clone, Debug)]
 pub(super) enum Origin {
+    /// A poll, or a write that waited for one.
     Poll,
     /// A tombstone that holds the whole row.
     Tombstone(Arc<Entry>),

@@ -9,7 +9,7 @@ use crisp_sql::Transaction;
 
 use super::Feed;
 use super::entry::Entry;
-use super::state::Objects;
+use super::rows::Objects;
 use crate::bindings::Bindings;
 use crate::database::Route;
 use crate::plan::Plan;
@@ -27,9 +27,38 @@ pub(super) struct Tombstone {
     pub row: Option<Arc<Entry>>,
 }
 
-pub(super) enum Polled {
-    All(Objects),
-    Changed { rows: Objects, tombstones: Vec<Tombstone> },
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum PollKind {
+    Incremental,
+    Full,
+}
+
+impl PollKind {
+    pub(super) fn from_since(since: Option<&str>) -> Self {
+        since.map_or(Self::Full, |_| Self::Incremental)
+    }
+
+    pub(super) fn as_str(self) -> &'static str {
+        match self {
+            Self::Incremental => "incremental",
+            Self::Full => "full",
+        }
+    }
+}
+
+pub(super) struct Polled {
+    pub kind: PollKind,
+    pub rows: Objects,
+    pub tombstones: Vec<Tombstone>,
+}
+
+impl Polled {
+    /// The rows, and the tombstones that are whole.
+    pub(super) fn entries(&self) -> impl Iterator<Item = &Arc<Entry>> {
+        self.rows
+            .values()
+            .chain(self.tombstones.iter().filter_map(|tombstone| tombstone.row.as_ref()))
+    }
 }
 
 pub(super) async fn read(plan: &Plan, feed: &Feed, since: Option<&str>) -> Result<Polled, Error> {
@@ -51,13 +80,10 @@ pub(super) async fn read(plan: &Plan, feed: &Feed, since: Option<&str>) -> Resul
         gone = Some(fetch(&mut session, plan, feed, deleted, since).await?);
     }
     session.end().await;
-    let rows = objects(plan, &rows)?;
-    Ok(match since {
-        None => Polled::All(rows),
-        Some(_) => Polled::Changed {
-            rows,
-            tombstones: gone.map(|gone| tombstones(plan, &gone)).unwrap_or_default(),
-        },
+    Ok(Polled {
+        kind: PollKind::from_since(since),
+        rows: objects(plan, &rows)?,
+        tombstones: gone.map(|gone| tombstones(plan, &gone)).unwrap_or_default(),
     })
 }
 

@@ -1,11 +1,13 @@
 //! A feed's task: it polls while anyone watches, and ends once the feed has been idle for a while.
 
 use std::error::Error as _;
+use std::pin::pin;
 use std::sync::Arc;
 
-use tokio::time::{Instant, timeout_at};
+use tokio::time::{Instant, sleep_until, timeout_at};
 
 use super::notifications::Listening;
+use super::poll::{PollKind, Polled};
 use super::state::Step;
 use super::{Feed, poll};
 use crate::Error;
@@ -14,7 +16,7 @@ use crate::plan::Plan;
 pub(super) async fn run(plan: Arc<Plan>, feed: Arc<Feed>) {
     let mut poller = Poller { plan, feed, listening: None, failures: [None, None] };
     loop {
-        let step = poller.feed.state.lock().next_step();
+        let step = poller.feed.state.lock().next_step(poller.plan.feeds.role());
         match step {
             Step::Poll { since, waiters } => {
                 let outcome = poller.poll(since.as_deref()).await;
@@ -46,24 +48,58 @@ impl Poller {
     }
 
     async fn poll(&mut self, since: Option<&str>) -> Result<(), Error> {
-        let mut polled = poll::read(&self.plan, &self.feed, since).await;
-        self.log_change(since.is_none(), polled.as_ref().err());
+        let kind = PollKind::from_since(since);
+        let mut polled = self.read(since).await;
+        self.log_change(kind, polled.as_ref().err());
         // After a bulk change, all the rows may be fewer than the changes.
         if since.is_some() && polled.as_ref().is_err_and(|error| !error.is_transient()) {
-            polled = poll::read(&self.plan, &self.feed, None).await;
+            polled = self.read(None).await;
         }
-        let polled =
-            polled.inspect_err(|error| self.feed.state.lock().fail_poll(since.is_none(), error))?;
-        self.plan.feeds.let_commits_land().await;
-        self.feed.state.lock().apply_poll(polled, &self.plan.reads);
+        if let Ok(first) = &polled
+            && self.feed.state.lock().restart_if_in_doubt(first)
+        {
+            polled = self.read(since.filter(|_| first.kind == kind)).await;
+        }
+        let polled = polled.inspect_err(|error| self.feed.state.lock().fail_poll(kind, error))?;
+        let missed = self.feed.state.lock().apply_poll(polled, &self.plan.reads);
+        if missed > 0 {
+            let projection = &self.plan.name;
+            tracing::debug!(
+                projection,
+                missed,
+                "a full poll found changes that incremental ones miss"
+            );
+        }
         Ok(())
     }
 
-    fn log_change(&mut self, is_full: bool, error: Option<&Error>) {
+    async fn read(&self, since: Option<&str>) -> Result<Polled, Error> {
+        let mut reading = pin!(async {
+            let polled = poll::read(&self.plan, &self.feed, since).await?;
+            self.plan.feeds.let_commits_land().await;
+            Ok(polled)
+        });
+        loop {
+            let due = self.feed.state.lock().release_overdue_writes();
+            let is_due = async {
+                match due {
+                    Some(time) => sleep_until(time).await,
+                    None => self.feed.wake.notified().await,
+                }
+            };
+            tokio::select! {
+                biased;
+                polled = &mut reading => return polled,
+                () = is_due => {}
+            }
+        }
+    }
+
+    fn log_change(&mut self, kind: PollKind, error: Option<&Error>) {
         let failure = error
             .map(|error| error.source().map_or_else(|| error.to_string(), ToString::to_string));
-        let (projection, mode) = (&self.plan.name, if is_full { "full" } else { "incremental" });
-        let last = &mut self.failures[usize::from(is_full)];
+        let (projection, mode) = (&self.plan.name, kind.as_str());
+        let last = &mut self.failures[kind as usize];
         match &failure {
             _ if failure == *last => {}
             Some(cause) => tracing::warn!(projection, mode, cause, "the watch cannot poll"),

@@ -9,8 +9,8 @@ use crisp_projection::QueryKind;
 
 use super::catch_up::Lens;
 use super::entry::Entry;
+use super::history::FIRST_POSITION;
 use super::poll::{self, Tombstone};
-use super::state::FIRST_POSITION;
 use super::watch::Joined;
 use super::{Feed, row_version};
 use crate::{EncodedObject, Error, Key, Resource, WatchEvent};
@@ -28,14 +28,16 @@ impl Resource {
     ) -> Result<Option<Joined>, Error> {
         let plan = &self.plan;
         let is_position = version.parse().is_ok_and(|number: u64| number >= FIRST_POSITION);
-        let deleted = plan.query(QueryKind::WatchDeleted).filter(|_| plan.feeds.has_tombstones);
+        let deleted =
+            plan.query(QueryKind::WatchDeleted).filter(|_| plan.feeds.settings.has_tombstones);
         let Some(deleted) = deleted.filter(|_| !is_position) else { return Ok(None) };
 
         feed.poll().await?;
-        let (mut since, mut live) = (None, Vec::new());
+        let (mut since, mut live, mut mark) = (None, Vec::new(), None);
         let mut joined = feed.join(|state| {
-            since = state.polled_through(version);
+            since = state.history.polled_through(version);
             live = state.objects().values().cloned().collect();
+            mark = state.mark();
             Ok(Vec::new())
         })?;
         let Some(since) = since else { return Ok(None) };
@@ -68,12 +70,19 @@ impl Resource {
         if gone.len() + changed.len() > live.len().max(SMALL_REPLAY) {
             return Ok(None);
         }
+        // The tombstones were read after the rows, and must not run ahead of what happened in between.
+        let buried = gone.iter().filter_map(|tombstone| tombstone.row.as_ref()?.own_version());
+        let newest = row_version::highest(mark.as_deref().into_iter().chain(buried));
+        let mut later = Vec::new();
+        if newest != mark.as_deref() {
+            feed.poll().await?;
+            later = joined.take_arrived(lens)?;
+        }
         let deletions =
             gone.into_iter().filter_map(|tombstone| self.deletion(lens, tombstone, version));
-        joined.events = deletions
-            .chain(changed.into_iter().filter_map(|row| modification(lens, row)))
-            .collect();
-        joined.events.sort_by_cached_key(WatchEvent::order);
+        let modifications = changed.into_iter().filter_map(|row| modification(lens, row));
+        joined.events =
+            self.in_resumable_order(deletions.chain(modifications).chain(later).collect());
         Ok(Some(joined))
     }
 

@@ -1,9 +1,12 @@
 //! The order of rows' versions, which only incremental polls and resumes from the database need.
 
 use std::cmp::Ordering;
+use std::collections::HashMap;
 
 use crisp_api::Time;
 use jiff::SignedDuration;
+
+use crate::Key;
 
 /// As integers, else as times, else bytewise if of one length. Otherwise neither is the newer.
 pub(super) fn compare(left: &str, right: &str) -> Option<Ordering> {
@@ -27,8 +30,29 @@ pub(super) fn highest<'a>(versions: impl IntoIterator<Item = &'a str>) -> Option
 }
 
 /// A total order that agrees with [`compare`] among versions of one form.
-pub(super) fn sort_key(version: &str) -> (Option<i64>, Option<Time>, String) {
+fn sort_key(version: &str) -> (Option<i64>, Option<Time>, String) {
     (version.parse().ok(), Time::parse(version), version.to_owned())
+}
+
+/// Sorts by version, so that a client that resumes from its last event has missed nothing older. The items of one
+/// row keep their order, whatever their versions.
+pub(super) fn in_order<T>(
+    items: Vec<T>,
+    describe: impl Fn(&T) -> (Option<&Key>, Option<&str>),
+) -> Vec<T> {
+    if items.len() < 2 {
+        return items;
+    }
+    let mut highest_of_row = HashMap::new();
+    let rank = |(key, version): (_, Option<&str>)| {
+        let highest: &mut Option<_> = highest_of_row.entry(key).or_default();
+        *highest = highest.take().max(version.map(sort_key));
+        highest.clone()
+    };
+    let ranks: Vec<_> = items.iter().map(describe).map(rank).collect();
+    let mut ranked: Vec<_> = ranks.into_iter().zip(items).collect();
+    ranked.sort_by(|(left, _), (right, _)| left.cmp(right));
+    ranked.into_iter().map(|(_, item)| item).collect()
 }
 
 /// A `:since` for which `> :since` also finds the rows at `version` itself.

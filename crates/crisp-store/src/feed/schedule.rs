@@ -1,16 +1,26 @@
 //! When a feed polls next, and whether in full.
 
-use std::sync::Arc;
 use std::time::Duration;
 
 use tokio::time::Instant;
 
+use super::poll::PollKind;
+
+/// How soon a failed poll is repeated while events wait for it.
+const RETRY_INTERVAL: Duration = Duration::from_millis(250);
+
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Intervals {
     pub poll: Duration,
-    /// The poll query binds `:since`.
-    pub is_incremental: bool,
+    pub follower_poll: Duration,
     pub resync: Option<Duration>,
+}
+
+/// Whether this replica holds the lease.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Role {
+    Leader,
+    Follower,
 }
 
 /// What a feed is known to have missed.
@@ -25,39 +35,40 @@ pub(super) enum Missed {
 #[derive(Debug)]
 pub(super) struct Schedule {
     intervals: Intervals,
-    /// The highest version that polls have read. Writes never move it.
-    pub mark: Option<Arc<str>>,
-    /// `None` while a poll runs, unless something was missed meanwhile.
-    next_poll: Option<Instant>,
+    began: Instant,
+    /// `None` before the first poll.
+    ended: Option<Instant>,
+    /// A poll that is wanted before the interval is up.
+    early_poll: Option<Instant>,
     next_full_poll: Option<Instant>,
     /// The wait after the last full poll, if it failed.
     backoff: Option<Duration>,
-    began: Instant,
-    /// As long after a poll as it took, so that writes and notifications cannot keep the database polling.
-    rested: Instant,
 }
 
 impl Schedule {
     pub(super) fn new(intervals: Intervals) -> Self {
-        let now = Instant::now();
+        let began = Instant::now();
         Self {
             intervals,
-            mark: None,
-            next_poll: None,
+            began,
+            ended: None,
+            early_poll: None,
             next_full_poll: None,
             backoff: None,
-            began: now,
-            rested: now,
         }
     }
 
-    /// The `:since` of an incremental poll, if one is possible.
-    pub(super) fn since(&self) -> Option<Arc<str>> {
-        self.mark.clone().filter(|_| self.intervals.is_incremental)
-    }
-
-    pub(super) fn due(&self) -> Option<Instant> {
-        self.next_poll.into_iter().chain(self.next_full_poll).min().map(|due| due.max(self.rested))
+    pub(super) fn due(&self, role: Role) -> Instant {
+        let Some(ended) = self.ended else { return self.began };
+        let Intervals { poll, follower_poll, .. } = self.intervals;
+        let regular = ended + if role == Role::Leader { poll } else { follower_poll };
+        // As long after a poll as it took, so that writes and notifications cannot keep the database polling.
+        let rested = ended + (ended - self.began).min(poll);
+        self.early_poll
+            .into_iter()
+            .chain(self.next_full_poll)
+            .fold(regular, Instant::min)
+            .max(rested)
     }
 
     pub(super) fn is_full_poll_due(&self) -> bool {
@@ -65,29 +76,40 @@ impl Schedule {
     }
 
     pub(super) fn note(&mut self, missed: Missed) {
-        let now = Some(Instant::now());
-        self.next_poll = now;
+        self.early_poll = Some(Instant::now());
         if missed == Missed::Anything {
-            self.next_full_poll = now;
+            self.next_full_poll = self.early_poll;
         }
     }
 
-    pub(super) fn begin(&mut self, is_full: bool) {
-        (self.next_poll, self.began) = (None, Instant::now());
-        self.next_full_poll = self.next_full_poll.filter(|_| !is_full);
+    pub(super) fn retry_soon(&mut self) {
+        self.early_poll.get_or_insert(Instant::now() + RETRY_INTERVAL);
     }
 
-    pub(super) fn end(&mut self, was_full: bool, succeeded: bool) {
-        let (now, Intervals { poll, resync, .. }) = (Instant::now(), self.intervals);
-        self.next_poll.get_or_insert(now + poll);
-        self.rested = now + (now - self.began).min(poll);
-        if was_full && self.since().is_some() {
+    pub(super) fn begin(&mut self, kind: PollKind) {
+        (self.early_poll, self.began) = (None, Instant::now());
+        self.next_full_poll.take_if(|_| kind == PollKind::Full);
+    }
+
+    pub(super) fn succeed(&mut self, kind: PollKind) {
+        self.ended = Some(Instant::now());
+        self.backoff.take_if(|_| kind == PollKind::Full);
+    }
+
+    pub(super) fn fail(&mut self, kind: PollKind) {
+        self.ended = Some(Instant::now());
+        if kind == PollKind::Full {
+            let Intervals { poll, resync, .. } = self.intervals;
             let longest = resync.unwrap_or(Duration::from_mins(1));
-            self.backoff =
-                (!succeeded).then(|| self.backoff.map_or(poll, |wait| wait * 2).min(longest));
-            self.next_full_poll =
-                self.next_full_poll.or(self.backoff.or(resync).map(|wait| now + wait));
+            self.backoff = Some(self.backoff.map_or(poll, |wait| wait * 2).min(longest));
         }
+    }
+
+    /// For a feed whose regular polls are incremental.
+    pub(super) fn plan_resync(&mut self) {
+        let wait = self.backoff.or(self.intervals.resync);
+        self.next_full_poll =
+            self.next_full_poll.or(self.ended.zip(wait).map(|(ended, wait)| ended + wait));
     }
 }
 
@@ -95,20 +117,32 @@ impl Schedule {
 mod tests {
     use super::*;
 
+    fn schedule() -> Schedule {
+        let [poll, follower_poll, resync] = [5, 60, 30].map(Duration::from_secs);
+        Schedule::new(Intervals { poll, follower_poll, resync: Some(resync) })
+    }
+
     #[test]
     fn a_failing_resync_backs_off_up_to_its_interval() {
-        let seconds = Duration::from_secs;
-        let mut schedule = Schedule::new(Intervals {
-            poll: seconds(5),
-            is_incremental: true,
-            resync: Some(seconds(30)),
-        });
-        schedule.mark = Some("1".into());
-        let waits = [false, false, false, false, true, false].map(|succeeded| {
-            schedule.begin(true);
-            schedule.end(true, succeeded);
-            (schedule.next_full_poll.unwrap() - schedule.next_poll.unwrap()).as_secs() + 5
+        let mut schedule = schedule();
+        let (fail, succeed) = (Schedule::fail as fn(&mut _, _), Schedule::succeed);
+        let waits = [fail, fail, fail, fail, succeed, fail].map(|end| {
+            schedule.begin(PollKind::Full);
+            end(&mut schedule, PollKind::Full);
+            schedule.plan_resync();
+            (schedule.next_full_poll.unwrap() - schedule.ended.unwrap()).as_secs()
         });
         assert_eq!(waits, [5, 10, 20, 30, 30, 5]);
+    }
+
+    #[test]
+    fn a_follower_waits_longer_unless_it_knows_of_a_change() {
+        let mut schedule = schedule();
+        schedule.succeed(PollKind::Full);
+        let wait =
+            |schedule: &Schedule, role| (schedule.due(role) - schedule.ended.unwrap()).as_secs();
+        assert_eq!([Role::Leader, Role::Follower].map(|role| wait(&schedule, role)), [5, 60]);
+        schedule.note(Missed::Changes);
+        assert!(wait(&schedule, Role::Follower) < 60);
     }
 }

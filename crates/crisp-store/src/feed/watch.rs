@@ -1,15 +1,17 @@
 //! One client's watch: where it starts, and its events.
 
 use std::sync::Arc;
-use std::sync::atomic::Ordering;
 
 use crisp_api::{Quoted, UserInfo};
+use futures_util::FutureExt;
 use tokio::time::{Instant, Interval, MissedTickBehavior};
 
 use super::catch_up::Lens;
 use super::entry::Entry;
 use super::receipts::{Listed, Shown};
-use super::state::{FeedState, Objects, Subscription};
+use super::rows::Objects;
+use super::state::FeedState;
+use super::subscribers::Subscription;
 use super::{Feed, row_version};
 use crate::{EncodedObject, Error, Key, Resource, Selection};
 
@@ -39,12 +41,9 @@ pub enum WatchEvent {
 }
 
 impl WatchEvent {
-    /// Sorts events by version, so that a client that resumes from its last one has missed nothing older.
-    pub(super) fn order(&self) -> Option<impl Ord + use<>> {
+    fn object(&self) -> Option<&Arc<EncodedObject>> {
         match self {
-            Self::Added(object) | Self::Modified(object) | Self::Deleted(object) => {
-                Some(row_version::sort_key(object.resource_version()))
-            }
+            Self::Added(object) | Self::Modified(object) | Self::Deleted(object) => Some(object),
             Self::Bookmark { .. } => None,
         }
     }
@@ -67,6 +66,21 @@ pub(super) struct Joined {
     pub events: Vec<WatchEvent>,
 }
 
+impl Joined {
+    /// The events since it joined.
+    pub(super) fn take_arrived(&mut self, lens: &Lens) -> Result<Vec<WatchEvent>, Error> {
+        let batches = self.subscription.receive().now_or_never();
+        let batches =
+            batches.map_or(Ok(Vec::new()), |batches| batches.unwrap_or(Err(Error::Closed)))?;
+        let mut events = Vec::new();
+        for change in batches.iter().flat_map(|batch| &batch.changes) {
+            lens.report_change(change, &mut events);
+            self.position = change.position;
+        }
+        Ok(events)
+    }
+}
+
 impl Resource {
     /// Starts a watch. `Error::Expired` means that the client has to list again.
     pub async fn watch(
@@ -81,6 +95,7 @@ impl Resource {
             caller,
             &self.list_bindings(&lens.filter.selection, caller),
         )?;
+        let _joining = feed.state.lock().begin_joining();
         let mut joined = match &request.start {
             WatchStart::Initial { fresh, .. } => {
                 if *fresh || !feed.state.lock().is_live() {
@@ -131,17 +146,8 @@ impl Resource {
             Some(Listed::InPart) => return feed.poll().await.and(Err(expired())),
             None => {}
         }
-        let from_bookmark = feed.join(|state| {
-            let mut events = Vec::new();
-            let changes = state
-                .can_resume_from(position)
-                .then(|| state.changes_after(position))
-                .ok_or_else(expired)?;
-            changes.for_each(|change| lens.report_change(change, &mut events));
-            Ok(events)
-        });
-        if !matches!(from_bookmark, Err(Error::Expired(_))) {
-            return from_bookmark;
+        if let Some(joined) = self.resume_from_bookmark(feed, lens, position).await? {
+            return Ok(joined);
         }
         let selection = &lens.filter.selection;
         let namespace =
@@ -156,6 +162,39 @@ impl Resource {
             }
         }
         self.replay(feed, lens, version).await?.ok_or_else(expired)
+    }
+
+    async fn resume_from_bookmark(
+        &self,
+        feed: &Feed,
+        lens: &Lens,
+        position: u64,
+    ) -> Result<Option<Joined>, Error> {
+        let is_known = feed.state.lock().can_resume_from(position);
+        // While nobody watched, writes may have run ahead of the polls.
+        let needs_poll =
+            is_known && self.plan.feeds.settings.has_tombstones && !feed.state.lock().is_live();
+        if needs_poll {
+            feed.poll().await?;
+        }
+        let mut state = feed.state.lock();
+        if !state.can_resume_from(position) {
+            return Ok(None);
+        }
+        let mut events = Vec::new();
+        state.history.after(position).for_each(|change| lens.report_change(change, &mut events));
+        feed.subscribe(&mut state, self.in_resumable_order(events)).map(Some)
+    }
+
+    /// With tombstones, a client may resume from the version of any of them.
+    pub(super) fn in_resumable_order(&self, events: Vec<WatchEvent>) -> Vec<WatchEvent> {
+        if !self.plan.feeds.settings.has_tombstones {
+            return events;
+        }
+        row_version::in_order(events, |event| {
+            let object = event.object();
+            (object.map(|object| object.key()), object.map(|object| object.resource_version()))
+        })
     }
 
     async fn resume_from_list(
@@ -173,7 +212,7 @@ impl Resource {
         let listed: Objects = entries.map(|entry| (entry.key().clone(), Arc::new(entry))).collect();
         let catch_up = |state: &FeedState| {
             let (mut view, mut events) = (listed.clone(), Vec::new());
-            lens.replay(&mut view, state.changes_after(start), &mut events);
+            lens.replay(&mut view, state.history.after(start), &mut events);
             (events, lens.difference(&view, state.objects()))
         };
 
@@ -183,7 +222,7 @@ impl Resource {
             if let Some((events, difference)) = state.is_live().then(|| catch_up(&state))
                 && difference.is_empty()
             {
-                return feed.subscribe(&mut state, events);
+                return feed.subscribe(&mut state, self.in_resumable_order(events));
             }
         }
         feed.poll().await?;
@@ -196,11 +235,7 @@ impl Resource {
                 }
                 _ => None,
             });
-            let mut events = [events, difference].concat();
-            if self.plan.feeds.has_tombstones {
-                events.sort_by_cached_key(WatchEvent::order);
-            }
-            Ok(events)
+            Ok(self.in_resumable_order([events, difference].concat()))
         })?;
         // A statement that gives nothing for a NULL :namespace would otherwise report every listed row as deleted.
         match unpolled {
@@ -239,7 +274,7 @@ fn resume_one_object(
 ) -> Option<Vec<WatchEvent>> {
     let is_at_version =
         |row| lens.sees(row).is_some_and(|object| object.resource_version() == version);
-    let changes = state.changes_after(0).filter(|change| change.key == *key);
+    let changes = state.history.after(0).filter(|change| change.key == *key);
     let mut since = changes.skip_while(|change| !is_at_version(change.before.as_ref())).peekable();
     let current = state.objects().get(key);
     match since.peek().and_then(|change| change.before.clone()) {
@@ -273,7 +308,7 @@ impl Feed {
 
     fn subscribe(&self, state: &mut FeedState, events: Vec<WatchEvent>) -> Result<Joined, Error> {
         let joined =
-            Joined { subscription: state.subscribe()?, position: state.position(), events };
+            Joined { subscription: state.subscribe()?, position: state.history.position(), events };
         self.wake.notify_one();
         Ok(joined)
     }
@@ -290,16 +325,15 @@ impl Watch {
                     None => std::future::pending().await,
                 }
             };
-            let batch = tokio::select! {
-                batch = self.subscription.batches.recv() => batch?,
+            let batches = tokio::select! {
+                batches = self.subscription.receive() => batches?,
                 () = bookmark_is_due => return Some(Ok(self.bookmark().into_iter().collect())),
             };
-            let batch = match batch {
-                Ok(batch) => batch,
+            let batches = match batches {
+                Ok(batches) => batches,
                 Err(error) => return Some(Err(error)),
             };
-            self.subscription.backlog.fetch_sub(batch.len(), Ordering::Relaxed);
-            for change in batch.iter() {
+            for change in batches.iter().flat_map(|batch| &batch.changes) {
                 self.lens.report_change(change, &mut self.pending);
                 self.position = change.position;
             }

@@ -12,13 +12,15 @@ on_every_database!(
     a_tombstone_of_an_earlier_row_deletes_nothing,
     a_resync_finds_a_late_commit_and_rows_that_share_a_version,
     a_write_does_not_move_the_mark_past_unread_changes,
+    a_write_is_sent_after_older_changes_that_no_poll_had_read,
+    writes_in_quick_succession_do_not_merge,
     a_row_deleted_while_crisp_was_down_is_replayed,
     a_catch_up_is_in_the_order_of_versions_too,
     tombstones_that_ignore_the_caller_are_not_shown,
     a_replay_keeps_to_the_namespace_and_refuses_the_future,
 );
 
-fn acme() -> Selection {
+pub(crate) fn acme() -> Selection {
     select(Some("acme"), "", "")
 }
 
@@ -30,7 +32,7 @@ fn incremental(watch: &Value) -> Value {
     changes
 }
 
-async fn open(database: Database, watch: Value) -> Desk {
+pub(crate) async fn open(database: Database, watch: Value) -> Desk {
     let desk = Desk::unserved(database);
     desk.database.execute("update tickets set version = seq; create table graves as select * from tickets where seq < 0");
     desk.serve(incremental(&watch)).await;
@@ -45,7 +47,7 @@ fn bury(name: &str, version: u32) -> String {
     )
 }
 
-fn touch(name: &str, version: u32) -> String {
+pub(crate) fn touch(name: &str, version: u32) -> String {
     format!(
         "update tickets set version = {version}, priority = {version} where team = 'acme' and ref = '{name}';"
     )
@@ -113,16 +115,43 @@ async fn a_resync_finds_a_late_commit_and_rows_that_share_a_version(database: Da
 }
 
 async fn a_write_does_not_move_the_mark_past_unread_changes(database: Database) {
-    let desk = open(database, json!({"pollInterval": "1h"})).await;
+    let desk = open(database, json!({"deletedQuery": null, "fullResyncInterval": "1h"})).await;
+    desk.catalogue.set_leader(false);
     let mut watcher = desk.watch(acme(), WatchStart::Now).await.unwrap();
     desk.database.execute(&touch("t-2", 10));
     desk.patch("t-1", json!({"spec": {"priority": 9}})).await.unwrap();
-    let (_, written) = watcher.next().await;
-    assert_eq!(written["metadata"]["resourceVersion"], "101");
-    drop(watcher);
+    watcher.expect(&["MODIFIED acme/t-1"]).await;
+    desk.catalogue.set_leader(true);
+    watcher.expect(&["MODIFIED acme/t-2"]).await;
+}
 
-    let mut resumed = desk.watch(acme(), WatchStart::After("101".to_owned())).await.unwrap();
+/// Or a client that resumed from the write's version, on another replica, would never get them.
+async fn a_write_is_sent_after_older_changes_that_no_poll_had_read(database: Database) {
+    let desk = open(database, json!({"pollInterval": "1h"})).await;
+    let mut watcher = desk.watch(acme(), WatchStart::Now).await.unwrap();
+    desk.database.execute(&[touch("t-2", 10), bury("t-3", 11)].concat());
+    desk.patch("t-1", json!({"spec": {"priority": 9}})).await.unwrap();
+    watcher.expect(&["MODIFIED acme/t-2", "DELETED acme/t-3", "MODIFIED acme/t-1"]).await;
+
+    let bookmark = WatchStart::After(watcher.bookmark.clone());
+    drop(watcher);
+    desk.database.execute(&touch("t-2", 150));
+    desk.patch("t-1", json!({"spec": {"priority": 8}})).await.unwrap();
+    let mut resumed = desk.watch(acme(), bookmark).await.unwrap();
     resumed.expect(&["MODIFIED acme/t-2", "MODIFIED acme/t-1"]).await;
+}
+
+async fn writes_in_quick_succession_do_not_merge(database: Database) {
+    let desk = open(database, json!({"pollInterval": "1h"})).await;
+    let mut watcher = desk.watch(acme(), WatchStart::Now).await.unwrap();
+    for priority in 10..30 {
+        desk.patch("t-1", json!({"spec": {"priority": priority}})).await.unwrap();
+    }
+    desk.delete("t-1").await.unwrap();
+    for priority in 10..30 {
+        assert_eq!(watcher.next().await.1["spec"]["priority"], priority);
+    }
+    watcher.expect(&["DELETED acme/t-1"]).await;
 }
 
 async fn a_row_deleted_while_crisp_was_down_is_replayed(database: Database) {

@@ -9,6 +9,7 @@ mod cockroach;
 mod incremental;
 mod loading;
 mod paging;
+mod races;
 mod reads;
 mod sharing;
 mod watches;

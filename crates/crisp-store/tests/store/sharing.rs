@@ -110,9 +110,14 @@ async fn serve_with_replica(desk: &Desk, replica: &str) {
 
 #[tokio::test(flavor = "multi_thread")]
 async fn a_replica_takes_reads_but_is_trusted_with_no_miss_write_or_watch() {
-    let (desk, lagging) = (Desk::unserved(Database::sqlite()), Desk::unserved(Database::sqlite()));
-    lagging.database.execute("update tickets set priority = 0; delete from tickets where seq = 4");
-    serve_with_replica(&desk, &lagging.database.dsn()).await;
+    let Some(primary) = Postgres::start() else { return };
+    let desk = Desk::unserved(primary.database());
+    desk.database.execute("create table later as select * from tickets; update tickets set priority = 0; delete from tickets where seq = 4");
+    let replica = primary.replica();
+    replica.catch_up();
+    replica.pause();
+    desk.database.execute("delete from tickets; insert into tickets select * from later");
+    serve_with_replica(&desk, &replica.database(&desk.database).dsn()).await;
     assert_eq!(priority(&desk, "acme", Freshness::Any).await.unwrap(), 0);
     assert_eq!(priority(&desk, "acme", Freshness::Fresh).await.unwrap(), 1);
     assert_eq!(priority(&desk, "globex", Freshness::Any).await.unwrap(), 4);
@@ -121,6 +126,10 @@ async fn a_replica_takes_reads_but_is_trusted_with_no_miss_write_or_watch() {
     let listed = desk.list(globex()).await.unwrap().1.resource_version;
     let mut watcher = desk.watch(globex(), WatchStart::After(listed)).await.unwrap();
     watcher.expect(&["ADDED globex/t-1", "MODIFIED globex/t-4"]).await;
+
+    desk.patch("t-1", json!({"spec": {"priority": 7}})).await.unwrap();
+    replica.stop();
+    assert_eq!(priority(&desk, "acme", Freshness::Any).await.unwrap(), 7);
 }
 
 #[tokio::test(flavor = "multi_thread")]

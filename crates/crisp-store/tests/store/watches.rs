@@ -23,6 +23,7 @@ on_every_database!(
     only_a_changed_projection_ends_its_watches,
     a_write_shows_watchers_only_what_a_list_would,
     a_list_that_ended_elsewhere_is_expired,
+    a_follower_polls_once_it_leads,
 );
 
 const INSERT: &str = "insert into tickets (team, ref, topic) values ('acme', 't-9', 'new')";
@@ -278,6 +279,17 @@ async fn a_watcher_that_falls_far_behind_is_closed_and_the_others_go_on() {
     prompt.expect(&["ADDED acme/t-9"]).await;
     desk.delete("t-9").await.unwrap();
     prompt.expect(&["DELETED acme/t-9"]).await;
-    slow.expect(&["ADDED acme/t-9"]).await;
     assert!(slow.watch.next().await.is_none());
+}
+
+async fn a_follower_polls_once_it_leads(database: Database) {
+    let desk = Desk::unserved(database);
+    desk.catalogue.set_leader(false);
+    desk.serve(json!({"watch": {"pollInterval": "1ms", "followerPollInterval": "1h"}})).await;
+    let mut watcher = desk.watch(acme(), WatchStart::Now).await.unwrap();
+    desk.database.execute(INSERT);
+    desk.delete("t-1").await.unwrap();
+    watcher.expect(&["DELETED acme/t-1"]).await;
+    desk.catalogue.set_leader(true);
+    watcher.expect(&["ADDED acme/t-9"]).await;
 }

@@ -11,8 +11,8 @@ spec:
     scope: Cluster
     schema: {type: object, x-kubernetes-preserve-unknown-fields: true}
   queries:
-    # PostgreSQL counts the scans of the empty table `polls`, and so the runs of this statement.
-    list: {sql: "select ref, body from notes where not exists (select from polls)"}
+    # The sequence counts the runs of this statement.
+    list: {sql: "select ref, body from notes where (select nextval('polls')) > 0"}
     get: {sql: "select ref, body from notes where ref = :name"}
     create: {sql: "insert into notes values (:ref, :body) returning ref, body"}
   mapping:

@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 use std::{fs, thread};
 
 use base64::prelude::{BASE64_STANDARD, Engine};
-use crisp_testbed::{Client, Database, Postgres, Process, wait_until};
+use crisp_testbed::{Client, Database, Postgres, Process};
 use futures_util::future::try_join_all;
 use http_body_util::{BodyExt, Empty};
 use hyper::body::{Bytes, Incoming};
@@ -41,7 +41,7 @@ pub(crate) fn run() {
 
 /// Prints a line, and returns the poll statements a second: a run that falls behind lasts longer.
 fn measure(database: &Database, watchers: usize) -> f64 {
-    database.execute("create table notes (ref text primary key, body text); create table polls ()");
+    database.execute("create table notes (ref text primary key, body text); create sequence polls");
     let folder = tempfile::tempdir().unwrap();
     let crisp = serve(database, folder.path());
     let kubeconfig = folder.path().join("state/kubeconfig");
@@ -50,7 +50,7 @@ fn measure(database: &Database, watchers: usize) -> f64 {
     let readers: Vec<_> =
         watches.into_iter().map(|watch| runtime.spawn(read_every_event(watch))).collect();
 
-    let start = Instant::now();
+    let (polls_of_joining, start) = (poll_statements(database), Instant::now());
     write(&Client::from_kubeconfig(&kubeconfig), start);
     let writing = start.elapsed();
     let all_read =
@@ -59,11 +59,12 @@ fn measure(database: &Database, watchers: usize) -> f64 {
     let (rate, lag) = (f64::from(WRITES) / writing.as_secs_f64(), start.elapsed() - writing);
 
     let peak = peak_megabytes(&crisp).map_or("unknown".to_owned(), |peak| format!("{peak} MB"));
+    let (polls, seconds) =
+        (poll_statements(database) - polls_of_joining, (writing + lag).as_secs_f64());
     crisp.terminate();
-    let (polls, seconds) = (poll_statements(database), (writing + lag).as_secs_f64());
     println!(
         "  {watchers:>5} watching: {rate:>3.0} writes a second, all read {lag:.0?} after the last, \
-         peak RSS {peak}, {polls} poll statements in {seconds:.0} s"
+         peak RSS {peak}, {polls_of_joining} polls to join and then {polls} in {seconds:.0} s"
     );
     polls / seconds
 }
@@ -166,11 +167,6 @@ fn peak_megabytes(process: &Process) -> Option<u64> {
     Some(peak.parse::<u64>().ok()? * 1024 / 1_000_000)
 }
 
-/// A connection's statistics are complete once it has closed.
 fn poll_statements(database: &Database) -> f64 {
-    let others = "select 1 from pg_stat_activity where datname = current_database() and pid <> pg_backend_pid()";
-    wait_until("crisp's connections to close", || database.query(others).is_empty().then_some(()));
-    database.query("select seq_scan from pg_stat_user_tables where relname = 'polls'")[0][0]
-        .parse()
-        .unwrap()
+    database.query("select last_value from polls")[0][0].parse().unwrap()
 }

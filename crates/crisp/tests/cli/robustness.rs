@@ -4,8 +4,6 @@
 //! rounds. In each, faults strike while the writers race; then the writers pause, and every write
 //! and watcher is checked. The seed decides what is tried, but not how it interleaves.
 //!
-//! One loss is counted and does not fail a run: see `Watcher::fill_gaps`.
-//!
 //! ```sh
 //! CRISP_ROBUSTNESS_SECONDS=600 CRISP_ROBUSTNESS_SEED=7 \
 //!     cargo test -p crisp --test cli nothing_is_lost -- --nocapture --test-threads=3
@@ -46,8 +44,6 @@ const WRITES_OF_EACH_KIND: usize = 2;
 const MOST_ROUNDS_FOR_QUOTAS: u32 = 50;
 /// How long watchers get to catch up.
 const PATIENCE: Duration = Duration::from_secs(120);
-/// So that a change that is merely on its way is seldom counted as a gap.
-const BEFORE_FILLING_GAPS: Duration = Duration::from_secs(3);
 
 #[test]
 fn nothing_is_lost_on_postgres() {
@@ -198,9 +194,6 @@ impl Run {
         let start = Instant::now();
         loop {
             let table = self.site.ledger.table();
-            if start.elapsed() > BEFORE_FILLING_GAPS {
-                self.watchers.iter().for_each(|it| it.fill_gaps(&table, &self.history));
-            }
             let differences: Vec<_> =
                 self.watchers.iter().filter_map(|it| it.difference(&table)).collect();
             if differences.is_empty() || start.elapsed() > PATIENCE {
@@ -273,8 +266,7 @@ impl Run {
         format!(
             "{}, seed {}, {} rounds\n  faults {:?}\n  answers {answers:?}\n  acknowledged {:?}\n  \
              of the 504s, {committed} were committed and {lost} were not\n  \
-             watchers had {} events, {} lists and {} resumes; \
-             resumes from an object's version skipped {} older changes",
+             watchers had {} events, {} lists and {} resumes",
             self.site.ledger.database.driver(),
             self.seed,
             self.rounds,
@@ -283,7 +275,6 @@ impl Run {
             total(|counts| counts.events),
             total(|counts| counts.lists),
             total(|counts| counts.resumes),
-            total(|counts| counts.gaps),
         )
     }
 }

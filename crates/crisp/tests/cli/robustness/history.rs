@@ -124,8 +124,6 @@ pub(super) struct History {
     /// By the token of the write that made it.
     committed: HashMap<String, Revision>,
     latest: BTreeMap<String, Entry>,
-    /// The version of each name's last revision.
-    last_changes: HashMap<String, u64>,
     version: u64,
 }
 
@@ -133,10 +131,6 @@ impl History {
     /// Of the last revision seen.
     pub(super) fn version(&self) -> u64 {
         self.version
-    }
-
-    pub(super) fn last_change(&self, name: &str) -> Option<u64> {
-        self.last_changes.get(name).copied()
     }
 
     pub(super) fn writes(&self) -> impl Iterator<Item = &Write> {
@@ -172,7 +166,6 @@ impl History {
     fn replay(&mut self, revision: Revision) -> Result<(), String> {
         self.version = revision.version;
         let entry = &revision.entry;
-        self.last_changes.insert(entry.name.clone(), revision.version);
         if revision.is_deletion {
             self.latest.remove(&entry.name);
             let Some(token) = self.deleter(entry) else {

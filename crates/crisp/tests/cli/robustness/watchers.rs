@@ -78,8 +78,6 @@ pub(super) struct Counts {
     pub(super) lists: u64,
     /// Watches that carried on from an earlier one.
     pub(super) resumes: u64,
-    /// Changes made up for by [`Watcher::fill_gaps`].
-    pub(super) gaps: u64,
 }
 
 /// What a watcher has been told.
@@ -88,8 +86,6 @@ struct View {
     entries: Entries,
     /// Objects added or modified since the last check, each with the number of its watch.
     unchecked: Vec<(u64, Entry)>,
-    /// The highest version column that it has resumed from since its last list.
-    resumed_from: u64,
     steps: VecDeque<String>,
     counts: Counts,
 }
@@ -117,7 +113,6 @@ impl Watcher {
             storm,
             random,
             version: None,
-            row_version: None,
             watches: 0,
             view: view.clone(),
         };
@@ -141,21 +136,6 @@ impl Watcher {
             table.get(name)
         );
         Some(self.complaint(&view, name, &problem))
-    }
-
-    /// Makes up for the one loss that is allowed: a resume from an object's version skips changes with a lower one.
-    pub(super) fn fill_gaps(&self, table: &Entries, history: &History) {
-        let mut view = self.view.lock().unwrap();
-        let names: Vec<_> = table.keys().chain(view.entries.keys()).cloned().collect();
-        for name in names {
-            let wanted = table.get(&name).filter(|entry| self.habits.selects(entry));
-            let was_skipped = history.last_change(&name).is_some_and(|at| at < view.resumed_from);
-            if was_skipped && wanted != view.entries.get(&name) {
-                view.entries.remove(&name);
-                view.entries.extend(wanted.map(|entry| (name, entry.clone())));
-                view.counts.gaps += 1;
-            }
-        }
     }
 
     /// The first object since the last call that was never committed, or that took a watch back in time.
@@ -199,8 +179,6 @@ struct Informer {
     random: StdRng,
     /// Where to watch from. With none, it lists.
     version: Option<String>,
-    /// The same, if it came from the version column and not from a list or a bookmark.
-    row_version: Option<u64>,
     watches: u64,
     view: Arc<Mutex<View>>,
 }
@@ -256,7 +234,7 @@ impl Informer {
         }
     }
 
-    async fn watch(&mut self, is_resume: bool) -> kube::Result<()> {
+    async fn watch(&mut self, mut is_resume: bool) -> kube::Result<()> {
         let from = match &self.version {
             Some(version) => format!("resourceVersion={version}"),
             None => "sendInitialEvents=true&resourceVersionMatch=NotOlderThan".to_owned(),
@@ -266,12 +244,7 @@ impl Informer {
         let client = self.replicas[self.replica].clone();
         let mut lines = pin!(client.request_stream(self.habits.request(&query)).await?.lines());
         self.watches += 1;
-        if let Some(version) = self.row_version.filter(|_| is_resume) {
-            let mut view = self.view.lock().unwrap();
-            view.resumed_from = view.resumed_from.max(version);
-        }
         let mut initial = self.version.is_none().then(Entries::new);
-        let mut is_resume = is_resume;
         while let Some(line) = lines.next().await {
             let event: Value =
                 serde_json::from_str(&line.map_err(kube::Error::ReadEvents)?).unwrap();
@@ -303,17 +276,15 @@ impl Informer {
     }
 
     fn replace(&mut self, entries: Entries, version: String) {
-        (self.version, self.row_version) = (Some(version), None);
+        self.version = Some(version);
         let mut view = self.view.lock().unwrap();
-        (view.entries, view.resumed_from) = (entries, 0);
+        view.entries = entries;
         view.counts.lists += 1;
     }
 
     fn apply(&mut self, kind: &str, object: &Value) {
         let version = version_of(object);
         self.version = Some(version.clone());
-        let is_row_version = kind != "BOOKMARK" && self.habits.polls == Polls::Incremental;
-        self.row_version = is_row_version.then(|| version.parse().unwrap());
         if kind == "BOOKMARK" {
             return;
         }
