@@ -25,4 +25,5 @@ mod secrets;
 mod shutdown;
 mod standalone;
 mod support;
+mod time_zones;
 mod validate;
