@@ -19,13 +19,17 @@ const FEATURES: [Feature; 4] = [
     ),
 ];
 
-/// The CRD, which admits the given drivers, each with the features that it has.
+/// The CRD, which admits the given providers and drivers, each driver with the features that it has.
 pub fn crd(capabilities: &Capabilities) -> Value {
     #[expect(clippy::expect_used, reason = "the text is compiled in, and the tests read it")]
     let mut crd = document::read_value(include_bytes!("crd.yaml")).expect("crd.yaml is YAML").value;
     let spec = &mut crd["spec"]["versions"][0]["schema"]["openAPIV3Schema"]["properties"]["spec"];
     spec["properties"]["dataSource"]["properties"]["driver"]["enum"] =
         capabilities.drivers_with(|_| true).into();
+    if !capabilities.credential_providers.is_empty() {
+        spec["properties"]["dataSource"]["properties"]["auth"]["properties"]["provider"]["enum"] =
+            capabilities.credential_providers.clone().into();
+    }
     if let Some(rules) = spec["x-kubernetes-validations"].as_array_mut() {
         rules.extend(FEATURES.map(|feature| driver_rule(feature, capabilities)));
     }

@@ -113,6 +113,21 @@ impl Dialect {
     };
 
     pub const BUILT_IN: [Self; 4] = [Self::POSTGRES, Self::COCKROACH, Self::MYSQL, Self::SQLITE];
+
+    /// Standard SQL text, `?` placeholders, and no optional feature, now or later. A driver of
+    /// another crate starts from this: `Dialect { auth: true, ..Dialect::minimal("mine") }`.
+    pub const fn minimal(name: &'static str) -> Self {
+        Self {
+            name,
+            lexer: LexerRules { bracket_identifiers: false, ..Self::SQLITE.lexer },
+            placeholder: Placeholder::Positional,
+            notify: false,
+            session_variables: false,
+            statement_timeout: false,
+            auth: false,
+            stores_as_bound: false,
+        }
+    }
 }
 
 /// The drivers and credential providers that a build has registered.

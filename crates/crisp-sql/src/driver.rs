@@ -11,7 +11,7 @@ use async_trait::async_trait;
 use crisp_projection::Dialect;
 use tokio::time::Instant;
 
-use crate::{Dsn, DsnError, Error, Limits, Rows, Value};
+use crate::{Dsn, DsnError, Error, Limits, Passwords, Rows, Value};
 
 /// How many prepared statements a built-in driver keeps on a connection.
 pub(crate) const STATEMENT_CACHE_CAPACITY: usize = 256;
@@ -83,6 +83,17 @@ pub trait Driver: Send + Sync + 'static {
 
     /// Parses a DSN, without contacting the database.
     fn connector(&self, dsn: &Dsn) -> Result<Box<dyn Connector>, DsnError>;
+
+    /// Likewise, for a projection with `auth`, which [`Dialect::auth`] must allow. Every connection
+    /// that the connector opens logs in with a password fetched for it, whatever the DSN holds.
+    /// The pool uses the connector only if its transport is [`Transport::Verified`].
+    fn connector_with_passwords(
+        &self,
+        _dsn: &Dsn,
+        _passwords: Passwords,
+    ) -> Result<Box<dyn Connector>, DsnError> {
+        Err(DsnError::invalid("login", "this driver takes no auth; put the password in the DSN"))
+    }
 }
 
 /// One database. It lives as long as its pool.

@@ -2,8 +2,10 @@
 //!
 //! [`Pools`] opens a [`Pool`] for a driver's name and a [`Dsn`]. A pool lends a connection as a
 //! [`Lease`], which runs statements under a deadline and returns [`Rows`]. Another crate adds a
-//! database by implementing [`Driver`] and registering it with [`Drivers`].
+//! database by implementing [`Driver`] and registering it with [`Drivers`], and a source of
+//! passwords with [`CredentialProvider`] and [`CredentialProviders`].
 
+mod credentials;
 mod driver;
 mod dsn;
 mod error;
@@ -16,12 +18,16 @@ mod sqlite;
 mod time;
 mod value;
 
+pub use credentials::{
+    CredentialError, CredentialProvider, CredentialProviders, Login, OptionError, Password,
+    PasswordSource, Passwords, TokenFile,
+};
 pub use driver::{
     Call, Connection, Connector, Description, Driver, Drivers, Settings, Subscription, Transaction,
     Transport,
 };
 pub use dsn::{Dsn, DsnError};
 pub use error::{Error, ErrorKind, Violation};
-pub use pool::{Lease, Listener, Pool, PoolOptions, PoolStats, Pools};
+pub use pool::{Lease, Listener, OpenError, Pool, PoolOptions, PoolStats, Pools};
 pub use rows::{Limits, Row, RowIter, Rows};
 pub use value::{Cell, Value};

@@ -9,7 +9,7 @@ mod values;
 
 use crisp_projection::Dialect;
 
-use crate::{Connector, Driver, Dsn, DsnError};
+use crate::{Connector, Driver, Dsn, DsnError, Passwords};
 
 pub(crate) struct MySql;
 
@@ -19,6 +19,14 @@ impl Driver for MySql {
     }
 
     fn connector(&self, dsn: &Dsn) -> Result<Box<dyn Connector>, DsnError> {
-        Ok(Box::new(connect::MySqlConnector::new(dsn)?))
+        Ok(Box::new(connect::MySqlConnector::new(dsn, None)?))
+    }
+
+    fn connector_with_passwords(
+        &self,
+        dsn: &Dsn,
+        passwords: Passwords,
+    ) -> Result<Box<dyn Connector>, DsnError> {
+        Ok(Box::new(connect::MySqlConnector::new(dsn, Some(passwords))?))
     }
 }

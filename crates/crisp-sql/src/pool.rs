@@ -1,5 +1,6 @@
 //! Connection pools, shared by all who name the same database.
 
+mod identity;
 mod lease;
 mod listener;
 mod options;
@@ -10,38 +11,66 @@ use std::collections::HashMap;
 use std::fmt;
 use std::sync::{Arc, Weak};
 
-use crisp_projection::Dialect;
+use crisp_projection::{Auth, Capabilities, Dialect};
 use parking_lot::Mutex;
 use tokio::time::Instant;
 
+use self::identity::Identity;
+pub use self::identity::OpenError;
 pub use self::lease::Lease;
 pub use self::listener::Listener;
 pub use self::options::PoolOptions;
 use self::shared::{Shared, Tasks};
-use crate::{Drivers, Dsn, DsnError, Error, Transport};
+use crate::{Connector, CredentialProviders, Driver, Drivers, Dsn, DsnError, Error, Transport};
 
 /// Every open pool of a process.
 pub struct Pools {
     drivers: Drivers,
-    open: Mutex<HashMap<(String, Dsn), Weak<Shared>>>,
+    providers: CredentialProviders,
+    open: Mutex<HashMap<Identity, Weak<Shared>>>,
     tasks: Tasks,
 }
 
 impl Pools {
     pub fn new(drivers: Drivers) -> Self {
-        Self { drivers, open: Mutex::default(), tasks: Tasks::default() }
+        Self {
+            drivers,
+            providers: CredentialProviders::default(),
+            open: Mutex::default(),
+            tasks: Tasks::default(),
+        }
     }
 
-    pub fn drivers(&self) -> &Drivers {
-        &self.drivers
+    #[must_use]
+    pub fn with_providers(self, providers: CredentialProviders) -> Self {
+        Self { providers, ..self }
+    }
+
+    /// What the registered drivers and providers let a projection ask for.
+    pub fn capabilities(&self) -> Capabilities {
+        Capabilities {
+            dialects: self.drivers.dialects(),
+            credential_providers: self.providers.names(),
+        }
     }
 
     /// A handle on the pool for `driver` and `dsn`. Nothing is sent to the database yet.
     ///
     /// A pool takes the largest sizes and the shortest times that its live handles ask for, and
     /// closes when the last of them drops.
-    pub fn open(&self, driver: &str, dsn: &Dsn, options: PoolOptions) -> Result<Pool, DsnError> {
-        let key = (driver.to_owned(), dsn.clone());
+    pub fn open(&self, driver: &str, dsn: &Dsn, options: PoolOptions) -> Result<Pool, OpenError> {
+        self.open_with_auth(driver, dsn, None, options)
+    }
+
+    /// Like [`Pools::open`]. With `auth`, each connection's password comes from that provider.
+    pub fn open_with_auth(
+        &self,
+        driver: &str,
+        dsn: &Dsn,
+        auth: Option<&Auth>,
+        options: PoolOptions,
+    ) -> Result<Pool, OpenError> {
+        let key = Identity { driver: driver.to_owned(), dsn: dsn.clone(), auth: auth.cloned() };
         let mut open = self.open.lock();
         open.retain(|_, shared| shared.strong_count() > 0);
         if let Some(shared) = open.get(&key).and_then(Weak::upgrade)
@@ -50,8 +79,8 @@ impl Pools {
             return Ok(Pool(Arc::new(Handle { shared, options })));
         }
         let found = self.drivers.get(driver).ok_or_else(|| self.unknown_driver(driver))?;
-        let connector = found.connector(dsn)?;
-        let label = label(driver, dsn);
+        let connector = self.connector(&**found, &key)?;
+        let label = key.label();
         if connector.transport() == Transport::Plain {
             tracing::warn!(
                 datasource = %label,
@@ -74,16 +103,24 @@ impl Pools {
         self.tasks.finished().await;
     }
 
+    fn connector(
+        &self,
+        driver: &dyn Driver,
+        identity: &Identity,
+    ) -> Result<Box<dyn Connector>, OpenError> {
+        let Identity { dsn, auth, .. } = identity;
+        let Some(auth) = auth else { return Ok(driver.connector(dsn)?) };
+        let connector = driver.connector_with_passwords(dsn, self.providers.passwords(auth)?)?;
+        match connector.transport() {
+            Transport::Verified => Ok(connector),
+            _ => Err(OpenError::Unverified),
+        }
+    }
+
     fn unknown_driver(&self, name: &str) -> DsnError {
         let known: Vec<_> = self.drivers.dialects().iter().map(|d| d.name.to_string()).collect();
         DsnError::UnknownDriver { name: name.to_owned(), known: known.join(", ") }
     }
-}
-
-fn label(driver: &str, dsn: &Dsn) -> String {
-    let digest = ring::digest::digest(&ring::digest::SHA256, dsn.expose().as_bytes());
-    let prefix = digest.as_ref().first_chunk().copied().unwrap_or_default();
-    format!("{driver}#{:08x}", u32::from_be_bytes(prefix))
 }
 
 /// The connections to one database.
@@ -111,7 +148,8 @@ pub struct PoolStats {
 }
 
 impl Pool {
-    /// A name that is safe to show: the driver, `#`, and 8 hex digits of the DSN's SHA-256.
+    /// A name that is safe to show: the driver, `#`, and 8 hex digits of the SHA-256 of the DSN
+    /// and any `auth`.
     pub fn label(&self) -> &str {
         &self.0.shared.label
     }

@@ -22,7 +22,7 @@ mod wire;
 
 use crisp_projection::Dialect;
 
-use crate::{Connector, Driver, Dsn, DsnError};
+use crate::{Connector, Driver, Dsn, DsnError, Passwords};
 
 pub(crate) struct Postgres(pub(crate) Dialect);
 
@@ -33,6 +33,21 @@ impl Driver for Postgres {
 
     fn connector(&self, dsn: &Dsn) -> Result<Box<dyn Connector>, DsnError> {
         let config = config::Config::parse(dsn, |name| std::env::var(name).ok())?;
+        Ok(Box::new(connect::PostgresConnector::new(config, self.0.notify)))
+    }
+
+    fn connector_with_passwords(
+        &self,
+        dsn: &Dsn,
+        passwords: Passwords,
+    ) -> Result<Box<dyn Connector>, DsnError> {
+        let mut config = config::Config::parse(dsn, |name| std::env::var(name).ok())?;
+        // One socket in a list of hosts would be reached without TLS, whatever `sslmode` says.
+        if config.hosts.iter().any(|host| host.socket().is_some()) {
+            let remedy = "auth needs sslmode=verify-full, which a Unix socket cannot give";
+            return Err(DsnError::invalid("host", remedy));
+        }
+        config.passwords = Some(passwords);
         Ok(Box::new(connect::PostgresConnector::new(config, self.0.notify)))
     }
 }

@@ -5,8 +5,10 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use arc_swap::ArcSwap;
-use crisp_projection::{Capabilities, Claim, Projection, Refusal, group_refusal, name_conflicts};
-use crisp_sql::{Dsn, PoolOptions, Pools};
+use crisp_projection::{
+    Capabilities, Claim, FieldPath, Projection, Refusal, group_refusal, name_conflicts,
+};
+use crisp_sql::{Dsn, OpenError, PoolOptions, Pools};
 use futures_util::future::join_all;
 use tokio::sync::Mutex;
 
@@ -107,8 +109,7 @@ pub struct Catalogue {
 
 impl Catalogue {
     pub fn new(pools: Pools, options: CatalogueOptions) -> Arc<Self> {
-        let capabilities =
-            Capabilities { dialects: pools.drivers().dialects(), credential_providers: Vec::new() };
+        let capabilities = pools.capabilities();
         let (served, loaded, watches_closed) = Default::default();
         Arc::new(Self {
             pools,
@@ -222,8 +223,9 @@ impl Catalogue {
             keep_alive: source.keep_alive_interval(),
         };
         let open = |dsn, field| {
-            let pool = self.pools.open(&source.driver, dsn, options);
-            pool.map_err(|cause| vec![Refusal::new(field, cause.to_string())])
+            let pool =
+                self.pools.open_with_auth(&source.driver, dsn, source.auth.as_ref(), options);
+            pool.map_err(|cause| vec![pool_refusal(&cause, field)])
         };
         let pool = open(dsn, "spec.dataSource.secretRef")?;
         let replica =
@@ -259,6 +261,17 @@ impl Drop for Catalogue {
     fn drop(&mut self) {
         self.close_watches();
     }
+}
+
+/// `secret_field` is the one that names the DSN's Secret.
+fn pool_refusal(cause: &OpenError, secret_field: &str) -> Refusal {
+    let auth = FieldPath::from("spec.dataSource.auth");
+    let field = match cause {
+        OpenError::Dsn(_) | OpenError::Unverified => secret_field.into(),
+        OpenError::UnknownProvider { .. } => auth.key("provider"),
+        OpenError::Option(fault) => auth.key("options").key(fault.option()),
+    };
+    Refusal::new(field, cause.to_string())
 }
 
 /// Decides what each name serves. An attempt that loses one of its resource's names becomes a refusal.

@@ -8,12 +8,9 @@ use crate::query::Bind;
 
 /// What cannot be left without effect, since rows would be shown, lost or served wrongly.
 pub(crate) fn refusals(spec: &ProjectionSpec) -> Vec<Refusal> {
-    let source = &spec.data_source;
     let borrows_schema = spec.served_versions().iter().any(|version| version.schema_from.is_some());
-    let unsupported = [
-        (source.auth.is_some(), "spec.dataSource.auth", "put the password in the DSN"),
-        (borrows_schema, "spec.resource.schemaFrom", "write the schema out under schema"),
-    ];
+    let unsupported =
+        [(borrows_schema, "spec.resource.schemaFrom", "write the schema out under schema")];
     let used = unsupported.into_iter().filter(|(used, ..)| *used);
     used.map(|(_, field, remedy)| Refusal::new(field, format!("is not supported yet; {remedy}")))
         .collect()

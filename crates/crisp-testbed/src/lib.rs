@@ -36,6 +36,7 @@ pub use database::{Database, MariaDb, MySql, PgBouncer, Postgres, Replica, pagil
 pub use helm::Helm;
 pub use https::{Client, Lines, Request, Response};
 pub use kubectl::Kubectl;
+pub use packages::python_with_botocore;
 pub use packages::python_with_kubernetes;
 pub use ports::free_port;
 pub use process::{Output, Process};

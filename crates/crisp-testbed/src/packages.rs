@@ -25,6 +25,14 @@ static PYTHON: Package = Package::new("python-kubernetes", "35.0.0", &["python-k
 pub fn python_with_kubernetes() -> Option<PathBuf> {
     Some(PYTHON.bin()?.join("python"))
 }
+
+static BOTOCORE: Package = Package::new("botocore", "1.43.107", &["botocore"]);
+
+/// A Python that has AWS's own client library. `None` skips the calling test.
+pub fn python_with_botocore() -> Option<PathBuf> {
+    Some(BOTOCORE.bin()?.join("python"))
+}
+
 pub(crate) static MARIADB: Package =
     Package::debian("mariadb", &["mariadb-server-core", "mariadb-client-core"]);
 pub(crate) static PGBOUNCER: Package = Package::debian("pgbouncer", &["pgbouncer"]);

@@ -7,9 +7,8 @@ use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser, Subcommand};
 use clap_complete::Shell;
-use crisp_sql::Drivers;
 
-use crate::{capabilities, crd, demo, serve, validate};
+use crate::{Registry, crd, demo, serve, validate};
 
 /// Under this name the program is `crisp serve`, so that existing deployments keep their command.
 const SERVER_NAME: &str = "kube-crisp-apiserver";
@@ -81,12 +80,12 @@ pub(crate) fn parse(arguments: Vec<OsString>) -> Command {
 }
 
 impl Command {
-    pub(crate) fn run(self, drivers: Drivers) -> ExitCode {
+    pub(crate) fn run(self, registry: &Registry) -> ExitCode {
         match self {
-            Self::Demo(args) => demo::run(&args, drivers),
-            Self::Serve(flags) => serve::run(&flags, drivers),
-            Self::Validate(args) => validate::run(args, &capabilities(&drivers)),
-            Self::Crd(args) => crd::run(args, &capabilities(&drivers)),
+            Self::Demo(args) => demo::run(&args, registry),
+            Self::Serve(flags) => serve::run(&flags, registry),
+            Self::Validate(args) => validate::run(args, &registry.capabilities()),
+            Self::Crd(args) => crd::run(args, &registry.capabilities()),
             Self::Completions { shell } => completions(shell),
         }
     }

@@ -13,7 +13,6 @@ use std::process::ExitCode;
 use std::time::Duration;
 
 use clap::Parser;
-use crisp_sql::Drivers;
 use futures_util::StreamExt;
 use serde_json::json;
 use tracing::level_filters::LevelFilter;
@@ -21,9 +20,9 @@ use tracing::level_filters::LevelFilter;
 use self::client::{Films, failed};
 use self::shop::Shop;
 use self::table::{Table, aligned};
-use crate::logging;
 use crate::process::{self, Signals};
 use crate::serve::{Access, Flags, Running, ServeError};
+use crate::{Registry, logging};
 
 const EVENT_TIMEOUT: Duration = Duration::from_secs(30);
 
@@ -52,7 +51,7 @@ enum DemoError {
     Process(#[from] io::Error),
 }
 
-pub(crate) fn run(args: &Args, drivers: Drivers) -> ExitCode {
+pub(crate) fn run(args: &Args, registry: &Registry) -> ExitCode {
     logging::init(LevelFilter::WARN);
     process::run::<DemoError>(async |mut signals| {
         let temporary;
@@ -63,7 +62,7 @@ pub(crate) fn run(args: &Args, drivers: Drivers) -> ExitCode {
                 temporary.path()
             }
         })?;
-        let running = Running::start_alone(&flags(&shop)?, drivers, shop.dsn()).await?;
+        let running = Running::start_alone(&flags(&shop)?, registry, shop.dsn()).await?;
         let shown = match &running.access {
             Some(access) => show(args, &shop, access, &mut signals).await,
             None => Err(failed("the server has no kubeconfig")),

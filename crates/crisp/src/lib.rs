@@ -1,37 +1,36 @@
 //! Serves SQL rows as Kubernetes custom resources.
 //!
-//! This is the whole `crisp` command. A program that adds a database registers its driver and
-//! calls [`run`]:
+//! This is the whole `crisp` command. A program that adds a database [`driver`] or a source of
+//! [`credentials`] puts it in a [`Registry`] and calls [`run`]:
 //!
 //! ```no_run
 //! fn main() -> std::process::ExitCode {
-//!     let drivers = crisp::Drivers::built_in();
-//!     // drivers.register(Arc::new(MyDriver));
-//!     crisp::run(drivers)
+//!     let registry = crisp::Registry::built_in(); // .with_driver(MyDriver)
+//!     crisp::run(registry)
 //! }
 //! ```
+
+pub mod credentials;
+pub mod driver;
 
 mod cli;
 mod crd;
 mod demo;
 mod logging;
 mod process;
+mod registry;
 mod serve;
 mod validate;
 
 use std::process::ExitCode;
 
-use crisp_projection::Capabilities;
-pub use crisp_sql::Drivers;
+pub use async_trait::async_trait;
 
-/// Runs the command that the process's arguments name, with these database drivers.
+pub use self::registry::Registry;
+
+/// Runs the command that the process's arguments name, with what is registered.
 ///
 /// It makes its own Tokio runtime, so call it from a plain `main`.
-pub fn run(drivers: Drivers) -> ExitCode {
-    cli::parse(std::env::args_os().collect()).run(drivers)
-}
-
-/// What projections may ask for.
-fn capabilities(drivers: &Drivers) -> Capabilities {
-    Capabilities { dialects: drivers.dialects(), ..Capabilities::built_in() }
+pub fn run(registry: Registry) -> ExitCode {
+    cli::parse(std::env::args_os().collect()).run(&registry)
 }

@@ -4,5 +4,5 @@ use std::process::ExitCode;
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 fn main() -> ExitCode {
-    crisp::run(crisp::Drivers::built_in())
+    crisp::run(crisp::Registry::built_in())
 }

@@ -2,6 +2,7 @@
 
 mod certificate;
 mod client_trust;
+mod credential_flags;
 mod delegation;
 mod dsn;
 mod error;
@@ -25,7 +26,7 @@ use crisp_server::{
     AllowAuthenticated, Api, ApiOptions, Authentication, Authorization, Health, Server,
     ServerConfig, StaticToken, Trust,
 };
-use crisp_sql::{Drivers, Dsn, Pools};
+use crisp_sql::Dsn;
 use crisp_store::{Catalogue, CatalogueOptions};
 use tokio::sync::watch;
 use tokio::task::JoinSet;
@@ -45,17 +46,17 @@ use self::error::Complaint;
 use self::flag_forms::items;
 use self::sync::Syncer;
 use self::tree::Readings;
-use crate::{logging, process};
+use crate::{Registry, logging, process};
 
 /// How often certificates and CAs are looked at.
 const FILE_POLL_INTERVAL: Duration = Duration::from_secs(1);
 const CLOSE_WATCHES_INTERVAL: Duration = Duration::from_millis(200);
 const CLOSE_POOLS_TIMEOUT: Duration = Duration::from_secs(5);
 
-pub(crate) fn run(flags: &Flags, drivers: Drivers) -> ExitCode {
+pub(crate) fn run(flags: &Flags, registry: &Registry) -> ExitCode {
     logging::init(logging::level(flags.verbosity));
     process::run(async |mut signals| {
-        let Some(started) = signals.interrupt(Running::start(flags, drivers)).await else {
+        let Some(started) = signals.interrupt(Running::start(flags, registry)).await else {
             return Ok(());
         };
         let running = started?;
@@ -84,7 +85,7 @@ enum Mode {
 }
 
 impl Running {
-    async fn start(flags: &Flags, drivers: Drivers) -> Result<Self, ServeError> {
+    async fn start(flags: &Flags, registry: &Registry) -> Result<Self, ServeError> {
         let delegation = Delegation::discover(&flags.cluster).await?;
         check(flags, delegation.is_none())?;
         let dsns = match &delegation {
@@ -103,26 +104,26 @@ impl Running {
                 ));
             }
         };
-        Self::assemble(flags, drivers, delegation, dsns).await
+        Self::assemble(flags, registry, delegation, dsns).await
     }
 
     /// Serves one database with no cluster, even in a pod.
     pub(crate) async fn start_alone(
         flags: &Flags,
-        drivers: Drivers,
+        registry: &Registry,
         dsn: Dsn,
     ) -> Result<Self, ServeError> {
-        Self::assemble(flags, drivers, None, DsnSource::Fixed(dsn)).await
+        Self::assemble(flags, registry, None, DsnSource::Fixed(dsn)).await
     }
 
     async fn assemble(
         flags: &Flags,
-        drivers: Drivers,
+        registry: &Registry,
         delegation: Option<Delegation>,
         dsns: DsnSource,
     ) -> Result<Self, ServeError> {
         let standalone = delegation.is_none();
-        let readings = read_projections(flags, &drivers)?;
+        let readings = read_projections(flags, registry)?;
         let client_trust =
             ClientTrust::load(flags, delegation.as_ref().map(|found| &found.authentication))
                 .await?;
@@ -146,7 +147,8 @@ impl Running {
             max_open_connections: flags.projections.max_open_conns_per_datasource,
             group_suffixes: items(&flags.projections.projection_group_suffixes),
         };
-        let catalogue = Catalogue::new(Pools::new(drivers), options);
+        let catalogue =
+            Catalogue::new(registry.pools(&flags.credentials.token_file_dirs()), options);
         let health = Arc::new(Health::new(flags.projections.require_all_projections));
         let (authentication, authorization) = mode.checks(flags, Arc::clone(&client_trust.trust));
         let min_request_timeout = Duration::from_secs(flags.limits.min_request_timeout);
@@ -256,9 +258,9 @@ fn check(flags: &Flags, standalone: bool) -> Result<(), ServeError> {
     Ok(())
 }
 
-fn read_projections(flags: &Flags, drivers: &Drivers) -> Result<Readings, ServeError> {
+fn read_projections(flags: &Flags, registry: &Registry) -> Result<Readings, ServeError> {
     let readings = match flags.projections.projection_dir.get() {
-        Some(root) => tree::follow(root.to_owned(), crate::capabilities(drivers))?,
+        Some(root) => tree::follow(root.to_owned(), registry.capabilities())?,
         None => watch::channel(Arc::default()).1,
     };
     if readings.borrow().is_empty() {

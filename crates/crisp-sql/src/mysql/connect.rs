@@ -11,12 +11,29 @@ use tokio::time::timeout;
 use super::connection::MySqlConnection;
 use super::dsn::{self, Address, Config, Tls};
 use super::errors::classify;
-use crate::{Connection, Connector, Dsn, DsnError, Error, Transport, pem};
+use crate::{Connection, Connector, Dsn, DsnError, Error, Login, Passwords, Transport, pem};
 
 pub(super) struct MySqlConnector {
     config: Arc<Config>,
     dsn: Dsn,
     options: OnceCell<Opts>,
+    tokens: Option<Tokens>,
+}
+
+/// The passwords of a projection with `auth`.
+#[derive(Clone)]
+struct Tokens {
+    passwords: Passwords,
+    login: Login,
+}
+
+/// `options`, ready for one new connection.
+async fn with_token(options: &Opts, tokens: Option<&Tokens>) -> Result<Opts, Error> {
+    let Some(Tokens { passwords, login }) = tokens else { return Ok(options.clone()) };
+    let password = passwords.fetch(login).await?;
+    // A server that checks tokens needs the token itself, and not a hash of it.
+    let options = OptsBuilder::from_opts(options.clone()).enable_cleartext_plugin(true);
+    Ok(options.pass(Some(password.expose())).into())
 }
 
 #[async_trait]
@@ -39,30 +56,36 @@ impl Connector for MySqlConnector {
             })??,
         };
         self.set_up(&mut conn).await.map_err(classify)?;
-        let killer = Killer::of(&mut conn).await;
+        let killer = Killer::of(&mut conn, self.tokens.clone()).await;
         let infers_types = infers_types(&mut conn).await.map_err(classify)?;
         Ok(Box::new(MySqlConnection::new(conn, Arc::clone(&self.config), killer, infers_types)))
     }
 }
 
 impl MySqlConnector {
-    pub(super) fn new(dsn: &Dsn) -> Result<Self, DsnError> {
+    pub(super) fn new(dsn: &Dsn, passwords: Option<Passwords>) -> Result<Self, DsnError> {
         let config = dsn::parse(dsn.expose())?;
         if config.tls != Tls::Off {
             pem::check_material(dsn)?;
             // mysql_async uses the process's provider. One that is there already will do.
             let _ = pem::crypto_provider().install_default();
         }
-        Ok(Self { config: Arc::new(config), dsn: dsn.clone(), options: OnceCell::new() })
+        let login = match &config.address {
+            Address::Tcp(host, port) => Login::new(host, *port, &config.user),
+            Address::Unix(path) => Login::new(path, 0, &config.user),
+        };
+        let tokens = passwords.map(|passwords| Tokens { passwords, login });
+        Ok(Self { config: Arc::new(config), dsn: dsn.clone(), options: OnceCell::new(), tokens })
     }
 
     async fn dial(&self) -> Result<Conn, Error> {
         let options = self.options.get_or_init(|| self.options()).await;
+        let options = with_token(options, self.tokens.as_ref()).await?;
         match Conn::new(options.clone()).await {
             Err(mysql_async::Error::Driver(DriverError::NoClientSslFlagFromServer))
                 if self.config.tls_is_optional =>
             {
-                Conn::new(OptsBuilder::from_opts(options.clone()).ssl_opts(None)).await
+                Conn::new(OptsBuilder::from_opts(options).ssl_opts(None)).await
             }
             other => other,
         }
@@ -144,20 +167,23 @@ async fn infers_types(conn: &mut Conn) -> mysql_async::Result<bool> {
 /// stranger's. So the session is first recognised by the server's name and the client's port.
 pub(super) struct Killer {
     options: Opts,
+    /// The session may have outlived the token that it logged in with.
+    tokens: Option<Tokens>,
     id: u32,
     fingerprint: Option<Vec<u8>>,
 }
 
 impl Killer {
-    async fn of(conn: &mut Conn) -> Self {
+    async fn of(conn: &mut Conn, tokens: Option<Tokens>) -> Self {
         let id = conn.id();
-        Self { options: conn.opts().clone(), id, fingerprint: fingerprint(conn, id).await }
+        Self { options: conn.opts().clone(), tokens, id, fingerprint: fingerprint(conn, id).await }
     }
 
     /// Ends the connection and not just its query: `KILL QUERY` is ignored by a statement that
     /// has yet to start, and lets one that is in `SLEEP` go on to commit.
     pub(super) async fn kill(&self) -> Result<(), Error> {
-        let mut conn = Conn::new(self.options.clone()).await.map_err(classify)?;
+        let options = with_token(&self.options, self.tokens.as_ref()).await?;
+        let mut conn = Conn::new(options).await.map_err(classify)?;
         if fingerprint(&mut conn, self.id).await == self.fingerprint {
             conn.query_drop(format!("KILL {}", self.id)).await.map_err(classify)?;
         }

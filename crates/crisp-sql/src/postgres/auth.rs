@@ -8,7 +8,7 @@ use super::config::{ChannelBinding, Config, Host};
 use super::errors::ServerError;
 use super::wire::{Body, Stream, Wire, malformed, tag, unsendable};
 use super::{passfile, tls};
-use crate::Error;
+use crate::{Error, Login};
 
 const OK: i32 = 0;
 const CLEARTEXT: i32 = 3;
@@ -45,9 +45,7 @@ pub(super) async fn log_in(wire: &mut Wire, config: &Config, host: &Host) -> Res
     if method == OK {
         return Ok(());
     }
-    let password = passfile::password(config, host).await.ok_or_else(|| {
-        Error::unavailable("the database asks for a password, and the DSN has none")
-    })?;
+    let password = password(config, host).await?;
     match method {
         CLEARTEXT => send_password(wire, &password).await?,
         MD5 => {
@@ -58,6 +56,15 @@ pub(super) async fn log_in(wire: &mut Wire, config: &Config, host: &Host) -> Res
         _ => return Err(unsupported_method().into()),
     }
     expect(wire, OK).await.map(drop)
+}
+
+async fn password(config: &Config, host: &Host) -> Result<String, Error> {
+    if let Some(passwords) = &config.passwords {
+        let login = Login::new(&host.name, host.port, &config.user);
+        return Ok(passwords.fetch(&login).await?.expose().to_owned());
+    }
+    let missing = || Error::unavailable("the database asks for a password, and the DSN has none");
+    passfile::password(config, host).await.ok_or_else(missing)
 }
 
 async fn request(wire: &mut Wire) -> Result<(i32, Vec<u8>), Refusal> {

@@ -7,7 +7,7 @@ use std::time::Duration;
 use super::dsn::{self, Keys};
 use super::tls::{Pem, Roots, TlsOptions, Verify};
 use crate::driver::STATEMENT_CACHE_CAPACITY;
-use crate::{Dsn, DsnError, Transport, pem};
+use crate::{Dsn, DsnError, Passwords, Transport, pem};
 
 const DEFAULT_PORT: u16 = 5432;
 
@@ -119,6 +119,8 @@ pub(super) struct Config {
     pub(super) database: String,
     pub(super) password: Option<String>,
     pub(super) passfile: Option<PathBuf>,
+    /// With `auth`, in place of the two above.
+    pub(super) passwords: Option<Passwords>,
     pub(super) ssl_mode: SslMode,
     pub(super) tls: TlsOptions,
     pub(super) channel_binding: ChannelBinding,
@@ -150,6 +152,7 @@ impl Config {
             user,
             password: take(keys, "password"),
             passfile: take(keys, "passfile").map(PathBuf::from).or_else(home_passfile),
+            passwords: None,
             ssl_mode,
             tls,
             channel_binding: choice(keys, "channel_binding", BINDING_REMEDY, BINDINGS)?,

@@ -6,6 +6,7 @@
 mod support;
 
 mod cancellation;
+mod credentials;
 mod errors;
 mod listening;
 mod mysql;

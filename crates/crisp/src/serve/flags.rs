@@ -8,6 +8,7 @@ use clap::{Args, Parser, value_parser};
 use crisp_api::duration;
 use crisp_server::{Limits, TlsOptions, TlsVersion};
 
+use super::credential_flags::CredentialFlags;
 use super::flag_forms::{FlagForms, PathFlag, items};
 use super::inert_flags::InertFlags;
 
@@ -22,6 +23,8 @@ pub(crate) struct Flags {
     pub(super) verbosity: u32,
     #[command(flatten)]
     pub(super) projections: ProjectionFlags,
+    #[command(flatten)]
+    pub(super) credentials: CredentialFlags,
     #[command(flatten)]
     pub(super) serving: ServingFlags,
     #[command(flatten)]

@@ -60,11 +60,6 @@ const FEATURES: &[Feature] = &[
         ..NONE
     },
     Feature {
-        instead: "there are no credential providers",
-        values: &["credential-token-file-dirs"],
-        ..NONE
-    },
-    Feature {
         instead: "no audit events are written, whatever the --audit flags say",
         values: &["audit-policy-file", "audit-log-path", "audit-webhook-config-file"],
         hidden_booleans: &[

@@ -12,6 +12,7 @@ mod chart;
 mod clients;
 mod command_line;
 mod crd;
+mod credentials;
 mod demo;
 mod documents;
 mod kubectl;
