@@ -61,6 +61,9 @@ spec:
                         type: object
                       provider:
                         description: The name of a credential provider.
+                        enum:
+                        - aws-rds-iam
+                        - token-file
                         minLength: 1
                         type: string
                     required:

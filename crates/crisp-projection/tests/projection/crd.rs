@@ -72,7 +72,10 @@ fn the_crd_and_the_types_know_the_same_enum_values() {
         // These are narrowed by refusals, not by types.
         if pointer.ends_with("sessionVariables/0/from") {
             known.retain(|source| !["Field", "LabelSelector"].contains(source));
-        } else if pointer.ends_with("/driver") || pointer.ends_with("Columns/0/type") {
+        } else if ["/driver", "/provider", "Columns/0/type"]
+            .iter()
+            .any(|end| pointer.ends_with(end))
+        {
             continue;
         }
         let allowed = schema["enum"].as_array().into_iter().flatten().filter_map(Value::as_str);

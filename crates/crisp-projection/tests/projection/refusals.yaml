@@ -214,6 +214,7 @@
   crd: true
 - patch: {dataSource: {auth: {provider: tokenfile}}}
   refused: {dataSource.auth.provider: did you mean "token-file"}
+  crd: true
 - patch: {dataSource: {sessionVariables: [{name: 'a;b', from: Field}]}}
   refused: {'dataSource.sessionVariables[0].name': identifiers, 'dataSource.sessionVariables[0].from': Field}
   crd: true

@@ -34,6 +34,7 @@ fn receive(stream: &mut impl Read) -> Vec<u8> {
 }
 
 /// What the first client sends as its password.
+#[allow(deprecated, reason = "ring is the only provider that is built")]
 fn password_sent(listener: &TcpListener, identity: &Identity) -> Vec<u8> {
     let chain = vec![CertificateDer::from_pem_slice(identity.certificate_pem.as_bytes()).unwrap()];
     let key = PrivateKeyDer::from_pem_slice(identity.key_pem.as_bytes()).unwrap();
