@@ -2,7 +2,9 @@
 
 mod access_review;
 mod cluster;
+mod election;
 mod informer;
+mod leftovers;
 mod namespaces;
 mod published_trust;
 mod review_cache;
@@ -11,6 +13,8 @@ mod token_review;
 
 pub use access_review::AccessReviews;
 pub use cluster::{Cluster, ConnectError, RequestError};
+pub use election::Election;
+pub use leftovers::Leftovers;
 pub use namespaces::Namespaces;
 pub use published_trust::{LookupError, PublishedTrust};
 pub use secrets::{SecretData, SecretError, SecretName, SecretRules, Secrets};

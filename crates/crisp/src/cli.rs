@@ -8,7 +8,7 @@ use std::process::ExitCode;
 use clap::{CommandFactory, Parser, Subcommand};
 use clap_complete::Shell;
 
-use crate::{Registry, crd, demo, serve, validate};
+use crate::{Registry, crd, demo, serve, unregister, validate};
 
 /// Under this name the program is `crisp serve`, so that existing deployments keep their command.
 const SERVER_NAME: &str = "kube-crisp-apiserver";
@@ -43,6 +43,8 @@ pub(crate) enum Command {
     Serve(Box<serve::Flags>),
     Validate(validate::Args),
     Crd(crd::Args),
+    #[command(hide = true)]
+    Unregister(unregister::Args),
     /// Print a shell's completion script
     #[command(after_help = "Example:\n  source <(crisp completions bash)")]
     Completions {
@@ -86,6 +88,7 @@ impl Command {
             Self::Serve(flags) => serve::run(&flags, registry),
             Self::Validate(args) => validate::run(args, &registry.capabilities()),
             Self::Crd(args) => crd::run(args, &registry.capabilities()),
+            Self::Unregister(args) => unregister::run(&args),
             Self::Completions { shell } => completions(shell),
         }
     }

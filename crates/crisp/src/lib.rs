@@ -20,6 +20,7 @@ mod logging;
 mod process;
 mod registry;
 mod serve;
+mod unregister;
 mod validate;
 
 use std::process::ExitCode;

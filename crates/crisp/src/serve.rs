@@ -11,6 +11,7 @@ mod fingerprint;
 mod flag_forms;
 mod flags;
 mod inert_flags;
+mod leadership;
 mod listener;
 mod self_signed;
 mod standalone;
@@ -44,6 +45,7 @@ use self::delegation::Delegation;
 use self::dsn::DsnSource;
 use self::error::Complaint;
 use self::flag_forms::items;
+use self::leadership::Leadership;
 use self::sync::Syncer;
 use self::tree::Readings;
 use crate::{Registry, logging, process};
@@ -75,6 +77,7 @@ pub(crate) struct Running {
     catalogue: Arc<Catalogue>,
     /// They keep projections, Secrets and certificates fresh.
     followers: JoinSet<()>,
+    leadership: Leadership,
     shutdown_delay: Duration,
 }
 
@@ -123,6 +126,7 @@ impl Running {
         dsns: DsnSource,
     ) -> Result<Self, ServeError> {
         let standalone = delegation.is_none();
+        let election = flags.leader.election(delegation.as_ref().map(|found| &found.secrets))?;
         let readings = read_projections(flags, registry)?;
         let client_trust =
             ClientTrust::load(flags, delegation.as_ref().map(|found| &found.authentication))
@@ -183,14 +187,16 @@ impl Running {
         followers.spawn(syncer.follow());
         followers.spawn(client_trust.follow());
         followers.spawn(follow_certificate(certificate, access.clone()));
+        let leadership = Leadership::contend(election, Arc::clone(&catalogue));
         let shutdown_delay = flags.limits.shutdown_delay_duration;
-        Ok(Self { access, server, health, catalogue, followers, shutdown_delay })
+        Ok(Self { access, server, health, catalogue, followers, leadership, shutdown_delay })
     }
 
     /// Fails readiness, serves on for the delay, drains, and only then closes the pools.
     pub(crate) async fn shut_down(mut self) {
         self.health.begin_shutdown();
         sleep(self.shutdown_delay).await;
+        self.leadership.resign();
         self.followers.shutdown().await;
         // A watch that was being admitted when the drain began opens after the first call.
         let close_watches = async {
@@ -205,6 +211,7 @@ impl Running {
             () = close_watches => {}
         }
         let _ = timeout(CLOSE_POOLS_TIMEOUT, self.catalogue.pools().close()).await;
+        self.leadership.released().await;
     }
 }
 

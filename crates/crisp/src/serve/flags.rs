@@ -11,6 +11,7 @@ use crisp_server::{Limits, TlsOptions, TlsVersion};
 use super::credential_flags::CredentialFlags;
 use super::flag_forms::{FlagForms, PathFlag, items};
 use super::inert_flags::InertFlags;
+use super::leadership::LeaderFlags;
 
 const OPEN_PATHS: &[&str] = &["/openapi/v2", "/openapi/v3", "/openapi/v3/*"];
 
@@ -33,6 +34,8 @@ pub(crate) struct Flags {
     pub(super) client_certificates: ClientCertificateFlags,
     #[command(flatten)]
     pub(super) limits: LimitFlags,
+    #[command(flatten)]
+    pub(super) leader: LeaderFlags,
     #[command(flatten)]
     pub(super) inert: InertFlags,
 }
@@ -243,7 +246,7 @@ impl LimitFlags {
     }
 }
 
-fn own_namespace() -> String {
+pub(super) fn own_namespace() -> String {
     let namespace = std::env::var("POD_NAMESPACE").ok().filter(|namespace| !namespace.is_empty());
     namespace.unwrap_or_else(|| "kube-crisp".to_owned())
 }

@@ -39,12 +39,6 @@ const FEATURES: &[Feature] = &[
         ..NONE
     },
     Feature {
-        instead: "every replica polls at the full rate",
-        booleans: &["enable-leader-election"],
-        values: &["leader-election-name", "leader-election-namespace"],
-        ..NONE
-    },
-    Feature {
         instead: "only the in-flight limits shed load",
         booleans: &["enable-priority-and-fairness"],
         ..NONE
