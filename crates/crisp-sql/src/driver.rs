@@ -43,6 +43,8 @@ pub enum Transaction {
     ReadSnapshot,
     /// `BEGIN IMMEDIATE` on SQLite.
     Serializable,
+    /// Each statement sees the latest commits, and a read locks nothing. `BEGIN IMMEDIATE` on SQLite.
+    ReadCommitted,
 }
 
 /// What holds for the rest of one transaction. `Debug` shows no variable's value.

@@ -32,7 +32,7 @@ use parking_lot::Mutex;
 use tokio::sync::{Notify, OwnedRwLockReadGuard, RwLock};
 
 use self::entry::Entry;
-use self::held::Write;
+use self::held::Committed;
 use self::notifications::Notifications;
 pub(crate) use self::receipts::{Place, Shown};
 use self::schedule::{Intervals, Missed, Role};
@@ -53,6 +53,12 @@ const MAX_FEEDS: usize = 1000;
 
 /// The parts of a caller, and the session variables, that the rows depend on. Equal ones share a feed.
 type Audience = Vec<Option<String>>;
+
+#[derive(Clone, Copy)]
+enum Purpose {
+    List,
+    Watch,
+}
 
 /// What is the same for all of a projection's feeds.
 #[derive(Clone, Copy)]
@@ -162,6 +168,7 @@ impl Feeds {
         plan: &Arc<Plan>,
         caller: &Arc<UserInfo>,
         request: &Bindings<'_>,
+        purpose: Purpose,
     ) -> Result<Arc<Feed>, Error> {
         let variables = plan.database.variables(request)?;
         let per_request = plan
@@ -177,6 +184,18 @@ impl Feeds {
         if self.closed.load(Ordering::SeqCst) {
             return Err(Error::Closed);
         }
+        let others = feeds.values().filter(|other| other.audience != audience);
+        let is_full = match purpose {
+            Purpose::List => others.count() >= MAX_FEEDS,
+            Purpose::Watch => {
+                others.filter(|other| other.state.lock().is_attended()).count() >= MAX_WATCHED_FEEDS
+            }
+        };
+        if is_full {
+            return Err(Error::Busy(
+                "too many different callers are watching this resource; try again",
+            ));
+        }
         let feed = feeds.entry(audience).or_insert_with_key(|audience| {
             let feed = Arc::new(Feed {
                 audience: audience.clone(),
@@ -189,23 +208,6 @@ impl Feeds {
             feed
         });
         Ok(feed.clone())
-    }
-
-    fn open_for_watch(
-        &self,
-        plan: &Arc<Plan>,
-        caller: &Arc<UserInfo>,
-        request: &Bindings<'_>,
-    ) -> Result<Arc<Feed>, Error> {
-        let feed = self.open(plan, caller, request)?;
-        let is_other_and_watched =
-            |other: &&Arc<Feed>| !Arc::ptr_eq(other, &feed) && other.state.lock().is_watched();
-        if self.feeds.lock().values().filter(is_other_and_watched).count() >= MAX_WATCHED_FEEDS {
-            return Err(Error::Busy(
-                "too many different callers are watching this resource; try again",
-            ));
-        }
-        Ok(feed)
     }
 
     fn note(&self, missed: Missed) {
@@ -233,8 +235,8 @@ impl Feeds {
         caller: &Arc<UserInfo>,
         request: &Bindings<'_>,
     ) -> Listing {
-        let keeps_receipt = !plan.spec.watch.disabled && self.feeds.lock().len() < MAX_FEEDS;
-        let feed = keeps_receipt.then(|| self.open(plan, caller, request).ok()).flatten();
+        let open = || self.open(plan, caller, request, Purpose::List).ok();
+        let feed = (!plan.spec.watch.disabled).then(open).flatten();
         Listing(feed.map(|feed| {
             let start = feed.state.lock().history.position();
             (feed, start)
@@ -244,7 +246,7 @@ impl Feeds {
     /// To be called just before a write commits.
     pub(crate) async fn begin_commit(&self) -> Publication<'_> {
         let commits = self.unpublished.lock().clone();
-        Publication { feeds: self, published: false, _commit: commits.read_owned().await }
+        Publication { feeds: self, is_settled: false, _commit: commits.read_owned().await }
     }
 
     /// Waits until each commit under way is published, so that no poll reports a write before the write itself does.
@@ -278,14 +280,14 @@ impl Listing {
 /// A write that is being committed. If it is dropped unpublished, the feeds poll to learn what became of it.
 pub(crate) struct Publication<'a> {
     feeds: &'a Feeds,
-    published: bool,
+    is_settled: bool,
     _commit: OwnedRwLockReadGuard<()>,
 }
 
 impl Publication<'_> {
     /// For a commit that is known not to have happened.
     pub(crate) fn withdraw(mut self) {
-        self.published = true;
+        self.is_settled = true;
     }
 
     pub(crate) fn publish(mut self, plan: &Plan, before: Option<&Stored>, after: Option<&Stored>) {
@@ -299,7 +301,7 @@ impl Publication<'_> {
         };
         // A renamed row is left to a poll.
         if before.as_ref().is_none_or(|before| *before.key() == key) {
-            self.published = feed.state.lock().apply_write(Write { key, before, after });
+            self.is_settled = feed.state.lock().apply_write(Committed { key, before, after });
             if self.feeds.settings.has_tombstones {
                 feed.wake.notify_one();
             }
@@ -309,7 +311,7 @@ impl Publication<'_> {
 
 impl Drop for Publication<'_> {
     fn drop(&mut self) {
-        if !self.published {
+        if !self.is_settled {
             self.feeds.note(Missed::Anything);
         }
     }

@@ -61,6 +61,12 @@ impl Resource {
                         .await;
                     attempt += 1;
                 }
+                // A snapshot that predates another's deletion of the name shows that row beside the new one.
+                Err(Error::Projection(_))
+                    if write.query.kind == QueryKind::Create && attempt < 4 =>
+                {
+                    attempt += 1
+                }
                 Err(Error::Database(cause)) if !removes(write.query) => {
                     return Err(self.refusal(cause, &write.bindings));
                 }

@@ -247,6 +247,9 @@ impl Connection for MySqlConnection {
             Transaction::Serializable => {
                 "SET TRANSACTION ISOLATION LEVEL SERIALIZABLE; START TRANSACTION"
             }
+            Transaction::ReadCommitted => {
+                "SET TRANSACTION ISOLATION LEVEL READ COMMITTED; START TRANSACTION"
+            }
         };
         // The isolation level alone would be left for the next user.
         self.simple_query(sql).await.inspect_err(|_| self.usable = false)

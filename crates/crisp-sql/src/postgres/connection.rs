@@ -321,6 +321,7 @@ impl Connection for PostgresConnection {
         self.preamble.begin = Some(match transaction {
             Transaction::ReadSnapshot => "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY",
             Transaction::Serializable => "BEGIN ISOLATION LEVEL SERIALIZABLE",
+            Transaction::ReadCommitted => "BEGIN ISOLATION LEVEL READ COMMITTED",
         });
         Ok(())
     }

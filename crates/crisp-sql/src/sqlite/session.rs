@@ -152,8 +152,8 @@ impl Session {
         self.read_only = transaction == Transaction::ReadSnapshot;
         self.run(match transaction {
             Transaction::ReadSnapshot => "BEGIN",
-            Transaction::Serializable if self.database.config.exclusive => "BEGIN EXCLUSIVE",
-            Transaction::Serializable => "BEGIN IMMEDIATE",
+            _ if self.database.config.exclusive => "BEGIN EXCLUSIVE",
+            Transaction::Serializable | Transaction::ReadCommitted => "BEGIN IMMEDIATE",
         })
     }
 

@@ -51,6 +51,22 @@ impl Entry {
     }
 }
 
+#[cfg(test)]
+impl Entry {
+    pub(super) fn example(name: &str, version: u32) -> Self {
+        let mut object = crisp_api::Object::default();
+        (object.metadata.name, object.metadata.resource_version) =
+            (name.into(), version.to_string());
+        let first = Arc::new(EncodedObject::unstored(&object));
+        Self {
+            versions: [Some(first.clone())].into(),
+            first,
+            fingerprint: version.into(),
+            is_versioned: true,
+        }
+    }
+}
+
 impl PartialEq for Entry {
     fn eq(&self, other: &Self) -> bool {
         self.fingerprint == other.fingerprint

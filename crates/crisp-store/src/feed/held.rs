@@ -17,13 +17,13 @@ use crate::Key;
 const LONGEST_HOLD: Duration = Duration::from_secs(1);
 
 /// A committed write. `before` is itself news if plain SQL changed the row since the last poll.
-pub(super) struct Write {
+pub(super) struct Committed {
     pub key: Key,
     pub before: Option<Arc<Entry>>,
     pub after: Option<Arc<Entry>>,
 }
 
-impl Write {
+impl Committed {
     /// The highest that its events show.
     pub(super) fn version(&self) -> Option<&str> {
         self.after.as_ref().or(self.before.as_ref())?.own_version()
@@ -31,7 +31,7 @@ impl Write {
 }
 
 pub(super) struct HeldWrite {
-    pub write: Write,
+    pub write: Committed,
     /// The running poll began after it, and so holds no older state of its row.
     pub precedes_poll: bool,
     since: Instant,
@@ -42,12 +42,16 @@ pub(super) struct HeldWrite {
 pub(super) struct HeldWrites(Vec<HeldWrite>);
 
 impl HeldWrites {
-    pub(super) fn hold(&mut self, write: Write) {
+    pub(super) fn hold(&mut self, write: Committed) {
         self.0.push(HeldWrite { write, precedes_poll: false, since: Instant::now() });
     }
 
     pub(super) fn iter(&self) -> impl Iterator<Item = &HeldWrite> {
         self.0.iter()
+    }
+
+    pub(super) fn keys(&self) -> impl Iterator<Item = &Key> {
+        self.0.iter().map(|held| &held.write.key)
     }
 
     /// When the oldest has waited long enough.
@@ -59,7 +63,7 @@ impl HeldWrites {
         self.0.iter_mut().for_each(|held| held.precedes_poll = true);
     }
 
-    pub(super) fn release_all(&mut self) -> Vec<Write> {
+    pub(super) fn release_all(&mut self) -> Vec<Committed> {
         self.0.drain(..).map(|held| held.write).collect()
     }
 

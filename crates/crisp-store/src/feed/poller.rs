@@ -80,7 +80,8 @@ impl Poller {
             Ok(polled)
         });
         loop {
-            let due = self.feed.state.lock().release_overdue_writes();
+            self.feed.state.lock().release_overdue_writes();
+            let due = self.feed.state.lock().next_release();
             let is_due = async {
                 match due {
                     Some(time) => sleep_until(time).await,

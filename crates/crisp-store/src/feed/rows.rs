@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashSet};
 use std::sync::Arc;
 
 use super::entry::{Change, Entry, Origin};
-use super::held::{HeldWrite, HeldWrites, Write};
+use super::held::{Committed, HeldWrite, HeldWrites};
 use super::poll::{PollKind, Polled, Tombstone};
 use super::row_version;
 use crate::Key;
@@ -34,15 +34,18 @@ impl Rows {
     }
 
     /// False for a row that no poll has shown: it may be one that only `get` finds, so a poll must tell.
-    pub(super) fn can_take(&self, write: &Write) -> bool {
+    pub(super) fn can_take(&self, write: &Committed) -> bool {
         !self.is_primed
             || write.before.is_none()
             || self.objects.contains_key(&write.key)
-            || self.held.iter().any(|held| held.write.key == write.key)
+            || self.held.keys().any(|key| *key == write.key)
     }
 
     /// Takes in a write that does not wait for a poll.
-    pub(super) fn apply_write(&mut self, Write { key, before, after }: Write) -> Vec<Change> {
+    pub(super) fn apply_write(
+        &mut self,
+        Committed { key, before, after }: Committed,
+    ) -> Vec<Change> {
         if let Some(written) = &mut self.written_during_poll {
             written.insert(key.clone());
         }
@@ -68,17 +71,15 @@ impl Rows {
         let mut written = self.written_during_poll.take().unwrap_or_default();
         let mark = self.mark_after(&polled);
         let released = self.held.release_through(mark.as_deref());
-        written.extend(
-            released.iter().filter(|held| doubts(&polled, held)).map(|held| held.write.key.clone()),
-        );
+        let keys = |is: fn(&Polled, &HeldWrite) -> bool| -> HashSet<Key> {
+            let matching = released.iter().filter(|held| is(&polled, held));
+            matching.map(|held| held.write.key.clone()).collect()
+        };
+        written.extend(keys(doubts));
+        let outdated = keys(is_outdated_by);
 
-        let (mut changes, mut outdated) = (Vec::new(), Vec::new());
-        for HeldWrite { write, precedes_poll, .. } in released {
-            let polled_version = polled.rows.get(&write.key).and_then(|row| row.own_version());
-            let is_later = polled_version
-                .zip(write.version())
-                .is_some_and(|(polled, written)| row_version::is_newer(polled, written));
-            outdated.extend((!precedes_poll && !is_later).then(|| write.key.clone()));
+        let mut changes = Vec::new();
+        for HeldWrite { write, .. } in released {
             changes.extend(self.set(write.key.clone(), write.before, Origin::Poll));
             changes.extend(self.set(write.key, write.after, Origin::Poll));
         }
@@ -89,19 +90,27 @@ impl Rows {
         if !self.may_pass_over_news(&polled, &written) {
             self.mark = mark;
         }
+        changes.extend(self.bury(&mut polled, &written));
+        let is_current = |key: &Key| !written.contains(key) && !outdated.contains(key);
+        let rows = polled.rows.into_iter().filter(|(key, _)| is_current(key));
+        changes.extend(rows.filter_map(|(key, row)| self.set(key, Some(row), Origin::Poll)));
+        if self.is_primed { in_version_order(changes) } else { Vec::new() }
+    }
 
-        let Polled { mut rows, mut tombstones, .. } = polled;
-        tombstones.retain(|tombstone| self.is_buried(tombstone, &rows));
+    /// Takes in the tombstones, and drops the polled rows that they outdate. The deletion of a row whose write is
+    /// still held is above the mark, and is left to the next poll.
+    fn bury(&mut self, polled: &mut Polled, written: &HashSet<Key>) -> Vec<Change> {
+        let held: HashSet<Key> = self.held.keys().cloned().collect();
+        let mut tombstones = std::mem::take(&mut polled.tombstones);
+        tombstones.retain(|tombstone| self.is_buried(tombstone, &polled.rows));
+        let mut changes = Vec::new();
         for Tombstone { key, row } in tombstones {
-            rows.remove(&key);
-            if !written.contains(&key) {
+            polled.rows.remove(&key);
+            if !written.contains(&key) && !held.contains(&key) {
                 changes.extend(self.set(key, None, row.map_or(Origin::Poll, Origin::Tombstone)));
             }
         }
-        written.extend(outdated);
-        let rows = rows.into_iter().filter(|(key, _)| !written.contains(key));
-        changes.extend(rows.filter_map(|(key, row)| self.set(key, Some(row), Origin::Poll)));
-        if self.is_primed { in_version_order(changes) } else { Vec::new() }
+        changes
     }
 
     /// A full poll starts afresh, since a restore can take versions back.
@@ -153,13 +162,22 @@ impl Rows {
     }
 }
 
+/// The poll says that the row is gone, and may have been read before or after the write.
 fn doubts(polled: &Polled, held: &HeldWrite) -> bool {
-    let Write { key, after, .. } = &held.write;
-    let is_nameless = |tombstone: &Tombstone| tombstone.key == *key && tombstone.row.is_none();
+    let Committed { key, after, .. } = &held.write;
+    let has_tombstone = || polled.tombstones.iter().any(|tombstone| tombstone.key == *key);
     !held.precedes_poll
         && after.is_some()
         && !polled.rows.contains_key(key)
-        && (polled.kind == PollKind::Full || polled.tombstones.iter().any(is_nameless))
+        && (polled.kind == PollKind::Full || has_tombstone())
+}
+
+/// The poll's row may be from before the write.
+fn is_outdated_by(polled: &Polled, held: &HeldWrite) -> bool {
+    let polled = polled.rows.get(&held.write.key).and_then(|row| row.own_version());
+    let versions = polled.zip(held.write.version());
+    !held.precedes_poll
+        && !versions.is_some_and(|(polled, written)| row_version::is_newer(polled, written))
 }
 
 /// A deletion with no version goes as early as it can.
@@ -167,4 +185,63 @@ fn in_version_order(changes: Vec<Change>) -> Vec<Change> {
     row_version::in_order(changes, |change| {
         (Some(&change.key), change.shown().map(|row| row.own_version().unwrap_or_default()))
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn row(version: u32) -> Option<Arc<Entry>> {
+        Some(Arc::new(Entry::example("a", version)))
+    }
+
+    fn key() -> Key {
+        row(0).unwrap().key().clone()
+    }
+
+    fn polled(kind: PollKind, row: Option<Arc<Entry>>, tombstone: Option<Arc<Entry>>) -> Polled {
+        let tombstones = tombstone.map(|row| Tombstone { key: key(), row: Some(row) });
+        Polled {
+            kind,
+            rows: row.map(|row| (key(), row)).into_iter().collect(),
+            tombstones: tombstones.into_iter().collect(),
+        }
+    }
+
+    /// With `a` at version 5.
+    fn primed() -> Rows {
+        let mut rows = Rows::default();
+        rows.apply_poll(polled(PollKind::Full, row(5), None));
+        rows.is_primed = true;
+        rows
+    }
+
+    fn versions(changes: &[Change]) -> Vec<Option<&str>> {
+        changes.iter().map(|change| change.after.as_ref()?.own_version()).collect()
+    }
+
+    #[test]
+    fn a_tombstone_does_not_bury_a_row_made_again_within_one_tick() {
+        let mut rows = primed();
+        rows.held.hold(Committed { key: key(), before: row(5), after: None });
+        rows.begin_poll();
+        rows.held.hold(Committed { key: key(), before: None, after: row(7) });
+        let before_the_create = polled(PollKind::Incremental, None, row(7));
+        assert!(rows.is_in_doubt(&before_the_create));
+        assert_eq!(versions(&rows.apply_poll(before_the_create)), [None, Some("7")]);
+    }
+
+    #[test]
+    fn a_poll_does_not_report_a_deletion_before_the_writes_that_it_holds_back() {
+        let mut rows = primed();
+        rows.begin_poll();
+        rows.held.hold(Committed { key: key(), before: row(5), after: row(12) });
+        rows.held.hold(Committed { key: key(), before: row(12), after: None });
+        assert!(rows.apply_poll(polled(PollKind::Full, None, None)).is_empty());
+        rows.begin_poll();
+        assert_eq!(
+            versions(&rows.apply_poll(polled(PollKind::Full, None, None))),
+            [Some("12"), None]
+        );
+    }
 }

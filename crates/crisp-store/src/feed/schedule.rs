@@ -9,6 +9,9 @@ use super::poll::PollKind;
 /// How soon a failed poll is repeated while events wait for it.
 const RETRY_INTERVAL: Duration = Duration::from_millis(250);
 
+/// The longest rest between polls while events wait for one.
+const HURRIED_REST: Duration = Duration::from_millis(50);
+
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Intervals {
     pub poll: Duration,
@@ -43,6 +46,8 @@ pub(super) struct Schedule {
     next_full_poll: Option<Instant>,
     /// The wait after the last full poll, if it failed.
     backoff: Option<Duration>,
+    is_hurried: bool,
+    is_behind: bool,
 }
 
 impl Schedule {
@@ -55,6 +60,8 @@ impl Schedule {
             early_poll: None,
             next_full_poll: None,
             backoff: None,
+            is_hurried: false,
+            is_behind: false,
         }
     }
 
@@ -63,7 +70,8 @@ impl Schedule {
         let Intervals { poll, follower_poll, .. } = self.intervals;
         let regular = ended + if role == Role::Leader { poll } else { follower_poll };
         // As long after a poll as it took, so that writes and notifications cannot keep the database polling.
-        let rested = ended + (ended - self.began).min(poll);
+        let rested =
+            ended + (ended - self.began).min(if self.is_hurried { HURRIED_REST } else { poll });
         self.early_poll
             .into_iter()
             .chain(self.next_full_poll)
@@ -82,12 +90,29 @@ impl Schedule {
         }
     }
 
+    /// For events that wait for a poll.
+    pub(super) fn hurry(&mut self) {
+        self.note(Missed::Changes);
+        self.is_hurried = true;
+    }
+
+    /// After a failed resync an incremental poll comes first, or failing ones could take every turn.
+    pub(super) fn fall_behind(&mut self) {
+        self.note(Missed::Changes);
+        self.is_behind = true;
+    }
+
+    pub(super) fn is_behind(&self) -> bool {
+        self.is_behind
+    }
+
     pub(super) fn retry_soon(&mut self) {
         self.early_poll.get_or_insert(Instant::now() + RETRY_INTERVAL);
     }
 
     pub(super) fn begin(&mut self, kind: PollKind) {
         (self.early_poll, self.began) = (None, Instant::now());
+        (self.is_hurried, self.is_behind) = (false, false);
         self.next_full_poll.take_if(|_| kind == PollKind::Full);
     }
 

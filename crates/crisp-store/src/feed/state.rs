@@ -8,7 +8,7 @@ use tokio::sync::oneshot;
 use tokio::time::Instant;
 
 use super::entry::Change;
-use super::held::Write;
+use super::held::Committed;
 use super::history::History;
 use super::poll::{PollKind, Polled};
 use super::receipts::{self, Listed, Place, Receipts, Shown};
@@ -82,7 +82,7 @@ impl FeedState {
         !self.subscribers.is_empty()
     }
 
-    fn is_attended(&self) -> bool {
+    pub(super) fn is_attended(&self) -> bool {
         self.is_watched() || Arc::strong_count(&self.joining) > 1
     }
 
@@ -140,7 +140,7 @@ impl FeedState {
         let now = Instant::now();
         self.subscribers.forget_departed();
         self.receipts.evict();
-        let overdue = self.release_overdue_writes();
+        self.release_overdue_writes();
         if self.is_attended() {
             self.used = now;
         }
@@ -152,14 +152,16 @@ impl FeedState {
         if self.closed {
             Step::Stop
         } else if due.is_some_and(|due| due <= now) {
-            let is_full = !self.waiters.is_empty() || self.schedule.is_full_poll_due();
-            let since = self.since().filter(|_| !is_full);
+            let wants_full = !self.waiters.is_empty() || self.schedule.is_full_poll_due();
+            let since = self.since().filter(|_| !wants_full || self.schedule.is_behind());
             self.schedule.begin(PollKind::from_since(since.as_deref()));
             self.rows.begin_poll();
-            Step::Poll { since, waiters: std::mem::take(&mut self.waiters) }
+            let waiters =
+                if since.is_none() { std::mem::take(&mut self.waiters) } else { Vec::new() };
+            Step::Poll { since, waiters }
         } else {
             let tidy_up = now + receipts::LIFETIME / 3;
-            Step::SleepUntil(due.into_iter().chain(overdue).fold(tidy_up, Instant::min))
+            Step::SleepUntil(due.into_iter().chain(self.next_release()).fold(tidy_up, Instant::min))
         }
     }
 
@@ -187,8 +189,7 @@ impl FeedState {
     pub(super) fn apply_poll(&mut self, polled: Polled, reads: &SharedReads) -> usize {
         let kind = polled.kind;
         let resync_since = self.since().filter(|_| kind == PollKind::Full);
-        let written: HashSet<_> =
-            self.rows.held.iter().map(|held| held.write.key.clone()).collect();
+        let written: HashSet<_> = self.rows.held.keys().cloned().collect();
         let changes = self.rows.apply_poll(polled);
         self.schedule.succeed(kind);
         if self.since().is_some() {
@@ -226,6 +227,7 @@ impl FeedState {
         }
         let is_resync = kind == PollKind::Full && self.since().is_some();
         if is_resync {
+            self.schedule.fall_behind();
             self.schedule.plan_resync();
         }
         if is_resync && !error.is_transient() {
@@ -238,13 +240,13 @@ impl FeedState {
     }
 
     /// Takes in a committed write, or returns false if only a poll can report it.
-    pub(super) fn apply_write(&mut self, write: Write) -> bool {
+    pub(super) fn apply_write(&mut self, write: Committed) -> bool {
         if !self.rows.can_take(&write) {
             return false;
         }
         if self.settings.has_tombstones && self.is_attended() {
             self.rows.held.hold(write);
-            self.schedule.note(Missed::Changes);
+            self.schedule.hurry();
         } else {
             self.release_overdue_writes();
             let changes = self.rows.apply_write(write);
@@ -253,16 +255,18 @@ impl FeedState {
         true
     }
 
-    /// Sends the held writes ahead of a slow poll, and says when to ask again. While polls fail, they wait.
-    pub(super) fn release_overdue_writes(&mut self) -> Option<Instant> {
-        let due = self.rows.held.due()?;
-        if self.is_attended() && (self.failing_since.is_some() || due > Instant::now()) {
-            return Some(due).filter(|_| self.failing_since.is_none());
+    /// When the held writes are to go ahead of a slow poll. While polls fail, they wait.
+    pub(super) fn next_release(&self) -> Option<Instant> {
+        self.rows.held.due().filter(|_| self.failing_since.is_none())
+    }
+
+    /// With nobody to run ahead of, all are overdue.
+    pub(super) fn release_overdue_writes(&mut self) {
+        if !self.is_attended() || self.next_release().is_some_and(|due| due <= Instant::now()) {
+            let writes = self.rows.held.release_all().into_iter();
+            let changes = writes.flat_map(|write| self.rows.apply_write(write)).collect();
+            self.announce(changes);
         }
-        let writes = self.rows.held.release_all();
-        let changes = writes.into_iter().flat_map(|write| self.rows.apply_write(write)).collect();
-        self.announce(changes);
-        None
     }
 
     fn announce(&mut self, changes: Vec<Change>) {

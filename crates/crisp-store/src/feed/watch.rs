@@ -12,7 +12,7 @@ use super::receipts::{Listed, Shown};
 use super::rows::Objects;
 use super::state::FeedState;
 use super::subscribers::Subscription;
-use super::{Feed, row_version};
+use super::{Feed, Purpose, row_version};
 use crate::{EncodedObject, Error, Key, Resource, Selection};
 
 #[derive(Clone, Debug)]
@@ -90,10 +90,11 @@ impl Resource {
     ) -> Result<Watch, Error> {
         self.plan.refuse_if_paused()?;
         let lens = Lens { version: self.index, filter: self.filter(request.selection)? };
-        let feed = self.plan.feeds.open_for_watch(
+        let feed = self.plan.feeds.open(
             &self.plan,
             caller,
             &self.list_bindings(&lens.filter.selection, caller),
+            Purpose::Watch,
         )?;
         let _joining = feed.state.lock().begin_joining();
         let mut joined = match &request.start {

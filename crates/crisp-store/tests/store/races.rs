@@ -9,10 +9,9 @@ use serde_json::json;
 use tokio::time::Instant;
 
 use crate::incremental::{acme, open, touch};
-use crate::support::Desk;
+use crate::support::{Desk, parse};
 
-const WAITING_FOR_LOCK: &str = "select 1 from pg_locks join pg_database on oid = database
-    where datname = current_database() and locktype = 'advisory' and not granted";
+const WAITING_FOR_LOCK: &str = "select 1 from pg_stat_activity where datname = current_database() and wait_event_type = 'Lock'";
 
 fn deadline() -> Instant {
     Instant::now() + Duration::from_mins(1)
@@ -23,7 +22,7 @@ async fn begin(desk: &Desk, sql: &str) -> Lease {
     let (driver, dsn) = (desk.database.driver(), Dsn::new(desk.database.dsn()));
     let pool = desk.catalogue.pools().open(driver, &dsn, PoolOptions::default()).unwrap();
     let mut lease = pool.acquire(deadline()).await.unwrap();
-    lease.begin(Transaction::Serializable, deadline()).await.unwrap();
+    lease.begin(Transaction::ReadCommitted, deadline()).await.unwrap();
     lease.execute(Call { sql, values: &[], prepared: false, deadline: deadline() }).await.unwrap();
     lease
 }
@@ -71,4 +70,32 @@ async fn a_stuck_poll_neither_holds_a_write_back_nor_undoes_it() {
         desk.database.execute(&touch("t-3", 500));
         watcher.expect(&["MODIFIED acme/t-3"]).await;
     }
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_create_that_waited_for_a_deletion_of_its_name_succeeds() {
+    let Some(server) = Postgres::shared() else { return };
+    let sql = "insert into tickets (team, ref, topic) values (:namespace, :name, :topic)";
+    let desk = Desk::open(server.database(), json!({"queries": {"create": {"sql": sql}}})).await;
+    let mut deleter = begin(&desk, "delete from tickets where ref = 't-2'").await;
+    let release = async {
+        while desk.database.query(WAITING_FOR_LOCK).is_empty() {
+            tokio::time::sleep(Duration::from_millis(10)).await;
+        }
+        deleter.commit(deadline()).await.unwrap();
+    };
+    let (created, ()) = tokio::join!(desk.create("t-2", json!({"topic": "again"})), release);
+    assert_eq!(parse(&created.unwrap().object)["spec"]["topic"], "again");
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn resyncs_that_fail_leave_turns_for_incremental_polls() {
+    let query = json!({"sql": "select * from tickets where version > coalesce(:since + 0, -1)", "maxRows": 5});
+    let watch = json!({"query": query, "pollInterval": "1h", "fullResyncInterval": "50ms"});
+    let desk = open(Database::sqlite(), watch).await;
+    let mut watcher = desk.watch(acme(), WatchStart::Now).await.unwrap();
+    desk.database.execute(
+        "insert into tickets (team, ref, topic, version) values ('acme', 't-9', 'new', 9)",
+    );
+    watcher.expect(&["ADDED acme/t-9"]).await;
 }
