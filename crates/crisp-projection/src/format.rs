@@ -6,9 +6,10 @@ pub(crate) mod queries;
 pub(crate) mod resource;
 pub(crate) mod watch;
 
-use std::time::Duration;
+use std::{sync::Arc, time::Duration};
 
 use crisp_api::{document::FieldPath, duration::GoDuration};
+use crisp_schema::{Schema, SchemaError};
 use serde::{Deserialize, Deserializer, de::IgnoredAny};
 use serde_json::Value;
 
@@ -82,11 +83,34 @@ pub struct ServedVersion<'a> {
     pub name: &'a str,
     /// The place in `resource.versions`, or `None` for the main version.
     pub index: Option<usize>,
-    /// Exactly one of this and `schema_from` is set in a projection that has no refusals.
+    /// Its own, or the one that was lent to it.
     pub schema: Option<&'a Value>,
     pub schema_from: Option<&'a SchemaFrom>,
     pub mapping: &'a Mapping,
     pub printer_columns: &'a [PrinterColumn],
+}
+
+impl ServedVersion<'_> {
+    /// Its `schemaFrom` if it has one, or else its `schema`.
+    pub fn schema_field(&self) -> FieldPath {
+        let resource = FieldPath::from("spec.resource");
+        let parent = self.index.map(|index| resource.key("versions").index(index));
+        parent.unwrap_or(resource).key(if self.is_borrowing() { "schemaFrom" } else { "schema" })
+    }
+
+    /// A CRD's rules are compiled as the API server compiles those that it has stored.
+    pub fn compile_schema(&self) -> Result<Schema, Vec<SchemaError>> {
+        let compile = if self.is_borrowing() { Schema::compile_stored } else { Schema::compile };
+        compile(self.schema.unwrap_or(&Value::Null))
+    }
+
+    fn is_borrowing(&self) -> bool {
+        self.schema_from.is_some() && self.schema == lent(self.schema_from)
+    }
+}
+
+fn lent(from: Option<&SchemaFrom>) -> Option<&Value> {
+    from?.lent.as_deref()
 }
 
 impl ProjectionSpec {
@@ -105,7 +129,7 @@ impl ProjectionSpec {
         let main = ServedVersion {
             name: &resource.version,
             index: None,
-            schema: resource.schema.as_ref(),
+            schema: resource.schema.as_ref().or(lent(resource.schema_from.as_ref())),
             schema_from: resource.schema_from.as_ref(),
             mapping: &self.mapping,
             printer_columns: &resource.additional_printer_columns,
@@ -114,7 +138,7 @@ impl ProjectionSpec {
         let further = served.map(|(index, version)| ServedVersion {
             name: &version.name,
             index: Some(index),
-            schema: version.schema.as_ref(),
+            schema: version.schema.as_ref().or(lent(version.schema_from.as_ref())),
             schema_from: version.schema_from.as_ref(),
             mapping: version.mapping.as_ref().unwrap_or(main.mapping),
             printer_columns: match version.additional_printer_columns.as_slice() {
@@ -123,6 +147,22 @@ impl ProjectionSpec {
             },
         });
         std::iter::once(main).chain(further).collect()
+    }
+
+    /// Each served version's `schemaFrom`, with its field.
+    pub fn borrowed_schemas(&self) -> Vec<(FieldPath, &SchemaFrom)> {
+        let versions = self.served_versions().into_iter();
+        versions
+            .filter_map(|version| Some((version.schema_field(), version.schema_from?)))
+            .collect()
+    }
+
+    /// Fills in the CRDs' schemas, in the order of [`Self::borrowed_schemas`].
+    pub fn lend_schemas(&mut self, schemas: impl IntoIterator<Item = Option<Arc<Value>>>) {
+        let Resource { schema_from, versions, .. } = &mut self.resource;
+        let further = versions.iter_mut().filter(|version| version.served());
+        let borrowers = schema_from.iter_mut().chain(further.flat_map(|it| &mut it.schema_from));
+        borrowers.zip(schemas).for_each(|(from, schema)| from.lent = schema);
     }
 
     /// The field that holds a version's mapping: its own, or else `spec.mapping`.

@@ -7,6 +7,7 @@ mod conflicts;
 mod crd;
 mod dialect;
 mod format;
+mod group_version;
 mod refusal;
 mod required_schema;
 mod statement;
@@ -28,6 +29,7 @@ pub use format::{
     },
     watch::{Notify, Watch},
 };
+pub use group_version::GroupVersion;
 pub use refusal::Refusal;
 pub use required_schema::{ColumnUse, RequiredColumn, RequiredSchema};
 pub use statement::Statement;

@@ -18,9 +18,10 @@ use crate::structural::{AdditionalProperties, ListType, Structural, is_resource_
 /// How many schemas may lie within each other. Every walk recurses no deeper than this, or than the object.
 const MAX_DEPTH: usize = 128;
 
-pub(crate) fn load(schema: &Value) -> Result<Structural, Vec<SchemaError>> {
+pub(crate) fn load(schema: &Value, is_stored: bool) -> Result<Structural, Vec<SchemaError>> {
     let mut errors = Errors(Vec::new());
-    let root = read(schema, &FieldPath::default(), Context::default(), &mut errors);
+    let context = Context { is_stored, ..Context::default() };
+    let root = read(schema, &FieldPath::default(), context, &mut errors);
     if errors.0.is_empty() {
         defaults::check(&root, &mut errors);
     }
@@ -32,6 +33,8 @@ pub(crate) fn load(schema: &Value) -> Result<Structural, Vec<SchemaError>> {
 struct Context<'a> {
     role: Role,
     depth: usize,
+    /// Whether an API server has already accepted the schema.
+    is_stored: bool,
     /// Whether the node is at or under the `apiVersion`, `kind` or `metadata` of a resource.
     in_resource_field: bool,
     /// Why the node may have no default.

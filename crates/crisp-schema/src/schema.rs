@@ -55,7 +55,12 @@ impl Schema {
     ///
     /// No rule is refused for its estimated cost. [`Schema::validate`] stops one that runs away.
     pub fn compile(schema: &Value) -> Result<Self, Vec<SchemaError>> {
-        load::load(schema).map(|root| Self { root })
+        load::load(schema, false).map(|root| Self { root })
+    }
+
+    /// For the schema of a CRD that an API server has stored, whose rules may use what new ones may not yet.
+    pub fn compile_stored(schema: &Value) -> Result<Self, Vec<SchemaError>> {
+        load::load(schema, true).map(|root| Self { root })
     }
 
     /// Does what decoding does to a whole object, and returns the paths of its unknown fields.

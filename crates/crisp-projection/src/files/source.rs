@@ -1,13 +1,14 @@
 //! Where a projection was written, so that any refusal, however late, can point at its line.
 
 use std::{
+    collections::BTreeSet,
     fmt::{self, Write},
     path::{Path, PathBuf},
 };
 
 use crisp_api::document::{FieldPath, Node};
 
-use crate::Refusal;
+use crate::{GroupVersion, Refusal};
 
 #[derive(Clone, Debug)]
 pub struct Source {
@@ -31,6 +32,11 @@ impl Source {
     /// The projection's name, if it has one.
     pub fn name(&self) -> Option<&str> {
         self.node.get("metadata")?.get("name")?.as_str().filter(|name| !name.is_empty())
+    }
+
+    /// Those that the projection declares, even if it is invalid.
+    pub fn group_versions(&self) -> BTreeSet<GroupVersion> {
+        GroupVersion::declared_in(&self.node)
     }
 
     /// The line of the field, or of the closest one around it if it is not written.

@@ -1,5 +1,7 @@
 //! `spec.resource`: the kind that clients see.
 
+use std::sync::Arc;
+
 use serde::Deserialize;
 use serde_json::Value;
 
@@ -64,6 +66,9 @@ pub struct SchemaFrom {
     /// The CRD's storage version if not set.
     #[serde(default, deserialize_with = "unless_empty")]
     pub version: Option<String>,
+    /// See [`ProjectionSpec::lend_schemas`](crate::ProjectionSpec::lend_schemas).
+    #[serde(skip)]
+    pub(crate) lent: Option<Arc<Value>>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Deserialize)]

@@ -3,7 +3,6 @@
 use std::collections::HashSet;
 
 use crisp_api::document::FieldPath;
-use crisp_schema::Schema;
 use serde_json::Value;
 
 use super::Refusals;
@@ -30,9 +29,8 @@ pub(super) fn check(spec: &ProjectionSpec, found: &mut Refusals) {
     let resource = FieldPath::from("spec.resource");
     for version in spec.served_versions() {
         let Some(schema) = version.schema.filter(|schema| schema.is_object()) else { continue };
-        let parent = version.index.map(|index| resource.key("versions").index(index));
-        let at = parent.as_ref().unwrap_or(&resource).key("schema");
-        for error in Schema::compile(schema).err().into_iter().flatten() {
+        let at = version.schema_field();
+        for error in version.compile_schema().err().into_iter().flatten() {
             let field: FieldPath =
                 at.segments().iter().chain(error.path.segments()).cloned().collect();
             found.add(field, error.message);

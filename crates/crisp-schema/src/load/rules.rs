@@ -116,7 +116,8 @@ fn read_field_path(node: &Structural, entry: &Keywords, errors: &mut Errors) -> 
 
 fn compile(shape: &Shape, entry: &Keywords, context: Context, errors: &mut Errors) -> Option<Rule> {
     let optional = entry.flag("optionalOldSelf");
-    let mut environment = Environment::new();
+    let mut environment =
+        if context.is_stored { Environment::stored() } else { Environment::new() };
     let self_variable = environment.variable("self", shape.cel_type());
     let old_type =
         if optional == Some(true) { Type::optional(shape.cel_type()) } else { shape.cel_type() };
