@@ -1,0 +1,1 @@
+//! Metrics, traces and audit events, from what the server and the store report.
