@@ -61,11 +61,19 @@ spec:
   template:
     metadata:
       labels:
-        {{- toYaml $labels | nindent 8 }}
+        {{- merge (deepCopy $labels) (.Values.podLabels | default dict) | toYaml | nindent 8 }}
+      {{- with .Values.podAnnotations }}
+      annotations:
+        {{- toYaml . | nindent 8 }}
+      {{- end }}
     spec:
       serviceAccountName: {{ $name | quote }}
       restartPolicy: Never
       {{- include "crisp.podSettings" . | nindent 6 }}
+      {{- with (.Values.affinity | default dict).nodeAffinity }}
+      affinity:
+        {{- dict "nodeAffinity" . | toYaml | nindent 8 }}
+      {{- end }}
       containers:
         - name: unregister
           {{- include "crisp.containerSettings" . | nindent 10 }}
