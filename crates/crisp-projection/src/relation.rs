@@ -33,6 +33,8 @@ pub struct Relation {
     pub row_security: bool,
     /// Whether a rollback leaves writes in place, as on MyISAM.
     pub ignores_rollback: bool,
+    /// Why nobody can select from it, as for a view of a table that is gone.
+    pub unreadable: Option<String>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

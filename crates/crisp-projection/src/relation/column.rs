@@ -36,7 +36,7 @@ pub enum ColumnType {
     /// SQLite keeps such a value as an integer or a float.
     Decimal,
     Text {
-        /// In characters, where the database enforces one.
+        /// In characters, as declared. SQLite does not enforce it.
         max_length: Option<u32>,
         /// Whether values are read with spaces up to `max_length`, as PostgreSQL's `char(n)` are.
         padded: bool,
