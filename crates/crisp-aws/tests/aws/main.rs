@@ -33,6 +33,8 @@ fn run_offline(program: impl AsRef<OsStr>, args: &[&str], env: &Env) -> String {
     let proxy = StandIn::answering(403, "");
     let offline = [
         ("AWS_EC2_METADATA_DISABLED", "true"),
+        // If the switch above were ignored, the request would come here and fail the test.
+        ("AWS_EC2_METADATA_SERVICE_ENDPOINT", &proxy.url),
         ("HTTPS_PROXY", &proxy.url),
         ("NO_PROXY", "127.0.0.1"),
     ];
