@@ -12,6 +12,7 @@ pub struct Environment {
     pub(crate) variables: Vec<(String, Type)>,
     functions: Functions,
     stored: bool,
+    pub(crate) has_patch_literals: bool,
 }
 
 /// A declared variable. Its value stands at [`Variable::index`] among a program's inputs.

@@ -22,6 +22,8 @@ pub(crate) type Outcome<'a> = Result<Value<'a>, EvalError>;
 
 pub(crate) struct Evaluator<'e, 'a> {
     variables: &'e [Value<'a>],
+    /// Asked for the variables beyond those.
+    pub(crate) deferred: Option<&'e dyn Fn(usize) -> Outcome<'a>>,
     locals: Vec<Value<'a>>,
     pub(crate) context: Context<'e>,
 }
@@ -73,13 +75,16 @@ impl Verdict {
 
 impl<'e, 'a> Evaluator<'e, 'a> {
     pub(crate) fn new(variables: &'e [Value<'a>], context: Context<'e>) -> Self {
-        Self { variables, locals: Vec::new(), context }
+        Self { variables, deferred: None, locals: Vec::new(), context }
     }
 
     pub(crate) fn eval(&mut self, node: &'a Node) -> Outcome<'a> {
         match node {
             Node::Constant(value) => Ok(value.reborrow()),
-            Node::Variable(slot) => variable(self.variables.get(*slot), &mut self.context),
+            Node::Variable(slot) => match (self.variables.get(*slot), self.deferred) {
+                (None, Some(deferred)) => self.context.charge(1).and_then(|()| deferred(*slot)),
+                (value, _) => variable(value, &mut self.context),
+            },
             Node::Local(slot) => variable(self.locals.get(*slot), &mut self.context),
             Node::Select(select) => self.select(select),
             Node::Logic { decisive, terms } => self.logic(*decisive, terms),

@@ -19,6 +19,7 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod authorizer;
 mod checker;
 mod context;
 mod environment;
@@ -26,6 +27,7 @@ mod error;
 mod evaluator;
 mod library;
 mod parser;
+mod patches;
 mod plan;
 mod program;
 mod regex;
@@ -34,6 +36,7 @@ mod syntax;
 mod types;
 mod value;
 
+pub use authorizer::{AccessAnswer, AccessAnswers, AccessQuestion};
 pub use context::Context;
 pub use environment::{Environment, Overload, Variable};
 pub use error::{CompileError, EvalError, Issue};

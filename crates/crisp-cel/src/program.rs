@@ -49,7 +49,23 @@ impl Program {
         cost_limit: u64,
         host: &dyn Any,
     ) -> Evaluation<'a> {
-        let mut evaluator = Evaluator::new(variables, Context::new(cost_limit, host));
+        self.run(Evaluator::new(variables, Context::new(cost_limit, host)), cost_limit)
+    }
+
+    /// Evaluates within [`RULE_COST_LIMIT`], and asks `deferred` for each variable beyond `variables`, by
+    /// its index, when the expression comes to it.
+    pub fn evaluate_lazily<'a>(
+        &'a self,
+        variables: &[Value<'a>],
+        deferred: &dyn Fn(usize) -> Result<Value<'a>, EvalError>,
+        host: &dyn Any,
+    ) -> Evaluation<'a> {
+        let mut evaluator = Evaluator::new(variables, Context::new(RULE_COST_LIMIT, host));
+        evaluator.deferred = Some(deferred);
+        self.run(evaluator, RULE_COST_LIMIT)
+    }
+
+    fn run<'a>(&'a self, mut evaluator: Evaluator<'_, 'a>, cost_limit: u64) -> Evaluation<'a> {
         let result = evaluator.eval(&self.root);
         let cost = evaluator.context.cost();
         Evaluation {

@@ -1,4 +1,5 @@
-//! `Name{field: value}`. A rule can build only protobuf's times and wrapped scalars that way.
+//! `Name{field: value}`. A rule can build only protobuf's times and wrapped scalars that way, and a mutation its
+//! patches.
 
 use std::sync::Arc;
 
@@ -31,6 +32,10 @@ impl<'e> Checker<'e> {
         name: &str,
         fields: &'e [(usize, String, Element)],
     ) -> Typed {
+        if let Some(overload) = self.environment.patch_literal(name) {
+            let values = self.check_all(&mut fields.iter().map(|(.., element)| &element.value));
+            return patch_literal(at, name, overload, fields, values);
+        }
         let Some(message) = message_type(name) else { return self.undeclared(at, name) };
         let values = self.check_all(&mut fields.iter().map(|(.., element)| &element.value));
         self.message_of(at, message, fields, values)
@@ -65,6 +70,22 @@ impl<'e> Checker<'e> {
         let call = Call { name: of.to_string(), overloads, arguments, free: false };
         Typed { node: Node::Call(Box::new(call)), of, at }
     }
+}
+
+fn patch_literal(
+    at: usize,
+    name: &str,
+    overload: Overload,
+    fields: &[(usize, String, Element)],
+    values: Vec<Typed>,
+) -> Typed {
+    let entries = fields.iter().zip(values).map(|((_, name, element), value)| {
+        let item = Item { optional: element.optional, value: value.node };
+        (Node::Constant(name.clone().into()), item)
+    });
+    let (overloads, arguments) = (vec![Arc::new(overload)], vec![Node::Map(entries.collect())]);
+    let call = Call { name: name.to_owned(), overloads, arguments, free: false };
+    Typed { node: Node::Call(Box::new(call)), of: Type::Dyn, at }
 }
 
 fn build<'a>(empty: &Value<'static>, fields: &[Value<'a>]) -> Result<Value<'a>, EvalError> {

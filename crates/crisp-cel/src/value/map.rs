@@ -19,12 +19,13 @@ pub(super) enum Source<'a> {
 }
 
 /// A map that is being built.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Entries<'a> {
     ordered: BTreeMap<Key<'a>, Value<'a>>,
     /// Entries whose keys have no order, such as lists. No look-up finds them.
     others: Vec<(Value<'a>, Value<'a>)>,
     depth: usize,
+    literal_name: Option<Box<str>>,
 }
 
 /// A scalar in a total order, in which `1`, `1u` and `1.0` are the same.
@@ -107,6 +108,17 @@ impl<'a> Map<'a> {
             built.insert(key, value)?;
         }
         Ok(Self(Source::Built(Arc::new(built))))
+    }
+
+    /// The `Object.spec` of `Object.spec{..}`, if a literal of [`crate::Environment::patches`] made it.
+    pub fn literal_name(&self) -> Option<&str> {
+        if let Source::Built(built) = &self.0 { built.literal_name.as_deref() } else { None }
+    }
+
+    pub(crate) fn named(&self, name: &str) -> Self {
+        let Source::Built(built) = &self.0 else { return self.clone() };
+        let named = Entries { literal_name: Some(name.into()), ..Entries::clone(built) };
+        Self(Source::Built(Arc::new(named)))
     }
 
     pub fn len(&self) -> usize {
