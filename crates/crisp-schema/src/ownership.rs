@@ -11,6 +11,7 @@ mod go_text;
 mod last_applied;
 mod merge;
 mod misfit;
+mod overlay;
 mod owners;
 mod removal;
 mod scale;

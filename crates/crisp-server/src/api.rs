@@ -1,5 +1,6 @@
 //! The API behind the front: routes an allowed request to a resource's verb, or to a document about the resources.
 
+mod admit;
 mod apply;
 mod call;
 mod create;
@@ -20,7 +21,7 @@ mod response;
 mod scale;
 mod scale_forms;
 mod strategy;
-mod untouched;
+pub(crate) mod untouched;
 mod update;
 mod watch;
 
@@ -42,7 +43,9 @@ use self::negotiation::Output;
 use self::options::Parameters;
 use self::request_body::RequestBody;
 use crate::body::status_response;
-use crate::{Authorization, Body, Handler, NamespacePhases, RequestInfo, ResourceRequest, Verb};
+use crate::{
+    Admission, Authorization, Body, Handler, NamespacePhases, RequestInfo, ResourceRequest, Verb,
+};
 
 #[derive(Clone, Debug)]
 pub struct ApiOptions {
@@ -59,6 +62,7 @@ pub struct Api {
     documents: Documents,
     options: ApiOptions,
     namespaces: Option<Arc<dyn NamespacePhases>>,
+    admission: Option<Arc<dyn Admission>>,
 }
 
 impl Api {
@@ -75,6 +79,7 @@ impl Api {
             documents,
             options,
             namespaces: None,
+            admission: None,
         }
     }
 
@@ -82,6 +87,12 @@ impl Api {
     #[must_use]
     pub fn with_namespaces(self, namespaces: Arc<dyn NamespacePhases>) -> Self {
         Self { namespaces: Some(namespaces), ..self }
+    }
+
+    /// Puts every write before `admission`.
+    #[must_use]
+    pub fn with_admission(self, admission: Arc<dyn Admission>) -> Self {
+        Self { admission: Some(admission), ..self }
     }
 
     async fn serve(
@@ -103,6 +114,8 @@ impl Api {
             user,
             user_agent: head.headers.get(USER_AGENT).cloned(),
             authorization: self.authorization.clone(),
+            admission: self.admission.clone(),
+            turn: None,
             output,
             warnings: Vec::new(),
         };

@@ -3,6 +3,7 @@
 //! A [`Server`] ends TLS, finds out who is asking ([`Authentication`]) and whether they may
 //! ([`Authorization`]), keeps the [`Limits`], and passes the request to its [`Handler`].
 
+mod admission;
 mod api;
 mod authorization;
 mod body;
@@ -21,6 +22,9 @@ mod server;
 mod tls;
 mod trust;
 
+pub use admission::{
+    Admission, AdmissionRequest, Operation, Remarks, Review, ReviewedObjects, Versioned,
+};
 pub use api::{Api, ApiOptions};
 pub use authorization::{
     AllowAuthenticated, Attributes, Authorization, Authorizer, Decision, ResourceAttributes, Target,

@@ -5,6 +5,7 @@
 
 mod bindings;
 mod catalogue;
+mod convert;
 mod database;
 mod encoded;
 mod error;

@@ -45,7 +45,7 @@ pub(crate) struct Identity<'a> {
 #[derive(Debug)]
 pub(crate) struct Field {
     pub path: Vec<String>,
-    column: ColumnId,
+    pub column: ColumnId,
     value_type: ValueType,
     omit_empty: bool,
 }
@@ -135,6 +135,11 @@ impl Mapper {
 
     pub(crate) fn api_version(&self) -> &str {
         &self.api_version
+    }
+
+    /// Parents come before their children.
+    pub(crate) fn fields(&self) -> &[Field] {
+        &self.fields
     }
 
     pub(crate) fn on_unmappable_row(&self) -> OnUnmappableRow {

@@ -12,7 +12,7 @@ use super::negotiation::Output;
 use super::options::Parameters;
 use super::{failure, response};
 use crate::identity::Caller;
-use crate::{Authorization, Body, RequestInfo, ResourceRequest, Verb};
+use crate::{Admission, Authorization, Body, RequestInfo, ResourceRequest, Verb};
 
 pub(super) type Answer = Result<Response<Body>, Status>;
 
@@ -24,6 +24,9 @@ pub(super) struct Call {
     pub user: Arc<UserInfo>,
     pub user_agent: Option<HeaderValue>,
     pub authorization: Arc<Authorization>,
+    pub admission: Option<Arc<dyn Admission>>,
+    /// Keeps this replica's other edits of the object waiting, so that they do not race.
+    pub turn: Option<Box<dyn Send + Sync>>,
     pub output: Output,
     /// Sent with the answer, even a refusal.
     pub warnings: Vec<String>,
@@ -40,6 +43,11 @@ impl Call {
             namespace: self.request.namespace.clone().unwrap_or_default(),
             name: self.name().to_owned(),
         }
+    }
+
+    pub(super) async fn wait_for_turn(&mut self, key: &Key) {
+        self.turn = None;
+        self.turn = Some(Box::new(self.resource.wait_for_turn(key).await));
     }
 
     pub(super) fn write_options(&self, dry_run: bool) -> WriteOptions<'_> {

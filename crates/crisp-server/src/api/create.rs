@@ -23,19 +23,21 @@ pub(super) async fn create(call: &mut Call, body: RequestBody<'_>) -> Answer {
     let envelope = call.envelope()?;
     let mut object = call.decode_body(&document, None, options.field_validation)?;
     // Before the client can come to own them.
-    (object.metadata.deletion_timestamp, object.metadata.deletion_grace_period_seconds) =
-        (None, None);
+    let metadata = &mut object.metadata;
+    (metadata.deletion_timestamp, metadata.deletion_grace_period_seconds) = (None, None);
+    (metadata.uid, metadata.creation_timestamp) = (String::new(), None);
     call.track_ownership(None, &mut object, &options);
     let written = store(call, object, &options).await?;
     call.answer_written(StatusCode::CREATED, &envelope, written)
 }
 
-/// Validates and inserts an object whose managed fields are settled.
+/// Admits, validates and inserts an object whose managed fields are settled.
 pub(super) async fn store(
     call: &mut Call,
     mut object: Object,
     options: &SaveOptions,
 ) -> Result<Written, Status> {
+    let is_mutated = call.admit_changes(&mut object, None, options).await?;
     let metadata = &object.metadata;
     let generates_name = metadata.name.is_empty() && !metadata.generate_name.is_empty();
     if generates_name && call.resource.has_composite_name() {
@@ -51,12 +53,14 @@ pub(super) async fn store(
             object.metadata.name = generate_name(&object.metadata.generate_name);
         }
         call.validate(&object, None)?;
+        call.admit(&object, None, options).await?;
         if !matches!(std::mem::take(&mut object.metadata.resource_version).as_str(), "" | "0") {
             return Err(Status::bad_request(
                 "resourceVersion should not be set on objects to be created",
             ));
         }
-        let mut stored = object.clone();
+        let mut stored =
+            if is_mutated { call.prune_mutated(&object, None)? } else { object.clone() };
         call.default_status(&mut stored);
         match call.resource.create(stored, call.write_options(options.dry_run)).await {
             Err(Error::AlreadyExists) if generates_name && attempt < NAME_ATTEMPTS => attempt += 1,

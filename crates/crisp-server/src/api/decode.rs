@@ -79,7 +79,7 @@ impl Call {
             [complaints, &field_complaints(&document.duplicate_fields, &unknown)].concat(),
             validation,
         )?;
-        self.drop_repeated_owners(&mut object.metadata.owner_references);
+        self.drop_repeated_owners(&mut object.metadata.owner_references, false);
         self.place_in_namespace(&mut object).map_err(DecodeFailure::Refused)?;
         Ok(object)
     }
@@ -98,7 +98,11 @@ impl Call {
     }
 
     /// Only those that are equal in every field.
-    fn drop_repeated_owners(&mut self, owners: &mut Vec<OwnerReference>) {
+    pub(super) fn drop_repeated_owners(
+        &mut self,
+        owners: &mut Vec<OwnerReference>,
+        is_mutated: bool,
+    ) {
         let (mut seen, mut repeated) = (HashSet::new(), Vec::new());
         owners.retain(|owner| {
             let is_new = seen.insert(json::to_vec(owner));
@@ -106,11 +110,13 @@ impl Call {
             is_new
         });
         if !repeated.is_empty() {
+            let when = if is_mutated { " after mutating admission happens" } else { "" };
             self.warnings.push(format!(
-   ".metadata.ownerReferences contains duplicate entries; API server dedups owner references in 1.20+, \
-                 and may reject such requests as early as 1.24; please fix your requests; duplicate UID(s) observed: {}",
-   repeated.join(", ")
-  ));
+                ".metadata.ownerReferences contains duplicate entries{when}; API server dedups owner references in \
+                 1.20+, and may reject such requests as early as 1.24; please fix your requests; duplicate UID(s) \
+                 observed: {}",
+                repeated.join(", ")
+            ));
         }
     }
 

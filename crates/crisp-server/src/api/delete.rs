@@ -21,7 +21,8 @@ enum Outcome {
 
 pub(super) async fn delete(call: &mut Call, body: RequestBody<'_>) -> Answer {
     let (options, envelope) = (DeleteOptions::read(call, body).await?, call.envelope()?);
-    match delete_one(call, &call.key(), None, &options).await? {
+    let key = call.key();
+    match delete_one(call, &key, None, &options).await? {
         Outcome::Gone { uid } => {
             let status =
                 Status::deleted(&call.request.group, &call.request.resource, call.name(), &uid);
@@ -37,9 +38,12 @@ pub(super) async fn delete(call: &mut Call, body: RequestBody<'_>) -> Answer {
 pub(super) async fn delete_collection(call: &mut Call, body: RequestBody<'_>) -> Answer {
     let (request, envelope) = (list_request(call)?, call.envelope()?);
     let options = DeleteOptions::read(call, body).await?;
+    let deletes_singly = call.resource.verbs().serves(Verb::Delete);
+    // One statement would also take a row that came after the list, and that admission has not seen.
     let at_once = call.resource.can_delete_at_once(&request)
-        && options.preconditions == Preconditions::default();
-    if !at_once && !call.resource.verbs().serves(Verb::Delete) {
+        && options.preconditions == Preconditions::default()
+        && !(deletes_singly && call.admission.is_some());
+    if !at_once && !deletes_singly {
         let message = "this resource can delete only what its deleteCollection query selects, not object by object";
         return Err(Status::failure(Reason::MethodNotAllowed, message));
     }
@@ -51,13 +55,16 @@ pub(super) async fn delete_collection(call: &mut Call, body: RequestBody<'_>) ->
         .await
         .map_err(|error| call.failed(&error))?;
     if at_once {
+        for listed in &objects {
+            call.admit_delete(listed, &options).await?;
+        }
         let deleted =
             call.resource.delete_at_once(&selection, call.write_options(options.dry_run)).await;
         deleted.map_err(|error| call.failed(&error))?;
     } else {
         for listed in &objects {
             match delete_one(call, listed.encoded().key(), Some(listed), &options).await {
-                Err(status) if status.reason != Some(Reason::NotFound) => return Err(status),
+                Err(status) if !is_gone(call, &status) => return Err(status),
                 _ => {}
             }
         }
@@ -74,25 +81,37 @@ pub(super) async fn delete_collection(call: &mut Call, body: RequestBody<'_>) ->
     call.answer(StatusCode::OK, json)
 }
 
+/// Admission says 404 too, of a namespace.
+fn is_gone(call: &Call, status: &Status) -> bool {
+    status.reason == Some(Reason::NotFound)
+        && status.details.as_ref().is_some_and(|details| details.group == call.request.group)
+}
+
 /// `known` saves the first read.
 async fn delete_one(
-    call: &Call,
+    call: &mut Call,
     key: &Key,
     known: Option<&Stored>,
     deletion: &DeleteOptions,
 ) -> Result<Outcome, Status> {
-    let failed = |error| call.failed_on(&key.name, &error);
     let names_version = deletion.preconditions.resource_version.is_some();
-    let mut options = WriteOptions { names_version, ..call.write_options(deletion.dry_run) };
-    let _turn = call.resource.wait_for_turn(key).await;
+    let mut races = 0;
+    call.wait_for_turn(key).await;
     loop {
-        let current = match known.filter(|_| options.races == 0) {
+        let current = match known.filter(|_| races == 0) {
             Some(known) => known.clone(),
-            None => call.resource.get(key, &call.user).await.map_err(failed)?,
+            None => call
+                .resource
+                .get(key, &call.user)
+                .await
+                .map_err(|error| call.failed_on(&key.name, &error))?,
         };
         deletion.preconditions.check(call, &current)?;
+        call.admit_delete(&current, deletion).await?;
+        let failed = |error| call.failed_on(&key.name, &error);
+        let options = WriteOptions { names_version, races, ..call.write_options(deletion.dry_run) };
         match attempt(call, &current, deletion, options).await {
-            Err(Error::Raced) => races::start_over(&mut options.races).await.map_err(failed)?,
+            Err(Error::Raced) => races::start_over(&mut races).await.map_err(failed)?,
             outcome => return outcome.map_err(failed),
         }
     }

@@ -2,7 +2,8 @@
 
 use crisp_api::{FieldError, Quoted, Status};
 use crisp_store::Stored;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
 
 use super::call::Call;
 use super::options;
@@ -12,7 +13,7 @@ const ORPHAN: &str = "orphan";
 const FOREGROUND: &str = "foregroundDeletion";
 
 /// `meta/v1` DeleteOptions. A custom resource has no grace period, so that option means nothing.
-#[derive(Debug, Default, Deserialize)]
+#[derive(Debug, Default, Deserialize, Serialize)]
 #[serde(rename_all = "camelCase", default)]
 struct Wire {
     kind: Option<String>,
@@ -24,10 +25,12 @@ struct Wire {
     dry_run: Option<Vec<String>>,
 }
 
-#[derive(Debug, Default, PartialEq, Deserialize)]
+#[derive(Debug, Default, PartialEq, Deserialize, Serialize)]
 #[serde(rename_all = "camelCase", default)]
 pub(super) struct Preconditions {
+    #[serde(skip_serializing_if = "Option::is_none")]
     uid: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub resource_version: Option<String>,
 }
 
@@ -45,6 +48,8 @@ pub(super) struct DeleteOptions {
     /// `orphanDependents: false`, whose senders expect 202 if the object stays.
     pub asks_for_cascade: bool,
     pub dry_run: bool,
+    /// The fields that were set, for admission.
+    pub sent: Value,
 }
 
 impl DeleteOptions {
@@ -97,7 +102,15 @@ impl DeleteOptions {
             return Err(Status::bad_request(message));
         }
         let asks_for_cascade = wire.orphan_dependents == Some(false);
+        let mut sent = crisp_api::json::to_value(&wire);
+        sent["dryRun"] = dry_run.then(|| vec!["All"]).into();
+        if let Value::Object(fields) = &mut sent {
+            fields.retain(|_, field| {
+                !field.is_null() && field.as_object().is_none_or(|it| !it.is_empty())
+            });
+        }
         Ok(Self {
+            sent,
             preconditions: wire.preconditions.unwrap_or_default(),
             propagation,
             asks_for_cascade,

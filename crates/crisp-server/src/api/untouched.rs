@@ -9,7 +9,7 @@ use serde_json::Value;
 
 /// Puts into `coerced`, which is `submitted` after pruning and defaulting, each part of `stored` that was submitted
 /// unchanged.
-pub(super) fn restore(coerced: &mut Value, submitted: &Value, stored: &Value) {
+pub(crate) fn restore(coerced: &mut Value, submitted: &Value, stored: &Value) {
     match (coerced, submitted, stored) {
         (coerced, ..) if submitted == stored => coerced.clone_from(stored),
         (Value::Object(coerced), Value::Object(submitted), Value::Object(stored)) => {

@@ -47,7 +47,7 @@ async fn run(call: &mut Call, edit: &Edit, options: &SaveOptions) -> Answer {
     let envelope = call.envelope()?;
     let may_create =
         call.subresource == Subresource::None && call.resource.verbs().serves(Verb::Create);
-    let _turn = call.resource.wait_for_turn(&call.key()).await;
+    call.wait_for_turn(&call.key()).await;
     let (mut races, mut name_was_taken) = (0, false);
     loop {
         match (call.resource.get(&call.key(), &call.user).await, edit) {
@@ -93,12 +93,17 @@ async fn update(
         );
         return Err(call.conflict(call.name(), cause));
     }
-    let object = edit.to(call, &old, options)?;
+    let mut object = edit.to(call, &old, options)?;
     call.check_name(&object.metadata.name)?;
+    let is_mutated = call.admit_changes(&mut object, Some(&old), options).await?;
     check_version(call, &object, &old)?;
     let mut object = call.prepare_update(object, &old);
     FieldManager::keep_times_if_unchanged(&old, &mut object);
     call.validate(&object, Some(&old))?;
+    call.admit(&object, Some(&old), options).await?;
+    if is_mutated {
+        object = call.prune_mutated(&object, Some(&old))?;
+    }
 
     let options = WriteOptions {
         names_version: edit.names_version(),
