@@ -166,6 +166,11 @@ pub trait Connection: Send + 'static {
     /// settings that `rollback` must clear.
     fn in_transaction(&self) -> bool;
 
+    /// How many statements it keeps prepared, for a gauge.
+    fn prepared_statements(&self) -> usize {
+        0
+    }
+
     /// Stops whatever runs on the server, and ends the session.
     async fn abort(self: Box<Self>);
 

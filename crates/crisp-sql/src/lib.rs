@@ -28,6 +28,6 @@ pub use driver::{
 };
 pub use dsn::{Dsn, DsnError};
 pub use error::{Error, ErrorKind, Violation};
-pub use pool::{Lease, Listener, OpenError, Pool, PoolOptions, PoolStats, Pools};
+pub use pool::{ChannelStats, Lease, Listener, OpenError, Pool, PoolOptions, PoolStats, Pools};
 pub use rows::{Limits, Row, RowIter, Rows};
 pub use value::{Cell, Value};

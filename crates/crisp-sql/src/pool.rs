@@ -5,6 +5,7 @@ mod lease;
 mod listener;
 mod options;
 mod shared;
+mod stats;
 mod upkeep;
 
 use std::collections::HashMap;
@@ -21,6 +22,7 @@ pub use self::lease::Lease;
 pub use self::listener::Listener;
 pub use self::options::PoolOptions;
 use self::shared::{Shared, Tasks};
+pub use self::stats::{ChannelStats, PoolStats};
 use crate::{Connector, CredentialProviders, Driver, Drivers, Dsn, DsnError, Error, Transport};
 
 /// Every open pool of a process.
@@ -93,6 +95,13 @@ impl Pools {
         Ok(Pool(Arc::new(Handle { shared, options })))
     }
 
+    /// Each open pool's, with its label.
+    pub fn stats(&self) -> Vec<(String, PoolStats)> {
+        let open: Vec<_> = self.open.lock().values().filter_map(Weak::upgrade).collect();
+        let open = open.iter().filter(|shared| !shared.state.lock().closed);
+        open.map(|shared| (shared.label.clone(), shared.stats())).collect()
+    }
+
     /// Closes every pool, and waits for cancellations and goodbyes that are under way.
     /// A lease that is still out keeps working, and its connection closes when it drops.
     pub async fn close(&self) {
@@ -136,15 +145,6 @@ impl Drop for Handle {
     fn drop(&mut self) {
         self.shared.leave(self.options);
     }
-}
-
-/// A pool's connections at one moment.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct PoolStats {
-    pub idle: usize,
-    /// Leased, or being opened, checked or closed.
-    pub in_use: usize,
 }
 
 impl Pool {

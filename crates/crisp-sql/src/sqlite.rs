@@ -68,7 +68,14 @@ impl Connector for SqliteConnector {
             .spawn(work)
             .map_err(|error| Error::unavailable(format!("cannot start a thread: {error}")))?;
         opened.await.map_err(|_| thread_ended())??;
-        Ok(Box::new(SqliteConnection { stop, jobs, ended, in_transaction: false, usable: true }))
+        Ok(Box::new(SqliteConnection {
+            stop,
+            jobs,
+            ended,
+            in_transaction: false,
+            statements: 0,
+            usable: true,
+        }))
     }
 }
 
@@ -89,6 +96,7 @@ struct SqliteConnection {
     jobs: mpsc::Sender<Job>,
     ended: oneshot::Receiver<()>,
     in_transaction: bool,
+    statements: usize,
     usable: bool,
 }
 
@@ -101,11 +109,11 @@ impl SqliteConnection {
         self.usable = false;
         let job = move |session: &mut Session| {
             let result = work(session);
-            let _ = reply.send((result, session.in_transaction()));
+            let _ = reply.send((result, session.in_transaction(), session.prepared_statements()));
         };
         self.jobs.send(Box::new(job)).map_err(|_| thread_ended())?;
-        let (result, in_transaction) = answer.await.map_err(|_| thread_ended())?;
-        (self.usable, self.in_transaction) = (true, in_transaction);
+        let (result, in_transaction, statements) = answer.await.map_err(|_| thread_ended())?;
+        (self.usable, self.in_transaction, self.statements) = (true, in_transaction, statements);
         result
     }
 }
@@ -153,6 +161,10 @@ impl Connection for SqliteConnection {
 
     fn is_usable(&self) -> bool {
         self.usable
+    }
+
+    fn prepared_statements(&self) -> usize {
+        self.statements
     }
 
     fn in_transaction(&self) -> bool {

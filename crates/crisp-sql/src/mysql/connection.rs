@@ -298,6 +298,10 @@ impl Connection for MySqlConnection {
         self.usable
     }
 
+    fn prepared_statements(&self) -> usize {
+        self.statements.len()
+    }
+
     fn in_transaction(&self) -> bool {
         self.in_transaction || !self.variables.is_empty()
     }

@@ -50,11 +50,13 @@ impl Drop for Listener {
 
 async fn run(shared: Arc<Shared>, channel: String, changes: watch::Sender<()>) {
     let (datasource, mut warned) = (&shared.label, false);
+    let (stats, mut has_connected) = (shared.counters.channel(&channel), false);
     loop {
         let error = match in_time(shared.connector.listen(&channel)).await {
             Ok(None) => return,
             Ok(Some(subscription)) => {
                 warned = false;
+                let _connected = stats.connected(std::mem::replace(&mut has_connected, true));
                 let Err(error) = relay(subscription, &changes).await;
                 error
             }

@@ -11,6 +11,7 @@ use parking_lot::Mutex;
 use tokio::sync::{Semaphore, watch};
 use tokio::time::{Instant, timeout, timeout_at};
 
+use super::stats::{Counters, Limit, Share};
 use super::{PoolOptions, PoolStats, upkeep};
 use crate::{Connection, Connector, Error, ErrorKind};
 
@@ -45,6 +46,7 @@ pub(super) struct Shared {
     pub(super) connector: Box<dyn Connector>,
     pub(super) tasks: Tasks,
     pub(super) state: Mutex<State>,
+    pub(super) counters: Counters,
     slots: Semaphore,
     upkeep: Once,
 }
@@ -67,12 +69,21 @@ pub(super) struct Session {
     used: Instant,
     /// When the server last answered: a use, or a keep-alive.
     pub(super) heard: Instant,
+    statements: Share,
 }
 
 impl Session {
-    pub(super) fn has_expired(&self, options: &PoolOptions, now: Instant) -> bool {
-        options.max_lifetime.is_some_and(|limit| now - self.opened >= limit)
-            || options.max_idle_time.is_some_and(|limit| now - self.used >= limit)
+    /// Whether it is too old to keep. If so it is counted, and the caller closes it.
+    pub(super) fn retire(&self, options: &PoolOptions, now: Instant, counters: &Counters) -> bool {
+        let limit = if options.max_lifetime.is_some_and(|limit| now - self.opened >= limit) {
+            Limit::Lifetime
+        } else if options.max_idle_time.is_some_and(|limit| now - self.used >= limit) {
+            Limit::IdleTime
+        } else {
+            return false;
+        };
+        counters.closed(limit);
+        true
     }
 }
 
@@ -101,6 +112,7 @@ impl Held {
         if !self.session.connection.is_usable() {
             return self.abort();
         }
+        self.session.statements.set(self.session.connection.prepared_statements());
         self.session.used = Instant::now();
         self.session.heard = self.session.used;
         if !self.session.connection.in_transaction() {
@@ -120,9 +132,10 @@ impl Held {
         let mut state = slot.0.state.lock();
         let wanted = !state.closed
             && state.excess == 0
-            && state.idle.len() < state.options.max_idle
-            && !session.has_expired(&state.options, session.heard);
-        if wanted {
+            && !session.retire(&state.options, session.heard, &slot.0.counters);
+        if wanted && state.idle.len() >= state.options.max_idle {
+            slot.0.counters.closed(Limit::Idle);
+        } else if wanted {
             let place = state.idle.partition_point(|other| other.used <= session.used);
             state.idle.insert(place, session);
             return;
@@ -155,7 +168,16 @@ impl Shared {
         let state =
             State { wishes: Vec::new(), options, idle: Vec::new(), excess: 0, closed: false };
         let slots = Semaphore::new(options.max_open);
-        Self { label, dialect, connector, tasks, state: state.into(), slots, upkeep: Once::new() }
+        Self {
+            label,
+            dialect,
+            connector,
+            tasks,
+            state: state.into(),
+            counters: Counters::default(),
+            slots,
+            upkeep: Once::new(),
+        }
     }
 
     /// Counts one more handle, unless the pool has closed.
@@ -211,10 +233,7 @@ impl Shared {
     pub(super) fn stats(&self) -> PoolStats {
         let state = self.state.lock();
         let slots = state.options.max_open + state.excess;
-        PoolStats {
-            idle: state.idle.len(),
-            in_use: slots.saturating_sub(self.slots.available_permits()),
-        }
+        self.counters.stats(state.idle.len(), slots.saturating_sub(self.slots.available_permits()))
     }
 
     pub(super) fn try_slot(self: &Arc<Self>) -> Option<Slot> {
@@ -227,6 +246,10 @@ impl Shared {
         if Instant::now() >= deadline {
             return Err(waited());
         }
+        if let Some(slot) = self.try_slot() {
+            return Ok(slot);
+        }
+        let _wait = self.counters.wait();
         let permit = timeout_at(deadline, self.slots.acquire()).await.map_err(|_| waited())?;
         permit.map_err(|_| Error::unavailable("the connection pool is closed"))?.forget();
         Ok(Slot(Arc::clone(self)))
@@ -260,14 +283,20 @@ impl Shared {
         let connection = connection.map_err(|error| error.with_kind(ErrorKind::Unavailable))?;
         self.upkeep.call_once(|| drop(tokio::spawn(upkeep::run(Arc::downgrade(self)))));
         let now = Instant::now();
-        Ok(Session { connection, opened: now, used: now, heard: now })
+        Ok(Session {
+            connection,
+            opened: now,
+            used: now,
+            heard: now,
+            statements: self.counters.statement_share(),
+        })
     }
 
     fn take_idle(&self, now: Instant) -> Option<Session> {
         let mut state = self.state.lock();
         loop {
             let session = state.idle.pop()?;
-            if !session.has_expired(&state.options, now) {
+            if !session.retire(&state.options, now, &self.counters) {
                 return Some(session);
             }
             self.dismiss([session]);

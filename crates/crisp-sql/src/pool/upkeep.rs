@@ -26,7 +26,9 @@ fn retire_expired(shared: &Shared) {
     let now = Instant::now();
     let mut state = shared.state.lock();
     let options = state.options;
-    shared.dismiss(state.idle.extract_if(.., |session| session.has_expired(&options, now)));
+    shared.dismiss(
+        state.idle.extract_if(.., |session| session.retire(&options, now, &shared.counters)),
+    );
 }
 
 fn ping_quiet(shared: &Arc<Shared>) {

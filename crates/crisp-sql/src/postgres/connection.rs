@@ -361,6 +361,10 @@ impl Connection for PostgresConnection {
         self.ready && (!self.spoiled || self.in_transaction)
     }
 
+    fn prepared_statements(&self) -> usize {
+        self.statements.len()
+    }
+
     fn in_transaction(&self) -> bool {
         self.in_transaction || self.preamble.begin.is_some() || self.preamble.has_settings()
     }

@@ -31,6 +31,10 @@ impl Statements {
         Self { by_sql: LruCache::new(capacity), unwanted: Vec::new(), epoch, seen_epoch }
     }
 
+    pub(super) fn len(&self) -> usize {
+        self.by_sql.len()
+    }
+
     pub(super) fn is_enabled(&self) -> bool {
         self.by_sql.capacity() > 0
     }

@@ -107,6 +107,11 @@ impl Session {
         })
     }
 
+    /// Those that return rows. rusqlite does not tell what its cache holds.
+    pub(super) fn prepared_statements(&self) -> usize {
+        self.columns.len()
+    }
+
     pub(super) fn in_transaction(&self) -> bool {
         !self.connection.is_autocommit()
     }
