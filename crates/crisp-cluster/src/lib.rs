@@ -1,6 +1,7 @@
 //! What crisp asks of the cluster that it runs in.
 
 mod access_review;
+mod admission;
 mod cluster;
 mod election;
 mod informer;
@@ -12,6 +13,7 @@ mod secrets;
 mod token_review;
 
 pub use access_review::AccessReviews;
+pub use admission::{AdmissionChain, AdmissionPlugin};
 pub use cluster::{Cluster, ConnectError, RequestError};
 pub use election::Election;
 pub use leftovers::Leftovers;
