@@ -1,0 +1,131 @@
+//! Finds the cluster by kubectl's rules, except that it never falls back to localhost:8080.
+
+use std::net::IpAddr;
+use std::path::{Path, PathBuf};
+use std::{env, io};
+
+use clap::ValueHint;
+use crisp_api::suggest;
+use kube::Config;
+use kube::config::{KubeConfigOptions, Kubeconfig, KubeconfigError};
+
+#[derive(Clone, Debug, Default, clap::Args)]
+#[command(next_display_order = 100)]
+pub(crate) struct Connection {
+    /// The kubeconfig to use, in place of $KUBECONFIG or ~/.kube/config
+    #[arg(long, global = true, value_name = "FILE", value_hint = ValueHint::FilePath)]
+    pub(crate) kubeconfig: Option<String>,
+    /// The kubeconfig's context to use, in place of its current one
+    #[arg(long, global = true, value_name = "CONTEXT")]
+    pub(crate) context: Option<String>,
+}
+
+#[derive(Debug, thiserror::Error)]
+pub(crate) enum ConfigError {
+    #[error("cannot use the kubeconfig {}: {cause}", path.display())]
+    File { path: PathBuf, cause: String },
+    #[error(
+        "no cluster is chosen: pass --kubeconfig or --context, set KUBECONFIG, or run `kubectl config use-context`"
+    )]
+    NoContext,
+    #[error("the kubeconfig has no context {name:?}; {remedy}")]
+    UnknownContext { name: String, remedy: String },
+    #[error("cannot use the kubeconfig's context: {0}")]
+    Unusable(String),
+}
+
+impl Connection {
+    /// The one file that the flag names, or else those of the default files that exist, merged.
+    pub(crate) fn read(&self) -> Result<Kubeconfig, ConfigError> {
+        if let Some(path) = non_empty(self.kubeconfig.as_deref()).map(Path::new) {
+            return read_file(path).map_err(|cause| file_error(path, cause));
+        }
+        default_files().iter().try_fold(Kubeconfig::default(), |merged, path| {
+            match read_file(path) {
+                Err(KubeconfigError::ReadConfig(cause, _))
+                    if cause.kind() == io::ErrorKind::NotFound =>
+                {
+                    Ok(merged)
+                }
+                read => read.and_then(|next| merged.merge(next)).map_err(|e| file_error(path, e)),
+            }
+        })
+    }
+
+    /// The chosen context, or the service account of a pod that has no kubeconfig.
+    pub(crate) async fn config(&self) -> Result<Config, ConfigError> {
+        let kubeconfig = self.read()?;
+        let chosen = non_empty(self.context.as_deref()).or(kubeconfig.current_context.as_deref());
+        let Some(name) = chosen.map(String::from) else {
+            let in_pod = kubeconfig.contexts.is_empty().then(Config::incluster);
+            return in_pod.and_then(Result::ok).ok_or(ConfigError::NoContext);
+        };
+        let known: Vec<&String> = kubeconfig.contexts.iter().map(|context| &context.name).collect();
+        if !known.contains(&&name) {
+            return Err(ConfigError::UnknownContext {
+                remedy: suggest::remedy(&name, &known),
+                name,
+            });
+        }
+        let options = KubeConfigOptions { context: Some(name), ..KubeConfigOptions::default() };
+        let names_proxy = names_proxy(&kubeconfig, options.context.as_deref());
+        let mut config = Config::from_custom_kubeconfig(kubeconfig, &options)
+            .await
+            .map_err(|cause| ConfigError::Unusable(cause.to_string()))?;
+        // As in Go, the environment's proxy never stands between a process and its own machine.
+        if !names_proxy && config.cluster_url.host().is_some_and(is_loopback) {
+            config.proxy_url = None;
+        }
+        if config.default_namespace.is_empty() {
+            config.default_namespace = "default".into();
+        }
+        Ok(config)
+    }
+}
+
+fn default_files() -> Vec<PathBuf> {
+    match env::var_os("KUBECONFIG").filter(|list| !list.is_empty()) {
+        Some(list) => env::split_paths(&list).filter(|path| *path != Path::new("")).collect(),
+        None => env::home_dir().map(|home| home.join(".kube").join("config")).into_iter().collect(),
+    }
+}
+
+fn read_file(path: &Path) -> Result<Kubeconfig, KubeconfigError> {
+    let mut kubeconfig = Kubeconfig::read_from(path)?;
+    // kubectl writes an unset context as "", which must not outrank a later file's.
+    kubeconfig.current_context.take_if(|name| name.is_empty());
+    Ok(kubeconfig)
+}
+
+fn file_error(path: &Path, error: KubeconfigError) -> ConfigError {
+    let cause = match error {
+        KubeconfigError::ReadConfig(cause, _) => cause.to_string(),
+        // The parser's message quotes lines of the file, tokens included.
+        KubeconfigError::Parse(cause) => cause.location().map_or_else(
+            || "it is not a kubeconfig".to_owned(),
+            |place| format!("line {} is not what a kubeconfig holds", place.line()),
+        ),
+        other => other.to_string(),
+    };
+    ConfigError::File { path: path.to_owned(), cause }
+}
+
+fn names_proxy(kubeconfig: &Kubeconfig, context: Option<&str>) -> bool {
+    let proxy_url = || {
+        let context = kubeconfig.contexts.iter().find(|named| Some(&*named.name) == context)?;
+        let name = &context.context.as_ref()?.cluster;
+        let cluster = kubeconfig.clusters.iter().find(|named| named.name == *name)?;
+        non_empty(cluster.cluster.as_ref()?.proxy_url.as_deref())
+    };
+    proxy_url().is_some()
+}
+
+fn is_loopback(host: &str) -> bool {
+    let address = host.trim_matches(['[', ']']).parse::<IpAddr>();
+    host == "localhost" || address.is_ok_and(|address| address.is_loopback())
+}
+
+/// To kubectl, a flag with an empty value is not set.
+pub(crate) fn non_empty(text: Option<&str>) -> Option<&str> {
+    text.filter(|text| !text.is_empty())
+}
