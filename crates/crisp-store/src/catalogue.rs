@@ -1,19 +1,24 @@
 //! The projections being served, from whatever source declares them.
 
-use std::collections::{BTreeMap, HashMap};
+mod contest;
+mod loader;
+mod outages;
+
+use std::collections::BTreeMap;
+use std::hash::{DefaultHasher, Hash, Hasher};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use arc_swap::ArcSwap;
-use crisp_projection::{
-    Capabilities, Claim, FieldPath, Projection, Refusal, group_refusal, name_conflicts,
-};
+use crisp_projection::{Capabilities, FieldPath, GroupVersion, Projection, Refusal, group_refusal};
 use crisp_sql::{Dsn, OpenError, PoolOptions, Pools};
-use futures_util::future::join_all;
 use tokio::sync::Mutex;
 
+pub use self::loader::{Loader, Seniority};
+
+use self::loader::{Books, judge};
 use crate::plan::Plan;
-use crate::verify::{Verdict, verify};
+use crate::verify::Verdict;
 use crate::{Resource, support};
 
 #[derive(Clone, Debug)]
@@ -49,8 +54,10 @@ pub struct Outcome {
     /// Fields that have no effect, and other warnings.
     pub notices: Vec<Refusal>,
     pub served_paths: Vec<String>,
-    /// Whether the database has answered since the projection was loaded.
+    /// Whether the primary has been asked, and answered when it last was.
     pub connected: bool,
+    /// Why the primary, or else the read replica, cannot be reached.
+    pub unreachable: Option<String>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -66,11 +73,31 @@ pub enum State {
 pub struct Served {
     /// Sorted by group, version and plural.
     resources: Vec<Resource>,
+    digests: BTreeMap<GroupVersion, u64>,
 }
 
 impl Served {
     pub fn resources(&self) -> &[Resource] {
         &self.resources
+    }
+
+    /// For each group version, a number that changes with its discovery and OpenAPI documents.
+    pub fn digests(&self) -> &BTreeMap<GroupVersion, u64> {
+        &self.digests
+    }
+
+    fn of<'a>(projections: impl Iterator<Item = &'a Loaded>) -> Self {
+        let mut served = Self::default();
+        for Loaded { plan, digest, .. } in projections {
+            for index in 0..plan.versions.len() {
+                let resource = Resource { plan: Arc::clone(plan), index };
+                let sum = served.digests.entry(resource.group_version()).or_default();
+                *sum = sum.wrapping_add(*digest);
+                served.resources.push(resource);
+            }
+        }
+        served.resources.sort_by(|left, right| address(left).cmp(&address(right)));
+        served
     }
 
     pub fn find(&self, group: &str, version: &str, plural: &str) -> Option<&Resource> {
@@ -90,19 +117,32 @@ fn address(resource: &Resource) -> (&str, &str, &str) {
 struct Loaded {
     definition: Arc<Definition>,
     plan: Arc<Plan>,
-    /// Why the statements have yet to be checked against the database.
-    unreachable: Option<String>,
+    notices: Arc<[Refusal]>,
+    /// Of all that discovery and OpenAPI say of it.
+    digest: u64,
+    /// Whether the database has accepted its statements.
+    confirmed: bool,
 }
 
-type Attempt = Result<Loaded, Vec<Refusal>>;
+impl Loaded {
+    fn new(definition: Arc<Definition>, plan: Plan) -> Self {
+        let mut hasher = DefaultHasher::new();
+        format!("{:?}{:?}", plan.spec.resource, plan.verbs).hash(&mut hasher);
+        let (notices, digest) = (support::notices(&plan).into(), hasher.finish());
+        Self { definition, plan: Arc::new(plan), notices, digest, confirmed: false }
+    }
+
+    fn has_plan(&self, plan: &Arc<Plan>) -> bool {
+        Arc::ptr_eq(&self.plan, plan)
+    }
+}
 
 pub struct Catalogue {
     pools: Pools,
     capabilities: Capabilities,
     options: CatalogueOptions,
     served: ArcSwap<Served>,
-    /// By projection name. Held for the whole of a sync.
-    loaded: Mutex<BTreeMap<String, Loaded>>,
+    books: Arc<Mutex<Books>>,
     watches_closed: AtomicBool,
     is_leader: parking_lot::Mutex<bool>,
 }
@@ -110,13 +150,13 @@ pub struct Catalogue {
 impl Catalogue {
     pub fn new(pools: Pools, options: CatalogueOptions) -> Arc<Self> {
         let capabilities = pools.capabilities();
-        let (served, loaded, watches_closed) = Default::default();
+        let (served, books, watches_closed) = Default::default();
         Arc::new(Self {
             pools,
             capabilities,
             options,
             served,
-            loaded,
+            books,
             watches_closed,
             is_leader: true.into(),
         })
@@ -149,56 +189,54 @@ impl Catalogue {
         served.resources.iter().for_each(|resource| resource.plan.feeds.set_leader(*is_leader));
     }
 
+    /// Waits until no other [`Loader`] lives.
+    pub async fn loader(self: &Arc<Self>) -> Loader {
+        Loader { catalogue: Arc::clone(self), books: Arc::clone(&self.books).lock_owned().await }
+    }
+
     /// Serves these projections and no others, and says in the same order what became of each.
-    ///
-    /// Only what changed, failed or met no database before is looked at again, so it is cheap to repeat.
-    pub async fn sync(&self, declarations: Vec<Declaration>) -> Vec<Outcome> {
-        let mut loaded = self.loaded.lock().await;
-        let load = async |Declaration { name, definition }| {
-            let attempt = match definition {
-                Ok(definition) => self.load(definition, loaded.get(&name)).await,
-                Err(refusals) => Err(refusals),
-            };
-            (name, attempt)
-        };
-        let mut attempts = join_all(declarations.into_iter().map(load)).await;
-        let serving = settle(&mut attempts, &loaded);
-        let outcomes = attempts
-            .into_iter()
-            .map(|(name, attempt)| outcome(serving.get(&name), name, attempt))
-            .collect();
-        self.publish(&loaded, &serving);
-        *loaded = serving;
+    /// Unlike a [`Loader`], it waits for every database.
+    pub async fn sync(self: &Arc<Self>, declarations: Vec<Declaration>) -> Vec<Outcome> {
+        let names: Vec<_> = declarations.iter().map(|it| it.name.clone()).collect();
+        let place = |name: &str| names.iter().position(|declared| declared == name);
+        let mut loader = self.loader().await;
+        loader.retain(|name| place(name).is_some());
+        for declaration in declarations {
+            loader.declare(declaration, Seniority::default());
+        }
+        loader.retry();
+        loader.finish_checks().await;
+        let mut outcomes = loader.publish();
+        outcomes.sort_by_cached_key(|outcome| place(&outcome.name));
         outcomes
     }
 
-    async fn load(&self, definition: Definition, previous: Option<&Loaded>) -> Attempt {
-        let mut loaded = match previous.filter(|previous| *previous.definition == definition) {
-            Some(previous) if previous.unreachable.is_none() => return Ok(previous.clone()),
-            Some(previous) => previous.clone(),
-            None => {
-                let plan = Arc::new(self.compile(&definition)?);
-                Loaded { definition: Arc::new(definition), plan, unreachable: None }
-            }
+    pub fn capabilities(&self) -> &Capabilities {
+        &self.capabilities
+    }
+
+    pub fn allows_group(&self, group: &str) -> bool {
+        group_refusal(group, &self.options.group_suffixes).is_none()
+    }
+
+    /// All that can be said against a projection without its database.
+    pub fn refusals(&self, projection: &Projection) -> Vec<Refusal> {
+        let mut refusals = projection.refusals(&self.capabilities);
+        let group = &projection.spec.resource.group;
+        refusals.extend(group_refusal(group, &self.options.group_suffixes));
+        refusals
+    }
+
+    /// What loading it would refuse, name conflicts aside. Nothing is served, and no pool stays open for it.
+    pub async fn try_out(&self, definition: &Definition) -> Vec<Refusal> {
+        let verdict = match self.compile(definition) {
+            Ok(plan) => judge(&plan).await,
+            Err(refusals) => return refusals,
         };
-        // A paused projection's tables may be gone for a restore, and it must take effect all the same.
-        let verdict =
-            if loaded.plan.spec.paused { Verdict::Fits } else { verify(&loaded.plan).await };
-        loaded.unreachable = match verdict {
-            Verdict::Fits => None,
-            // The database is out of reach for both, and the edit may turn out to be broken.
-            Verdict::Unreachable(cause)
-                if previous.is_some_and(|old| {
-                    old.unreachable.is_none() && old.definition.dsn == loaded.definition.dsn
-                }) =>
-            {
-                let message = format!("the change waits until the database can check it: {cause}");
-                return Err(vec![Refusal::new("spec.dataSource", message)]);
-            }
-            Verdict::Unreachable(cause) => Some(cause.to_string()),
-            Verdict::Refused(refusals) => return Err(refusals),
-        };
-        Ok(loaded)
+        match verdict {
+            Verdict::Refused(refusals) => refusals,
+            Verdict::Fits | Verdict::Unreachable(_) => Vec::new(),
+        }
     }
 
     fn compile(
@@ -206,8 +244,7 @@ impl Catalogue {
         Definition { projection, dsn, read_dsn }: &Definition,
     ) -> Result<Plan, Vec<Refusal>> {
         let (spec, cap) = (&projection.spec, self.options.max_open_connections);
-        let mut refusals = projection.refusals(&self.capabilities);
-        refusals.extend(group_refusal(&spec.resource.group, &self.options.group_suffixes));
+        let mut refusals = self.refusals(projection);
         if refusals.is_empty() {
             refusals = support::refusals(spec);
         }
@@ -234,21 +271,13 @@ impl Catalogue {
     }
 
     fn publish(&self, before: &BTreeMap<String, Loaded>, after: &BTreeMap<String, Loaded>) {
-        let is_kept = |name: &str, old: &Loaded| {
-            after.get(name).is_some_and(|new| Arc::ptr_eq(&new.plan, &old.plan))
-        };
+        let is_kept =
+            |name: &str, old: &Loaded| after.get(name).is_some_and(|new| new.has_plan(&old.plan));
         let dropped: Vec<_> = before.iter().filter(|(name, old)| !is_kept(name, old)).collect();
         if dropped.is_empty() && before.len() == after.len() {
             return;
         }
-        let versions = |Loaded { plan, .. }: &Loaded| {
-            (0..plan.versions.len())
-                .map(|index| Resource { plan: plan.clone(), index })
-                .collect::<Vec<_>>()
-        };
-        let mut resources: Vec<_> = after.values().flat_map(versions).collect();
-        resources.sort_by(|left, right| address(left).cmp(&address(right)));
-        self.served.store(Arc::new(Served { resources }));
+        self.served.store(Arc::new(Served::of(after.values())));
         self.tell_feeds_the_role();
         dropped.into_iter().for_each(|(_, old)| old.plan.feeds.close());
         if self.watches_closed.load(Ordering::SeqCst) {
@@ -272,80 +301,4 @@ fn pool_refusal(cause: &OpenError, secret_field: &str) -> Refusal {
         OpenError::Option(fault) => auth.key("options").key(fault.option()),
     };
     Refusal::new(field, cause.to_string())
-}
-
-/// Decides what each name serves. An attempt that loses one of its resource's names becomes a refusal.
-fn settle(
-    attempts: &mut [(String, Attempt)],
-    previous: &BTreeMap<String, Loaded>,
-) -> BTreeMap<String, Loaded> {
-    // A configuration that the database never confirmed is no good one to fall back on.
-    let mut fallbacks: HashMap<&str, &Loaded> = previous
-        .iter()
-        .filter(|(_, old)| old.unreachable.is_none())
-        .map(|(name, old)| (name.as_str(), old))
-        .collect();
-    loop {
-        let candidates: Vec<(usize, &String, &Loaded)> = (attempts.iter().enumerate())
-            .filter_map(|(index, (name, attempt))| {
-                Some((
-                    index,
-                    name,
-                    attempt.as_ref().ok().or(fallbacks.get(name.as_str()).copied())?,
-                ))
-            })
-            .collect();
-        let claims = candidates.iter().map(|(_, name, loaded)| Claim {
-            projection: name,
-            resource: &loaded.plan.spec.resource,
-            serving: previous.get(*name).map(|old| &old.plan.spec.resource),
-            created: None,
-        });
-        let conflicts = name_conflicts(&claims.collect::<Vec<_>>());
-        let losers = candidates.iter().zip(conflicts).filter(|(_, refusals)| !refusals.is_empty());
-        // One at a time, and those with a fallback first, since it may take back names that another has won.
-        let Some((index, refusals)) = losers
-            .min_by_key(|((_, name, _), _)| !fallbacks.contains_key(name.as_str()))
-            .map(|((index, ..), refusals)| (*index, refusals))
-        else {
-            return candidates
-                .into_iter()
-                .map(|(_, name, loaded)| (name.clone(), loaded.clone()))
-                .collect();
-        };
-        match &mut attempts[index] {
-            (_, attempt @ Ok(_)) => *attempt = Err(refusals),
-            (name, Err(_)) => drop(fallbacks.remove(name.as_str())),
-        }
-    }
-}
-
-fn outcome(serving: Option<&Loaded>, name: String, attempt: Attempt) -> Outcome {
-    let Some(Loaded { plan, unreachable, .. }) = serving else {
-        let refusals = attempt.err().unwrap_or_default();
-        return Outcome {
-            name,
-            state: State::Failed,
-            refusals,
-            notices: vec![],
-            served_paths: vec![],
-            connected: false,
-        };
-    };
-    let resource = &plan.spec.resource;
-    let mut notices = support::notices(plan);
-    notices.extend(
-        unreachable
-            .iter()
-            .map(|cause| Refusal::new("spec.dataSource", format!("cannot connect: {cause}"))),
-    );
-    let path = |version: &str| format!("/apis/{}/{version}/{}", resource.group, resource.plural);
-    Outcome {
-        name,
-        state: if attempt.is_ok() { State::Serving } else { State::ServingPrevious },
-        refusals: attempt.err().unwrap_or_default(),
-        notices,
-        served_paths: plan.versions.iter().map(|version| path(&version.name)).collect(),
-        connected: unreachable.is_none(),
-    }
 }

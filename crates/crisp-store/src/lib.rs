@@ -31,7 +31,9 @@ mod turns;
 mod verify;
 mod write;
 
-pub use catalogue::{Catalogue, CatalogueOptions, Declaration, Definition, Outcome, Served, State};
+pub use catalogue::{
+    Catalogue, CatalogueOptions, Declaration, Definition, Loader, Outcome, Seniority, Served, State,
+};
 pub use encoded::EncodedObject;
 pub use error::Error;
 pub use feed::{Watch, WatchEvent, WatchRequest, WatchStart};

@@ -210,9 +210,9 @@ impl VersionPlan {
 }
 
 fn compile_schema(version: &ServedVersion<'_>) -> Result<Schema, Refusal> {
-    Schema::compile(version.schema.unwrap_or(&serde_json::Value::Null)).map_err(|errors| {
+    version.compile_schema().map_err(|errors| {
         Refusal::new(
-            "spec.resource.schema",
+            version.schema_field(),
             errors.first().map(ToString::to_string).unwrap_or_default(),
         )
     })

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::sync::Arc;
 
-use crisp_projection::{NamespaceDeletion, PrinterColumn, ServedVerbs};
+use crisp_projection::{GroupVersion, NamespaceDeletion, PrinterColumn, ServedVerbs};
 use crisp_schema::{FieldManager, Schema};
 
 use crate::mapper::Mapper;
@@ -32,6 +32,15 @@ impl Resource {
 
     pub fn version(&self) -> &str {
         &self.version_plan().name
+    }
+
+    pub fn group_version(&self) -> GroupVersion {
+        GroupVersion { group: self.definition().group.clone(), version: self.version().to_owned() }
+    }
+
+    /// Whether both come from one compilation.
+    pub fn shares_plan_with(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.plan, &other.plan)
     }
 
     pub fn api_version(&self) -> &str {

@@ -1,0 +1,292 @@
+//! Takes declarations to served plans.
+//!
+//! Each projection is checked against its database in a task of its own, and is served as soon as
+//! its own answer is in, so a slow database holds up no other.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use crisp_api::Time;
+use crisp_projection::Refusal;
+use tokio::sync::OwnedMutexGuard;
+use tokio::task::{AbortHandle, JoinSet};
+
+use super::contest::{self, Entrant};
+use super::outages::Outages;
+use super::{Catalogue, Declaration, Definition, Loaded, Outcome, State};
+use crate::plan::Plan;
+use crate::verify::{Verdict, verify};
+
+/// What decides between projections that want the same names.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Seniority {
+    /// `None` for a file, which counts as older than any cluster object.
+    pub created: Option<Time>,
+    /// Other replicas serve it as declared, so a replica that has just started must let it win too.
+    pub served_elsewhere: bool,
+}
+
+/// The sole right to change what a [`Catalogue`] serves.
+pub struct Loader {
+    pub(super) catalogue: Arc<Catalogue>,
+    pub(super) books: OwnedMutexGuard<Books>,
+}
+
+#[derive(Default)]
+pub(super) struct Books {
+    entries: BTreeMap<String, Entry>,
+    serving: BTreeMap<String, Loaded>,
+    checks: JoinSet<(Arc<Plan>, Verdict)>,
+    outages: Outages,
+}
+
+/// A declaration, and how far it has come.
+struct Entry {
+    definition: Result<Arc<Definition>, Vec<Refusal>>,
+    seniority: Seniority,
+    compiled: Result<Loaded, Vec<Refusal>>,
+    /// The database's last word on `compiled`.
+    verdict: Option<Verdict>,
+    check: Option<Check>,
+}
+
+/// Ends the task when it drops.
+struct Check(AbortHandle);
+
+impl Drop for Check {
+    fn drop(&mut self) {
+        self.0.abort();
+    }
+}
+
+impl Loader {
+    /// Adds or replaces a projection. Only one that differs from the last is compiled.
+    pub fn declare(&mut self, Declaration { name, definition }: Declaration, seniority: Seniority) {
+        let definition = definition.map(Arc::new);
+        let Books { entries, serving, checks, .. } = &mut *self.books;
+        let known = entries.get(&name);
+        if known.is_some_and(|known| known.definition == definition) {
+            return;
+        }
+        // An edit that is taken back, or a Secret that returns, finds its plan still in service.
+        let in_service =
+            serving.get(&name).filter(|old| definition.as_ref() == Ok(&old.definition)).cloned();
+        let mut entry = Entry {
+            seniority: Seniority {
+                served_elsewhere: seniority.served_elsewhere && known.is_none(),
+                ..seniority
+            },
+            verdict: in_service.as_ref().filter(|old| old.confirmed).map(|_| Verdict::Fits),
+            compiled: in_service.map_or_else(|| compile(&self.catalogue, &definition), Ok),
+            definition,
+            check: None,
+        };
+        entry.start_check(checks);
+        entries.insert(name, entry);
+    }
+
+    /// Removes the projections whose names `is_declared` denies.
+    pub fn retain(&mut self, is_declared: impl Fn(&str) -> bool) {
+        self.books.entries.retain(|name, _| is_declared(name));
+        // Another that takes the name before the next publication has nothing to fall back on.
+        for (name, loaded) in &mut self.books.serving {
+            loaded.confirmed &= is_declared(name);
+        }
+    }
+
+    /// Looks again at whatever a database refused or could not check.
+    pub fn retry(&mut self) {
+        let Books { entries, checks, .. } = &mut *self.books;
+        for entry in entries.values_mut() {
+            // A DSN may name files, which may have appeared.
+            if entry.compiled.as_ref().is_err_and(|refusals| refusals.iter().any(is_about_source)) {
+                entry.compiled = compile(&self.catalogue, &entry.definition);
+            }
+            entry.start_check(checks);
+        }
+    }
+
+    /// Asks each database in use whether it still answers.
+    pub fn probe(&mut self) {
+        let Books { serving, outages, .. } = &mut *self.books;
+        outages.probe(serving.values().map(|loaded| &*loaded.plan));
+    }
+
+    /// Whether a projection still waits for its database's first answer.
+    pub fn is_loading(&self) -> bool {
+        self.books.entries.values().any(Entry::is_loading)
+    }
+
+    /// Waits until a database has said something that may change the outcomes. It is cancel-safe.
+    pub async fn progress(&mut self) {
+        let books = &mut *self.books;
+        tokio::select! {
+            Some(finished) = books.checks.join_next() => books.record(finished.ok()),
+            () = books.outages.changed() => {}
+        }
+        while let Some(finished) = books.checks.try_join_next() {
+            books.record(finished.ok());
+        }
+    }
+
+    pub(super) async fn finish_checks(&mut self) {
+        while let Some(finished) = self.books.checks.join_next().await {
+            self.books.record(finished.ok());
+        }
+    }
+
+    /// Serves what can be served now, and says what became of each projection, by name.
+    /// One that is still loading has no outcome, and goes on serving what it did.
+    pub fn publish(&mut self) -> Vec<Outcome> {
+        self.settle(false)
+    }
+
+    /// As [`Loader::publish`], but what is still loading is served unchecked. At the start that is
+    /// better than 404, which would tell the garbage collector that the rows are gone.
+    pub fn publish_unchecked(&mut self) -> Vec<Outcome> {
+        self.settle(true)
+    }
+
+    fn settle(&mut self, serve_unchecked: bool) -> Vec<Outcome> {
+        let Books { entries, serving, outages, .. } = &mut *self.books;
+        let mut entrants: Vec<_> = (entries.iter())
+            .map(|(name, entry)| Entrant {
+                name,
+                seniority: entry.seniority,
+                attempt: entry.attempt(serving.get(name)),
+                is_waiting: entry.is_loading() && !serve_unchecked,
+            })
+            .collect();
+        let winners = contest::settle(&mut entrants, serving);
+        let outcomes: Vec<_> = (entrants.into_iter().zip(entries.values()))
+            .filter(|(entrant, entry)| !entrant.is_waiting && !entry.is_loading())
+            .map(|(entrant, entry)| entry.outcome(winners.get(entrant.name), entrant, outages))
+            .collect();
+        self.catalogue.publish(serving, &winners);
+        for (name, old) in std::mem::replace(serving, winners) {
+            // Its feeds are closed for good, so it needs a new plan to be served again.
+            if !serving.get(&name).is_some_and(|new| new.has_plan(&old.plan))
+                && let Some(entry) = entries.get_mut(&name).filter(|it| it.has_plan(&old.plan))
+            {
+                entry.compiled = compile(&self.catalogue, &entry.definition);
+                entry.check = None;
+            }
+        }
+        for outcome in &outcomes {
+            if let Some(entry) = entries.get_mut(&outcome.name) {
+                entry.seniority.served_elsewhere = false;
+            }
+        }
+        outcomes
+    }
+}
+
+impl Books {
+    /// `None` for a check that was ended, since its projection has changed.
+    fn record(&mut self, finished: Option<(Arc<Plan>, Verdict)>) {
+        let Some((plan, verdict)) = finished else { return };
+        if let Some(entry) = self.entries.get_mut(&plan.name).filter(|it| it.has_plan(&plan)) {
+            entry.verdict = Some(verdict);
+            entry.check = None;
+        }
+    }
+}
+
+impl Entry {
+    fn is_loading(&self) -> bool {
+        self.compiled.is_ok() && self.verdict.is_none()
+    }
+
+    fn has_plan(&self, plan: &Arc<Plan>) -> bool {
+        self.compiled.as_ref().is_ok_and(|loaded| loaded.has_plan(plan))
+    }
+
+    fn start_check(&mut self, checks: &mut JoinSet<(Arc<Plan>, Verdict)>) {
+        let Ok(Loaded { plan, .. }) = &self.compiled else { return };
+        let is_running = self.check.as_ref().is_some_and(|check| !check.0.is_finished());
+        if !is_running && !matches!(self.verdict, Some(Verdict::Fits)) {
+            let plan = Arc::clone(plan);
+            self.check = Some(Check(checks.spawn(async move {
+                let verdict = judge(&plan).await;
+                (plan, verdict)
+            })));
+        }
+    }
+
+    /// What it would serve if no other had its names.
+    fn attempt(&self, previous: Option<&Loaded>) -> Result<Loaded, Vec<Refusal>> {
+        let loaded = self.compiled.clone()?;
+        match &self.verdict {
+            Some(Verdict::Fits) => Ok(Loaded { confirmed: true, ..loaded }),
+            Some(Verdict::Refused(refusals)) => Err(refusals.clone()),
+            // The database is out of reach for both, and the edit may turn out to be broken.
+            Some(Verdict::Unreachable(cause))
+                if previous.is_some_and(|old| {
+                    old.confirmed && old.definition.dsn == loaded.definition.dsn
+                }) =>
+            {
+                let message = format!("the change waits until the database can check it: {cause}");
+                Err(vec![Refusal::new(DATA_SOURCE, message)])
+            }
+            Some(Verdict::Unreachable(_)) | None => Ok(loaded),
+        }
+    }
+
+    fn outcome(&self, serving: Option<&Loaded>, entrant: Entrant, outages: &Outages) -> Outcome {
+        let of_primary = match &self.verdict {
+            Some(Verdict::Unreachable(cause)) => Some(cause.to_string()),
+            _ => serving.and_then(|loaded| outages.of_primary(&loaded.plan)).cloned(),
+        };
+        let connected = of_primary.is_none() && (serving.is_some() || self.verdict.is_some());
+        let unreachable =
+            of_primary.map(|cause| format!("cannot connect: {cause}")).or_else(|| {
+                let cause = outages.of_replica(&serving?.plan)?;
+                Some(format!("cannot connect to the read replica: {cause}"))
+            });
+        let mut notices = serving.map(|loaded| loaded.notices.to_vec()).unwrap_or_default();
+        let state = match (serving, &entrant.attempt) {
+            (Some(_), Ok(_)) => State::Serving,
+            (Some(_), Err(_)) => State::ServingPrevious,
+            (None, _) => State::Failed,
+        };
+        if state == State::Serving {
+            notices.extend(unreachable.iter().map(|cause| Refusal::new(DATA_SOURCE, cause)));
+        }
+        Outcome {
+            name: entrant.name.to_owned(),
+            state,
+            refusals: entrant.attempt.err().unwrap_or_default(),
+            notices,
+            served_paths: serving.map(|loaded| served_paths(&loaded.plan)).unwrap_or_default(),
+            connected,
+            unreachable,
+        }
+    }
+}
+
+const DATA_SOURCE: &str = "spec.dataSource";
+
+fn is_about_source(refusal: &Refusal) -> bool {
+    refusal.field.starts_with(&DATA_SOURCE.into())
+}
+
+fn compile(
+    catalogue: &Catalogue,
+    definition: &Result<Arc<Definition>, Vec<Refusal>>,
+) -> Result<Loaded, Vec<Refusal>> {
+    let definition = definition.clone()?;
+    let plan = catalogue.compile(&definition)?;
+    tracing::debug!(projection = plan.name, "compiled");
+    Ok(Loaded::new(definition, plan))
+}
+
+pub(super) async fn judge(plan: &Plan) -> Verdict {
+    // A paused projection's tables may be gone for a restore, and it must take effect all the same.
+    if plan.spec.paused { Verdict::Fits } else { verify(plan).await }
+}
+
+fn served_paths(plan: &Plan) -> Vec<String> {
+    let resource = &plan.spec.resource;
+    let path = |version: &str| format!("/apis/{}/{version}/{}", resource.group, resource.plural);
+    plan.versions.iter().map(|version| path(&version.name)).collect()
+}
