@@ -37,6 +37,8 @@ use http::request::Parts;
 use http::{Request, Response};
 use hyper::body::Incoming;
 
+pub use self::request_body::read_body;
+
 use self::call::Call;
 use self::documents::Documents;
 use self::negotiation::Output;
@@ -128,7 +130,7 @@ impl Api {
         let answer = match verb {
             Verb::Get => read::get(&mut call).await,
             Verb::List => read::list(&mut call).await,
-            Verb::Watch => watch::watch(&call, self.options.min_request_timeout).await,
+            Verb::Watch => self.watch(&mut call).await,
             Verb::Create => create::create(&mut call, body).await,
             Verb::Update => update::replace(&mut call, body).await,
             Verb::Patch => update::patch(&mut call, body).await,
@@ -140,6 +142,21 @@ impl Api {
             answer.unwrap_or_else(|status| response::failure(&status, call.output.format));
         response::add_warnings(&mut response, &call.warnings);
         Ok(response)
+    }
+
+    /// A plan that is replaced while the watch begins refuses it, and then its successor is asked.
+    async fn watch(&self, call: &mut Call) -> Result<Response<Body>, Status> {
+        loop {
+            let refusal = match watch::watch(call, self.options.min_request_timeout).await {
+                Ok(response) => return Ok(response),
+                Err(refusal) => refusal,
+            };
+            let (current, _) = self.route(&call.request)?;
+            if current.shares_plan_with(&call.resource) {
+                return Err(refusal);
+            }
+            call.resource = current;
+        }
     }
 
     /// Finds the resource, if it serves this verb at this path.

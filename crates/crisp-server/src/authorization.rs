@@ -116,7 +116,8 @@ impl Authorization {
         .await
     }
 
-    pub(crate) async fn check(&self, attributes: Attributes<'_>) -> Result<(), Status> {
+    /// For a question that a request's own verb and path do not ask.
+    pub async fn check(&self, attributes: Attributes<'_>) -> Result<(), Status> {
         if in_group(attributes.user, MASTERS) {
             return Ok(());
         }

@@ -97,7 +97,7 @@ impl hyper::body::Body for Body {
 }
 
 /// Answers with `status` as JSON, under its own code, with `Retry-After` if it asks for a retry.
-pub(crate) fn status_response(status: &Status) -> Response<Body> {
+pub fn status_response(status: &Status) -> Response<Body> {
     let mut json = serde_json::to_vec(status).unwrap_or_default();
     json.push(b'\n');
     let mut response = Response::new(Body::from(json));

@@ -25,11 +25,11 @@ mod trust;
 pub use admission::{
     Admission, AdmissionRequest, Operation, Remarks, Review, ReviewedObjects, Versioned,
 };
-pub use api::{Api, ApiOptions};
+pub use api::{Api, ApiOptions, read_body};
 pub use authorization::{
     AllowAuthenticated, Attributes, Authorization, Authorizer, Decision, ResourceAttributes, Target,
 };
-pub use body::Body;
+pub use body::{Body, status_response};
 pub use front_proxy::FrontProxyConfig;
 pub use handler::Handler;
 pub use health::Health;

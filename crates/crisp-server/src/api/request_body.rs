@@ -70,6 +70,11 @@ impl<'a> RequestBody<'a> {
     }
 }
 
+/// All of a body, or 413 if it is beyond the limit.
+pub async fn read_body(body: Incoming) -> Result<Vec<u8>, Status> {
+    RequestBody::new(&HeaderMap::new(), body).bytes().await
+}
+
 /// Whole floats become integers, so that equal numbers compare equal however a client spelled them.
 pub(super) fn parse(bytes: &[u8], format: Format) -> Result<Parsed, Status> {
     let parsed = match format {
