@@ -150,6 +150,12 @@ impl Feeds {
         self.feeds.lock().values().for_each(|feed| feed.wake.notify_one());
     }
 
+    /// Nothing shows whether the policy that session variables drive covers the tombstones too. A poll may use them,
+    /// since it deletes only what it has shown.
+    fn can_replay(&self, feed: &Feed) -> bool {
+        self.settings.has_tombstones && feed.audience.len() == self.caller_parts.len()
+    }
+
     fn role(&self) -> Role {
         if self.is_follower.load(Ordering::Relaxed) { Role::Follower } else { Role::Leader }
     }

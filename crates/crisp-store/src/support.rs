@@ -16,12 +16,10 @@ pub(crate) fn refusals(spec: &ProjectionSpec) -> Vec<Refusal> {
         .collect()
 }
 
-/// What is accepted and has no effect, and what is likely to surprise.
+/// What is likely to surprise.
 pub(crate) fn notices(plan: &Plan) -> Vec<Refusal> {
-    let field = "spec.watch.followerPollInterval";
-    let notices = (plan.spec.watch.follower_poll_interval.iter())
-        .map(|_| Refusal::new(field, "is not in effect yet: every replica uses pollInterval"));
-    notices
+    let pause = "is set, so every request gets 503 until it is removed";
+    (plan.spec.paused.then(|| Refusal::new("spec.paused", pause)).into_iter())
         .chain(shadowed_columns(plan))
         .chain(paging_slip(plan))
         .chain(mapping_slips(&plan.spec))

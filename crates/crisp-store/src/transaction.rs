@@ -231,7 +231,7 @@ impl Resource {
         )])
     }
 
-    /// PostgreSQL names no column for a value that it cannot read, but it quotes the value.
+    /// PostgreSQL names no column for a value that it cannot read, but it quotes the value, or a NUL in it.
     fn column_of_quoted_value(
         &self,
         cause: &crisp_sql::Error,
@@ -239,6 +239,8 @@ impl Resource {
     ) -> Option<&str> {
         let (message, (_, values)) = (cause.to_string(), bindings.written?);
         let is_quoted = |value: &Value| match value {
+            Value::Text(text) if text.contains('\0') => message.contains("0x00"),
+            Value::Text(text) if message.contains("Unicode escape") => text.contains("\\u0000"),
             Value::Text(text) => message.contains(&format!("\"{text}\"")),
             Value::Int(integer) => message.contains(&format!("\"{integer}\"")),
             _ => false,

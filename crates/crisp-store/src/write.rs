@@ -66,6 +66,16 @@ impl Draft {
     }
 }
 
+/// A digest always moves, so only a mapped version can cause this.
+fn unmoved_version(old: &Stored, new: &Stored) -> Option<String> {
+    let (old, new) = (old.encoded(), new.encoded());
+    (old.resource_version() == new.resource_version() && old.json() != new.json()).then(|| {
+        "the object changed but its resourceVersion did not, so a stale write could overwrite this one; \
+         make every update change the mapped column, or remove mapping.resourceVersion"
+            .to_owned()
+    })
+}
+
 impl Resource {
     /// Queues behind this process's other edits of the object, so that they do not race. Hold the result from before
     /// the read until after the write. Correctness does not depend on it.
@@ -186,6 +196,7 @@ impl Resource {
             .commit(Write { query, bindings, then, key, expected: Some(current), options })
             .await?;
         let is_deleted = then.is_some_and(|then| then.kind == QueryKind::Delete);
+        draft.warnings.extend(stored.as_ref().and_then(|new| unmoved_version(current, new)));
         Ok(if is_deleted { self.unstored(draft) } else { self.written(stored, draft) })
     }
 

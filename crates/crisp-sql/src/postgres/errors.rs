@@ -12,6 +12,8 @@ pub(super) struct ServerError {
     message: String,
     column: Option<String>,
     constraint: Option<String>,
+    /// A written row fails a policy, which has the code of a missing grant.
+    breaks_policy: bool,
 }
 
 impl ServerError {
@@ -25,6 +27,7 @@ impl ServerError {
                 b'M' => error.message = text(),
                 b'c' => error.column = Some(text()),
                 b'n' => error.constraint = Some(text()),
+                b'R' => error.breaks_policy = value == b"ExecWithCheckOptions",
                 _ => {}
             }
         }
@@ -56,6 +59,7 @@ impl ServerError {
             "53300" | "57P01" | "57P02" | "57P03" => ErrorKind::Unavailable,
             "23502" | "22004" => invalid(Violation::NotNull),
             "23514" | "23P01" | "44000" => invalid(Violation::Check),
+            "42501" if self.breaks_policy => invalid(Violation::Check),
             "22001" | "22026" => invalid(Violation::TooLong),
             "54000" if self.message.starts_with("index row") => invalid(Violation::TooLong),
             "22003" | "22008" | "22009" | "22015" => invalid(Violation::OutOfRange),

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use crisp_api::Quoted;
+use crisp_api::{Quoted, names};
 use crisp_projection::{OnUnmappableRow, QueryKind};
 use crisp_sql::Transaction;
 
@@ -14,7 +14,7 @@ use crate::bindings::Bindings;
 use crate::database::Route;
 use crate::plan::Plan;
 use crate::query::PlannedQuery;
-use crate::record::ResultSet;
+use crate::record::{Record, ResultSet};
 use crate::session::Session;
 use crate::{Error, Key};
 
@@ -80,24 +80,9 @@ pub(super) async fn read(plan: &Plan, feed: &Feed, since: Option<&str>) -> Resul
         gone = Some(fetch(&mut session, plan, feed, deleted, since).await?);
     }
     session.end().await;
-    Ok(Polled {
-        kind: PollKind::from_since(since),
-        rows: objects(plan, &rows)?,
-        tombstones: gone.map(|gone| tombstones(plan, &gone)).unwrap_or_default(),
-    })
-}
-
-pub(super) async fn read_tombstones(
-    plan: &Plan,
-    feed: &Feed,
-    query: &PlannedQuery,
-    since: &str,
-) -> Result<Vec<Tombstone>, Error> {
-    let mut session =
-        plan.database.session(Route::Primary, &feed.variables, None, query.timeout).await?;
-    let rows = fetch(&mut session, plan, feed, query, Some(since)).await?;
-    session.end().await;
-    Ok(tombstones(plan, &rows))
+    let (rows, mut hidden) = objects(plan, &rows)?;
+    hidden.extend(gone.iter().flat_map(|gone| gone.iter()).filter_map(|row| tombstone(plan, row)));
+    Ok(Polled { kind: PollKind::from_since(since), rows, tombstones: hidden })
 }
 
 async fn fetch(
@@ -112,9 +97,10 @@ async fn fetch(
     session.fetch(query, &query.values(&bindings)?, query.limits).await
 }
 
-fn objects(plan: &Plan, rows: &ResultSet) -> Result<Objects, Error> {
+/// A row that cannot be mapped has left the list, so it counts as a tombstone.
+fn objects(plan: &Plan, rows: &ResultSet) -> Result<(Objects, Vec<Tombstone>), Error> {
     let must_map = plan.versions[0].mapper.on_unmappable_row() == OnUnmappableRow::Fail;
-    let mut objects = Objects::new();
+    let (mut objects, mut unmappable) = (Objects::new(), Vec::new());
     for record in rows.iter() {
         match Entry::of(plan, record) {
             Ok(entry) => drop(objects.insert(entry.key().clone(), Arc::new(entry))),
@@ -127,17 +113,17 @@ fn objects(plan: &Plan, rows: &ResultSet) -> Result<Objects, Error> {
                     Quoted(&cause.column)
                 )));
             }
-            Err(_) => {}
+            Err(_) => unmappable.extend(tombstone(plan, record)),
         }
     }
-    Ok(objects)
+    Ok((objects, unmappable))
 }
 
-fn tombstones(plan: &Plan, rows: &ResultSet) -> Vec<Tombstone> {
-    let tombstone = |record| {
-        let identity = plan.versions[0].mapper.identity_alone(record).ok()?;
-        let key = Key { namespace: identity.namespace.into(), name: identity.name.into() };
-        Some(Tombstone { key, row: Entry::of(plan, record).ok().map(Arc::new) })
-    };
-    rows.iter().filter_map(tombstone).collect()
+/// `None` for a row whose name no object can have had.
+fn tombstone(plan: &Plan, record: Record<'_>) -> Option<Tombstone> {
+    let identity = plan.versions[0].mapper.identity_alone(record).ok()?;
+    let key = Key { namespace: identity.namespace.into(), name: identity.name.into() };
+    let is_valid = names::is_dns_subdomain(&key.name)
+        && (key.namespace.is_empty() || names::is_dns_label(&key.namespace));
+    is_valid.then(|| Tombstone { key, row: Entry::of(plan, record).ok().map(Arc::new) })
 }

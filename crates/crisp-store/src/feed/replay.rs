@@ -5,12 +5,11 @@ use std::collections::HashSet;
 use std::sync::Arc;
 
 use crisp_api::{Object, ObjectMeta};
-use crisp_projection::QueryKind;
 
 use super::catch_up::Lens;
 use super::entry::Entry;
 use super::history::FIRST_POSITION;
-use super::poll::{self, Tombstone};
+use super::poll::{self, Polled, Tombstone};
 use super::watch::Joined;
 use super::{Feed, row_version};
 use crate::{EncodedObject, Error, Key, Resource, WatchEvent};
@@ -28,9 +27,9 @@ impl Resource {
     ) -> Result<Option<Joined>, Error> {
         let plan = &self.plan;
         let is_position = version.parse().is_ok_and(|number: u64| number >= FIRST_POSITION);
-        let deleted =
-            plan.query(QueryKind::WatchDeleted).filter(|_| plan.feeds.settings.has_tombstones);
-        let Some(deleted) = deleted.filter(|_| !is_position) else { return Ok(None) };
+        if is_position || !plan.feeds.can_replay(feed) {
+            return Ok(None);
+        }
 
         feed.poll().await?;
         let (mut since, mut live, mut mark) = (None, Vec::new(), None);
@@ -42,8 +41,8 @@ impl Resource {
         })?;
         let Some(since) = since else { return Ok(None) };
         // Rows may share a version, and the client may have got only some of them.
-        let Ok(tombstones) =
-            poll::read_tombstones(plan, feed, deleted, &row_version::just_before(&since)).await
+        let Ok(Polled { tombstones, .. }) =
+            poll::read(plan, feed, Some(&row_version::just_before(&since))).await
         else {
             return Ok(None);
         };

@@ -156,7 +156,7 @@ mod tests {
     fn changes(count: usize) -> Vec<Arc<Change>> {
         let key = Key { namespace: String::new(), name: "a".to_owned() };
         let change = Change { position: 0, key, before: None, after: None, origin: Origin::Poll };
-        vec![Arc::new(change); count]
+        std::iter::repeat_n(Arc::new(change), count).collect()
     }
 
     #[tokio::test]

@@ -13,7 +13,8 @@ use super::rows::Objects;
 use super::state::FeedState;
 use super::subscribers::Subscription;
 use super::{Feed, Purpose, row_version};
-use crate::{EncodedObject, Error, Key, Resource, Selection};
+use crate::selection::Filter;
+use crate::{EncodedObject, Error, Key, ListRequest, Resource, Selection, Shape};
 
 #[derive(Clone, Debug)]
 pub struct WatchRequest {
@@ -99,13 +100,11 @@ impl Resource {
         let _joining = feed.state.lock().begin_joining();
         let mut joined = match &request.start {
             WatchStart::Initial { fresh, .. } => {
-                if *fresh || !feed.state.lock().is_live() {
-                    feed.poll().await?;
-                }
+                self.refresh(&feed, &lens, *fresh, caller).await?;
                 feed.join(|state| Ok(lens.difference(&Objects::new(), state.objects())))?
             }
             WatchStart::Now => {
-                feed.poll().await?;
+                self.refresh(&feed, &lens, true, caller).await?;
                 feed.join(|_| Ok(Vec::new()))?
             }
             WatchStart::After(version) => self.resume(&feed, &lens, version, caller).await?,
@@ -127,6 +126,40 @@ impl Resource {
         });
         let Joined { subscription, position, events } = joined;
         Ok(Watch { lens, subscription, pending: events, position, bookmark_timer })
+    }
+
+    /// Polls if need be. A first poll that finds nothing is checked against a list.
+    async fn refresh(
+        &self,
+        feed: &Feed,
+        lens: &Lens,
+        always: bool,
+        caller: &Arc<UserInfo>,
+    ) -> Result<(), Error> {
+        let was_live = feed.state.lock().is_live();
+        if always || !was_live {
+            feed.poll().await?;
+        }
+        if was_live || !feed.state.lock().objects().is_empty() {
+            return Ok(());
+        }
+        match self.any_listed(&lens.filter, caller).await {
+            Some(key) => self.check_polls_find(feed, &key, caller).await,
+            None => Ok(()),
+        }
+    }
+
+    async fn any_listed(&self, filter: &Filter, caller: &Arc<UserInfo>) -> Option<Key> {
+        let selection = filter.selection.clone();
+        let request = ListRequest { selection, limit: Some(1), ..ListRequest::default() };
+        // Watchers that start together share this read, and an empty collection needs no other.
+        let mut shown = Vec::new();
+        self.list(request.clone(), caller, Shape::Object, &mut shown).await.ok()?;
+        if shown.is_empty() {
+            return None;
+        }
+        let (_, objects) = self.list_stored(request, caller).await.ok()?;
+        Some(objects.first()?.encoded().key().clone())
     }
 
     async fn resume(
@@ -238,17 +271,27 @@ impl Resource {
             });
             Ok(self.in_resumable_order([events, difference].concat()))
         })?;
-        // A statement that gives nothing for a NULL :namespace would otherwise report every listed row as deleted.
-        match unpolled {
-            Some(key) if self.eludes_polls(feed, &key, caller).await? => {
-                Err(Error::Projection(format!(
-                    "{} is listed, but a poll does not return it; the {} query must return all rows when its binds are NULL",
-                    Quoted(&key.name),
-                    self.plan.feeds.poll_query
-                )))
-            }
-            _ => Ok(joined),
+        if let Some(key) = unpolled {
+            self.check_polls_find(feed, &key, caller).await?;
         }
+        Ok(joined)
+    }
+
+    /// A statement that gives nothing for a NULL bind would otherwise show the collection as empty.
+    async fn check_polls_find(
+        &self,
+        feed: &Feed,
+        key: &Key,
+        caller: &UserInfo,
+    ) -> Result<(), Error> {
+        if !self.eludes_polls(feed, key, caller).await? {
+            return Ok(());
+        }
+        Err(Error::Projection(format!(
+            "{} is listed, but a poll does not return it; the {} query must return all rows when its binds are NULL",
+            Quoted(&key.name),
+            self.plan.feeds.poll_query
+        )))
     }
 
     /// Asks several times, since a row may also come and go between the two reads.

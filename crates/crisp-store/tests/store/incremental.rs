@@ -18,6 +18,8 @@ on_every_database!(
     a_catch_up_is_in_the_order_of_versions_too,
     tombstones_that_ignore_the_caller_are_not_shown,
     a_replay_keeps_to_the_namespace_and_refuses_the_future,
+    a_row_that_becomes_unmappable_is_deleted,
+    a_poll_that_needs_a_since_is_reported,
 );
 
 pub(crate) fn acme() -> Selection {
@@ -216,4 +218,38 @@ async fn tombstones_that_ignore_the_caller_are_not_shown(database: Database) {
         desk.watch(Selection::default(), WatchStart::After("1".to_owned())).await,
         Err(Error::Expired(_))
     ));
+}
+
+async fn a_row_that_becomes_unmappable_is_deleted(database: Database) {
+    let desk = open(database, json!({})).await;
+    let mut watcher = desk.watch(acme(), WatchStart::Now).await.unwrap();
+    desk.database.execute(
+        "update tickets set tier = 'no label', version = 11 where team = 'acme' and ref = 't-2';
+         insert into tickets (team, ref, topic, version) values ('acme', 'No Name', 'x', 12)",
+    );
+    watcher.expect(&["DELETED acme/t-2"]).await;
+    let mut resumed = desk.watch(acme(), WatchStart::After("10".to_owned())).await.unwrap();
+    desk.database.execute(&touch("t-1", 13));
+    resumed.expect(&["DELETED acme/t-2", "MODIFIED acme/t-1"]).await;
+}
+
+async fn a_poll_that_needs_a_since_is_reported(database: Database) {
+    let query = json!({"sql": "select * from tickets where version > :since + 0 * version"});
+    let desk = open(database, json!({"query": query})).await;
+    let start = WatchStart::Initial { fresh: false, end_with_bookmark: false };
+    let watch = desk.watch(acme(), start).await;
+    assert!(matches!(watch, Err(Error::Projection(message)) if message.contains("NULL")));
+}
+
+/// The tombstones' table may lack the policy that hides the rows.
+#[tokio::test(flavor = "multi_thread")]
+async fn tombstones_are_not_replayed_under_a_callers_session_variables() {
+    let Some(postgres) = Postgres::shared() else { return };
+    let desk = open(postgres.database(), json!({})).await;
+    let mut changes = incremental(&json!({}));
+    changes["dataSource"] =
+        json!({"sessionVariables": [{"name": "desk.team", "from": "RequestUser"}]});
+    desk.serve(changes).await;
+    let watch = desk.watch(acme(), WatchStart::After("1".to_owned())).await;
+    assert!(matches!(watch, Err(Error::Expired(_))));
 }

@@ -93,14 +93,12 @@ async fn a_mapping_at_odds_with_the_schema_is_reported() {
 }
 
 #[tokio::test]
-async fn a_field_without_effect_says_so() {
+async fn a_pause_is_announced() {
     let desk = Desk::unserved(Database::sqlite());
     assert_eq!(desk.load(json!({})).await.notices, []);
     assert_eq!(
-        desk.load(json!({"watch": {"followerPollInterval": "5s"}})).await.notices[0]
-            .field
-            .to_string(),
-        "spec.watch.followerPollInterval"
+        desk.load(json!({"paused": true})).await.notices[0].field.to_string(),
+        "spec.paused"
     );
 }
 

@@ -27,6 +27,8 @@ on_every_database!(
     a_row_that_is_stored_under_another_name_is_refused,
     the_last_finalizer_takes_the_row_with_it,
     a_collection_goes_in_one_statement_only_if_that_selects_alike,
+    an_update_that_leaves_the_version_alone_is_reported,
+    a_nul_is_stored_or_its_field_is_named,
 );
 
 async fn what_is_created_reads_back(database: Database) {
@@ -366,7 +368,8 @@ async fn a_statement_that_forgets_the_namespace_is_rolled_back(database: Databas
 }
 
 async fn a_change_that_no_statement_binds_is_reported(database: Database) {
-    let update = "update tickets set topic = :topic where team = :namespace and ref = :name";
+    let update =
+        "update tickets set topic = :topic, version = 2 where team = :namespace and ref = :name";
     let desk = Desk::open(database, json!({"queries": {"update": {"sql": update}}})).await;
     let written = desk
         .patch("t-1", json!({"spec": {"topic": "new", "priority": 9, "urgent": null}}))
@@ -437,4 +440,21 @@ async fn an_instant_and_a_long_integer_survive_another_time_zone(database: Datab
         parse(&written.object)["spec"],
         json!({"topic": "new", "due": "2024-01-02T03:04:05Z", "big": 9_007_199_254_740_993_i64})
     );
+}
+
+async fn an_update_that_leaves_the_version_alone_is_reported(database: Database) {
+    let sql = "update tickets set priority = :priority where team = :namespace and ref = :name";
+    let desk = Desk::open(database, json!({"queries": {"update": {"sql": sql}}})).await;
+    let warnings = desk.patch("t-1", json!({"spec": {"priority": 9}})).await.unwrap().warnings;
+    assert!(matches!(&warnings[..], [only] if only.contains("resourceVersion did not")));
+}
+
+async fn a_nul_is_stored_or_its_field_is_named(database: Database) {
+    let desk = Desk::open(database, json!({})).await;
+    for (field, value) in [("topic", json!("a\0b")), ("extra", json!(["a\0b"]))] {
+        match desk.patch("t-1", json!({"spec": {field: value}})).await {
+            Ok(written) => assert_eq!(parse(&written.object)["spec"][field], value),
+            Err(error) => assert!(error.to_string().starts_with(&format!("spec.{field}: "))),
+        }
+    }
 }

@@ -1,4 +1,4 @@
-//! Real kubectl on `examples/orders`.
+//! Real kubectl on `examples/orders` and `examples/tasks`.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -37,6 +37,25 @@ fn kubectl_works_behind_the_aggregator() {
     let index = || cluster.client("admin").get("/openapi/v3").text();
     server.process.wait_for("the schema", || index().contains("store.example.com").then_some(()));
     Shop { kubectl: cluster.kubectl(), database: &database }.try_everything();
+}
+
+#[test]
+fn the_tasks_example_shows_a_caller_their_own_rows() {
+    let Some(postgres) = Postgres::shared() else { return };
+    let (database, folder) = (postgres.database(), examples().join("tasks"));
+    database.execute(&fs::read_to_string(folder.join("schema.sql")).unwrap());
+    let server = Serve::new(folder).dsn("TASKS_DB_DSN", &database.dsn()).standalone();
+    let Some(kubectl) = server.kubectl() else { return };
+    let task = "{apiVersion: todo.example.com/v1, kind: Task, metadata: {name: milk}, spec: {title: Milk}}";
+    quietly(&kubectl.stdin(&format!("---\n{task}")), "create -f -");
+    assert_eq!(columns(&quietly(&kubectl, "get tasks"), 1), ["NAME", "milk"]);
+    refused(&kubectl, r#"patch task milk --type=merge -p {"spec":{"owner":"x"}}"#, "is invalid");
+
+    let watch = kubectl.spawn(["get", "tasks", "--watch", "--output-watch-events"]);
+    watch.wait_for_line(&["ADDED", "milk"]);
+    database.execute("delete from tasks");
+    watch.wait_for_line(&["DELETED", "milk"]);
+    assert!(!watch.stdout().contains("payroll"));
 }
 
 fn standalone(database: &Database) {
