@@ -1,5 +1,6 @@
 //! `crisp serve`: puts the server together, runs it, and shuts it down in order.
 
+mod admission;
 mod certificate;
 mod client_trust;
 mod credential_flags;
@@ -22,7 +23,7 @@ use std::process::ExitCode;
 use std::sync::Arc;
 use std::time::Duration;
 
-use crisp_cluster::{Namespaces, SecretRules, Secrets};
+use crisp_cluster::{SecretRules, Secrets};
 use crisp_server::{
     AllowAuthenticated, Api, ApiOptions, Authentication, Authorization, Health, Server,
     ServerConfig, StaticToken, Trust,
@@ -165,7 +166,7 @@ impl Running {
             authorization,
             limits: flags.limits.limits(),
             health: Arc::clone(&health),
-            handler: Arc::new(mode.admit(api)),
+            handler: Arc::new(mode.admit(flags, api)),
             shutdown_send_retry_after: flags.limits.shutdown_send_retry_after,
         };
         // Liveness is answered while the first sync waits for slow databases.
@@ -216,9 +217,9 @@ impl Running {
 }
 
 impl Mode {
-    fn admit(&self, api: Api) -> Api {
+    fn admit(&self, flags: &Flags, api: Api) -> Api {
         let Self::Delegated(delegation) = self else { return api };
-        api.with_namespaces(Arc::new(Namespaces::follow(&delegation.secrets)))
+        flags.admission.connect(api, &delegation.secrets)
     }
 
     fn checks(&self, flags: &Flags, trust: Arc<Trust>) -> (Authentication, Authorization) {
@@ -240,12 +241,7 @@ impl Mode {
 
 /// Refuses flags that cannot work, and logs those that do nothing.
 fn check(flags: &Flags, standalone: bool) -> Result<(), ServeError> {
-    if flags.inert.enable_admission {
-        return Err(ServeError::Flags(
-            "--enable-admission is not available yet, and writes would bypass the cluster's webhooks and policies; \
-             remove the flag to serve without admission",
-        ));
-    }
+    flags.admission.check(standalone)?;
     if standalone && flags.projections.projection_dir.get().is_none() {
         return Err(ServeError::Flags(
             "there is nothing to serve; pass --projection-dir, or try `crisp demo`",

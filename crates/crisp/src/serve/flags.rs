@@ -8,6 +8,7 @@ use clap::{Args, Parser, value_parser};
 use crisp_api::duration;
 use crisp_server::{Limits, TlsOptions, TlsVersion};
 
+use super::admission::AdmissionFlags;
 use super::credential_flags::CredentialFlags;
 use super::flag_forms::{FlagForms, PathFlag, items};
 use super::inert_flags::InertFlags;
@@ -36,6 +37,8 @@ pub(crate) struct Flags {
     pub(super) limits: LimitFlags,
     #[command(flatten)]
     pub(super) leader: LeaderFlags,
+    #[command(flatten)]
+    pub(super) admission: AdmissionFlags,
     #[command(flatten)]
     pub(super) inert: InertFlags,
 }

@@ -5,9 +5,6 @@ use clap::{Arg, ArgAction, ArgMatches, Args, Command, FromArgMatches};
 
 use super::flag_forms::FlagForms;
 
-/// Starting without admission would let through the writes that the operator means to stop.
-const UNSAFE_TO_IGNORE: &str = "enable-admission";
-
 /// A feature that is missing, and its flags.
 struct Feature {
     /// What happens instead.
@@ -30,12 +27,8 @@ const FEATURES: &[Feature] = &[
         ..NONE
     },
     Feature {
-        instead: "writes do not go through admission",
-        values: &[
-            "enable-admission-plugins",
-            "disable-admission-plugins",
-            "admission-control-config-file",
-        ],
+        instead: "admission webhooks are called with no credentials",
+        values: &["admission-control-config-file"],
         ..NONE
     },
     Feature {
@@ -156,7 +149,6 @@ fn flags() -> impl Iterator<Item = Flag> {
 #[derive(Debug)]
 pub(super) struct InertFlags {
     set: Vec<Flag>,
-    pub(super) enable_admission: bool,
 }
 
 impl InertFlags {
@@ -169,10 +161,6 @@ impl InertFlags {
 
 impl Args for InertFlags {
     fn augment_args(command: Command) -> Command {
-        let admission = Arg::new(UNSAFE_TO_IGNORE)
-            .long(UNSAFE_TO_IGNORE)
-            .boolean(false)
-            .help("Not available yet, and not safe to ignore: with it the server refuses to start");
         let arguments = flags().map(|Flag { name, boolean, hidden, instead }| {
             let argument =
                 Arg::new(name).long(name).hide(hidden).help(format!("No effect yet: {instead}"));
@@ -182,7 +170,7 @@ impl Args for InertFlags {
                 argument.action(ArgAction::Append).value_name("VALUE")
             }
         });
-        command.next_help_heading("Accepted, with no effect yet").arg(admission).args(arguments)
+        command.next_help_heading("Accepted, with no effect yet").args(arguments)
     }
 
     fn augment_args_for_update(command: Command) -> Command {
@@ -196,10 +184,7 @@ impl FromArgMatches for InertFlags {
             true => matches.get_flag(flag.name),
             false => matches.value_source(flag.name) == Some(ValueSource::CommandLine),
         };
-        Ok(Self {
-            set: flags().filter(is_set).collect(),
-            enable_admission: matches.get_flag(UNSAFE_TO_IGNORE),
-        })
+        Ok(Self { set: flags().filter(is_set).collect() })
     }
 
     fn update_from_arg_matches(&mut self, matches: &ArgMatches) -> Result<(), clap::Error> {

@@ -58,7 +58,7 @@ fn a_flag_without_effect_says_so_unless_it_is_switched_off() {
         "--audit-log-path=-",
         "--audit-log-compress",
         "--tracing-config-file=tracing.yaml",
-        "--disable-admission-plugins=MutatingAdmissionPolicy",
+        "--admission-control-config-file=admission.yaml",
     ];
     let desk = Desk::new();
     let serve = without_effect.iter().fold(desk.serve(), |serve, flag| serve.arg(flag));
@@ -80,7 +80,12 @@ fn what_cannot_work_stops_the_start_and_names_the_remedy() {
     let taken = TcpListener::bind("127.0.0.1:0").unwrap();
     let not_pem = desk.folder().join("tickets.yaml");
     for (serve, expected) in [
-        (desk.serve().arg("--enable-admission"), "--enable-admission is not available yet"),
+        (desk.serve().arg("--enable-admission"), "--enable-admission needs a cluster"),
+        (
+            (desk.serve().arg("--enable-admission-plugins=NamespaceLifecycle"))
+                .arg("--disable-admission-plugins=NamespaceLifecycle"),
+            "remove it from one",
+        ),
         (Serve::new(desk.folder()), "pass --local-dsn-from-env"),
         (desk.serve().arg("--projection-dir="), "pass --projection-dir"),
         (desk.serve().arg("--projection-dir=no\nwhere"), r"no\nwhere: cannot be read"),
