@@ -48,6 +48,9 @@
     - validatingadmissionpolicies
     - validatingadmissionpolicybindings
   verbs: [get, list, watch]
+- apiGroups: [""]
+  resources: [services]
+  verbs: [get]
 {{- end }}
 
 {{- define "crisp.rules.fairQueueing" }}
