@@ -2,6 +2,7 @@
 //! database or a cluster.
 
 pub mod files;
+pub mod relation;
 
 mod conflicts;
 mod crd;

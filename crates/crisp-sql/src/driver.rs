@@ -11,7 +11,7 @@ use async_trait::async_trait;
 use crisp_projection::Dialect;
 use tokio::time::Instant;
 
-use crate::{Dsn, DsnError, Error, Limits, Passwords, Rows, Value};
+use crate::{Dsn, DsnError, Error, Limits, Passwords, RelationReader, Rows, Value};
 
 /// How many prepared statements a built-in driver keeps on a connection.
 pub(crate) const STATEMENT_CACHE_CAPACITY: usize = 256;
@@ -83,6 +83,12 @@ pub enum Transport {
 pub trait Driver: Send + Sync + 'static {
     fn dialect(&self) -> Dialect;
 
+    /// Whether `dsn` is meant for this driver, for commands that are given nothing else. An error says that it is,
+    /// and that it names no database.
+    fn recognises(&self, _dsn: &Dsn) -> Result<bool, DsnError> {
+        Ok(false)
+    }
+
     /// Parses a DSN, without contacting the database.
     fn connector(&self, dsn: &Dsn) -> Result<Box<dyn Connector>, DsnError>;
 
@@ -104,6 +110,11 @@ pub trait Connector: Send + Sync + 'static {
     fn transport(&self) -> Transport;
 
     async fn connect(&self) -> Result<Box<dyn Connection>, Error>;
+
+    /// `None` if the driver cannot describe tables, so that projections must bring their own SQL.
+    fn relation_reader(&self) -> Option<&dyn RelationReader> {
+        None
+    }
 
     /// A new session that listens on `channel`, or `None` if the database has no notifications.
     async fn listen(&self, _channel: &str) -> Result<Option<Box<dyn Subscription>>, Error> {
@@ -202,6 +213,18 @@ impl Drivers {
 
     pub fn get(&self, name: &str) -> Option<&Arc<dyn Driver>> {
         self.0.iter().find(|driver| driver.dialect().name == name)
+    }
+
+    /// The dialect of the first driver that recognises `dsn`.
+    pub fn dialect_of(&self, dsn: &Dsn) -> Result<Dialect, DsnError> {
+        for driver in &self.0 {
+            if driver.recognises(dsn)? {
+                return Ok(driver.dialect());
+            }
+        }
+        let remedy = "write postgres://user@host/database, mysql://user@host/database, \
+                      or the path of a SQLite file that exists";
+        Err(DsnError::invalid("form", remedy))
     }
 
     pub fn dialects(&self) -> Vec<Dialect> {

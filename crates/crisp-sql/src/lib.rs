@@ -13,6 +13,7 @@ mod mysql;
 mod pem;
 mod pool;
 mod postgres;
+mod relations;
 mod rows;
 mod sqlite;
 mod time;
@@ -29,5 +30,6 @@ pub use driver::{
 pub use dsn::{Dsn, DsnError};
 pub use error::{Error, ErrorKind, Violation};
 pub use pool::{ChannelStats, Lease, Listener, OpenError, Pool, PoolOptions, PoolStats, Pools};
+pub use relations::{ListedRelation, RelationError, RelationReader, Wanted};
 pub use rows::{Limits, Row, RowIter, Rows};
 pub use value::{Cell, Value};

@@ -5,6 +5,7 @@ mod connection;
 mod dates;
 mod dsn;
 mod errors;
+mod relations;
 mod values;
 
 use crisp_projection::Dialect;
@@ -16,6 +17,10 @@ pub(crate) struct MySql;
 impl Driver for MySql {
     fn dialect(&self) -> Dialect {
         Dialect::MYSQL
+    }
+
+    fn recognises(&self, dsn: &Dsn) -> Result<bool, DsnError> {
+        Ok(dsn::recognises(dsn.expose()))
     }
 
     fn connector(&self, dsn: &Dsn) -> Result<Box<dyn Connector>, DsnError> {

@@ -23,7 +23,10 @@ pub use self::listener::Listener;
 pub use self::options::PoolOptions;
 use self::shared::{Shared, Tasks};
 pub use self::stats::{ChannelStats, PoolStats};
-use crate::{Connector, CredentialProviders, Driver, Drivers, Dsn, DsnError, Error, Transport};
+use crate::{
+    Connector, CredentialProviders, Driver, Drivers, Dsn, DsnError, Error, RelationReader,
+    Transport,
+};
 
 /// Every open pool of a process.
 pub struct Pools {
@@ -170,6 +173,13 @@ impl Pool {
     /// `Unavailable` if the database refuses or does not answer by then.
     pub async fn acquire(&self, deadline: Instant) -> Result<Lease, Error> {
         Ok(Lease::new(self.0.shared.acquire(deadline).await?, self.dialect()))
+    }
+
+    pub(crate) fn relation_reader(&self) -> Result<&dyn RelationReader, Error> {
+        let reader = self.0.shared.connector.relation_reader();
+        reader.ok_or_else(|| {
+            Error::other("this driver cannot describe tables; write queries and a mapping")
+        })
     }
 
     /// Starts to listen on `channel`, whose case counts. It needs a Tokio runtime.

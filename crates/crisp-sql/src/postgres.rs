@@ -13,6 +13,7 @@ mod errors;
 mod passfile;
 mod pooler;
 mod preamble;
+mod relations;
 mod requests;
 mod statements;
 mod subscription;
@@ -29,6 +30,10 @@ pub(crate) struct Postgres(pub(crate) Dialect);
 impl Driver for Postgres {
     fn dialect(&self) -> Dialect {
         self.0
+    }
+
+    fn recognises(&self, dsn: &Dsn) -> Result<bool, DsnError> {
+        Ok(self.0 == Dialect::POSTGRES && dsn::recognises(dsn.expose()))
     }
 
     fn connector(&self, dsn: &Dsn) -> Result<Box<dyn Connector>, DsnError> {

@@ -5,6 +5,7 @@
 
 mod dsn;
 mod errors;
+mod relations;
 mod session;
 
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -17,8 +18,8 @@ use tokio::sync::oneshot;
 
 use self::session::{Database, Session, Statement};
 use crate::{
-    Call, Connection, Connector, Description, Driver, Dsn, DsnError, Error, Limits, Rows,
-    Transaction, Transport,
+    Call, Connection, Connector, Description, Driver, Dsn, DsnError, Error, Limits, RelationReader,
+    Rows, Transaction, Transport,
 };
 
 /// SQLite recurses over expressions, views and triggers, and expects a main thread's stack.
@@ -33,6 +34,10 @@ impl Driver for Sqlite {
         Dialect::SQLITE
     }
 
+    fn recognises(&self, dsn: &Dsn) -> Result<bool, DsnError> {
+        dsn::recognises(dsn.expose())
+    }
+
     fn connector(&self, dsn: &Dsn) -> Result<Box<dyn Connector>, DsnError> {
         let config = dsn::parse(dsn.expose())?;
         Ok(Box::new(SqliteConnector(Arc::new(Database::new(config)))))
@@ -43,6 +48,10 @@ struct SqliteConnector(Arc<Database>);
 
 #[async_trait]
 impl Connector for SqliteConnector {
+    fn relation_reader(&self) -> Option<&dyn RelationReader> {
+        Some(&relations::Reader)
+    }
+
     fn transport(&self) -> Transport {
         Transport::Local
     }

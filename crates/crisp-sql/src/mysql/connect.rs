@@ -11,7 +11,9 @@ use tokio::time::timeout;
 use super::connection::MySqlConnection;
 use super::dsn::{self, Address, Config, Tls};
 use super::errors::classify;
-use crate::{Connection, Connector, Dsn, DsnError, Error, Login, Passwords, Transport, pem};
+use crate::{
+    Connection, Connector, Dsn, DsnError, Error, Login, Passwords, RelationReader, Transport, pem,
+};
 
 pub(super) struct MySqlConnector {
     config: Arc<Config>,
@@ -38,6 +40,10 @@ async fn with_token(options: &Opts, tokens: Option<&Tokens>) -> Result<Opts, Err
 
 #[async_trait]
 impl Connector for MySqlConnector {
+    fn relation_reader(&self) -> Option<&dyn RelationReader> {
+        Some(&super::relations::Reader)
+    }
+
     fn transport(&self) -> Transport {
         match self.config.tls {
             _ if matches!(self.config.address, Address::Unix(_)) => Transport::Local,

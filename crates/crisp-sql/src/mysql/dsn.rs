@@ -64,6 +64,16 @@ pub(super) struct Config {
     pub(super) assignments: Vec<String>,
 }
 
+pub(super) fn recognises(text: &str) -> bool {
+    let has_address = |start: &str| text.starts_with(start) || text.contains(&format!("@{start}"));
+    match split_scheme(text) {
+        Some((scheme, _)) if scheme == "mysql" || scheme == "mariadb" => true,
+        _ if ["tcp(", "tcp4(", "tcp6(", "unix("].into_iter().any(has_address) => true,
+        Some(_) => false,
+        None => text.contains("@/") && !text.starts_with(['/', '.']),
+    }
+}
+
 pub(super) fn parse(text: &str) -> Result<Config, DsnError> {
     // A password may start with `//`, so `mysql://…@tcp(host)/db` can be Go's form too.
     let is_go_form = text.contains("@tcp(") || text.contains("@unix(");

@@ -22,7 +22,7 @@ use super::statements::{SchemaEpoch, Statements};
 use super::subscription::PostgresSubscription;
 use super::wire::{Stream, Wire, lost, malformed, tag, unsendable};
 use super::{pooler, tls};
-use crate::{Cell, Connection, Connector, Error, Subscription, Transport};
+use crate::{Cell, Connection, Connector, Error, RelationReader, Subscription, Transport};
 
 /// Without `connect_timeout`, how long an address gets while others are left to try.
 const FAILOVER_TIMEOUT: Duration = Duration::from_secs(3);
@@ -36,6 +36,10 @@ pub(super) struct PostgresConnector {
 
 #[async_trait]
 impl Connector for PostgresConnector {
+    fn relation_reader(&self) -> Option<&dyn RelationReader> {
+        Some(&super::relations::Reader)
+    }
+
     fn transport(&self) -> Transport {
         self.config.transport()
     }

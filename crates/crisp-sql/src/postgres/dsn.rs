@@ -9,6 +9,19 @@ use crate::dsn::{query_pairs, split_scheme, unescape};
 
 pub(super) type Keys = BTreeMap<String, String>;
 
+pub(super) fn recognises(text: &str) -> bool {
+    const KEYS: [&str; 6] = ["host", "hostaddr", "port", "dbname", "database", "user"];
+    let is_word = |key: &str| key.bytes().all(|byte| byte.is_ascii_lowercase() || byte == b'_');
+    let is_ours = |pairs: Vec<(String, String)>| {
+        pairs.first().is_some_and(|(key, _)| is_word(key))
+            && pairs.iter().any(|(key, _)| KEYS.contains(&key.as_str()))
+    };
+    match split_scheme(text.trim()) {
+        Some((scheme, _)) => scheme == "postgres" || scheme == "postgresql",
+        None => keywords(text).is_ok_and(is_ours),
+    }
+}
+
 pub(super) fn parse(text: &str) -> Result<Keys, DsnError> {
     const REMEDY: &str = "write postgres://user:password@host/database, or key=value pairs";
     if text.contains('\0') {

@@ -1,5 +1,6 @@
 //! SQLite DSNs: a path, `:memory:`, a `file:` URI or a `sqlite:` URL, each with options.
 
+use std::path::Path;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
@@ -19,6 +20,19 @@ pub(super) struct Config {
     pub(super) exclusive: bool,
     /// `_time_format=sqlite`: a bound time ends in `+00:00`.
     pub(super) time_with_offset: bool,
+}
+
+/// Opening a missing file would create it, under a name that may be another database's mistyped DSN.
+pub(super) fn recognises(text: &str) -> Result<bool, DsnError> {
+    let location = text.split_once('?').map_or(text, |(location, _)| location);
+    let is_named =
+        ["file:", "sqlite:", "sqlite3:"].iter().any(|scheme| location.starts_with(scheme));
+    match path(location) {
+        Ok(path) if Path::new(&path).is_file() => Ok(true),
+        Ok(_) if is_named => Err(DsnError::invalid("path", "there is no such file")),
+        Err(error) if is_named => Err(error),
+        _ => Ok(false),
+    }
 }
 
 pub(super) fn parse(text: &str) -> Result<Config, DsnError> {

@@ -1,0 +1,133 @@
+//! Tables and views, from `pg_catalog`. Unlike `information_schema`, it shows what the role may not use.
+
+mod types;
+
+use async_trait::async_trait;
+use crisp_projection::Dialect;
+use crisp_projection::relation::{
+    Collation, Column, ColumnPrivileges, Relation, RelationKind, Source,
+};
+use tokio::time::Instant;
+
+use self::types::Types;
+use crate::relations::keys;
+use crate::relations::survey::{Field, Found, Survey, fields, named};
+use crate::{Error, Lease, ListedRelation, RelationReader, Row, Transaction, Wanted};
+
+macro_rules! query {
+    ($file:literal) => {
+        concat!(include_str!("relations/wanted.sql"), include_str!(concat!("relations/", $file)))
+    };
+}
+
+pub(super) struct Reader;
+
+#[async_trait]
+impl RelationReader for Reader {
+    async fn list(
+        &self,
+        lease: &mut Lease,
+        deadline: Instant,
+    ) -> Result<Vec<ListedRelation>, Error> {
+        Survey::new(lease, Dialect::POSTGRES, deadline).list(query!("names.sql")).await
+    }
+
+    async fn describe(
+        &self,
+        lease: &mut Lease,
+        wanted: Wanted<'_>,
+        deadline: Instant,
+    ) -> Result<Vec<Relation>, Error> {
+        lease.begin(Transaction::ReadSnapshot, deadline).await?;
+        let mut survey = Survey::new(lease, Dialect::POSTGRES, deadline);
+        if let Wanted::One { name, .. } = wanted {
+            survey.name = Some(name.to_owned());
+        }
+        let found = describe(&mut survey).await;
+        lease.rollback().await;
+        Ok(found?.0.into_values().collect())
+    }
+}
+
+async fn describe(survey: &mut Survey<'_>) -> Result<Found, Error> {
+    let mut found = Found::default();
+    survey.rows(query!("tables.sql")).await?.iter().for_each(|row| found.add(relation(row)));
+    let types = Types::new(&survey.rows(query!("types.sql")).await?);
+    for row in &survey.rows(query!("columns.sql")).await? {
+        let [schema, table, facts @ ..] = fields::<18>(row);
+        if let Some(relation) = found.get(schema, table) {
+            relation.columns.push(column(facts, &types));
+        }
+    }
+    for row in &survey.rows(query!("storage.sql")).await? {
+        let [schema, table, member_schema, member, is_partition, rows] = fields(row);
+        if let Some(relation) = found.get(schema, table) {
+            relation.partitions.extend(is_partition.flag().then(|| named(member_schema, member)));
+            *relation.estimated_rows.get_or_insert(0) += rows.number().unwrap_or(0);
+        }
+    }
+    keys::add_unique(&mut found, &survey.rows(query!("unique_keys.sql")).await?);
+    keys::add_foreign(&mut found, &survey.rows(query!("foreign_keys.sql")).await?);
+    Ok(found)
+}
+
+fn relation(row: Row) -> Relation {
+    let [schema, name, visible, kind, is_partition, of_extension, rest @ ..] = fields::<10>(row);
+    let [populated, comment, may_delete, row_security] = rest;
+    Relation {
+        name: named(schema, name),
+        in_default_schema: visible.flag(),
+        kind: match kind.text().as_str() {
+            "v" => RelationKind::View,
+            _ if of_extension.flag() => RelationKind::Internal,
+            "m" => RelationKind::MaterializedView,
+            "f" => RelationKind::ForeignTable,
+            "p" => RelationKind::PartitionedTable,
+            _ if is_partition.flag() => RelationKind::Partition,
+            _ => RelationKind::Table,
+        },
+        comment: comment.unless_empty(),
+        may_delete: may_delete.flag(),
+        row_security: row_security.flag(),
+        unreadable: (!populated.flag())
+            .then(|| "it has not been populated; run REFRESH MATERIALIZED VIEW".to_owned()),
+        ..Relation::default()
+    }
+}
+
+fn column(facts: [Field; 16], types: &Types) -> Column {
+    let [name, type_oid, modifier, declared_type, not_null, rest @ ..] = facts;
+    let [generated, identity, default, sequence, may_draw, rest @ ..] = rest;
+    let [comment, collation, deterministic, select, insert, update] = rest;
+    let resolved = types.resolve(type_oid.number().unwrap_or_default(), modifier.number());
+    let assigned =
+        |may_use, always| Source::Assigned { sequence: sequence.optional(), may_use, always };
+    let source = match default.optional().or(resolved.default) {
+        _ if generated.flag() => Source::Generated,
+        _ if !identity.text().is_empty() => assigned(true, identity.text() == "a"),
+        Some(default) if is_next_value(&default) => assigned(may_draw.flag(), false),
+        Some(default) => Source::Default(default),
+        None => Source::None,
+    };
+    let exact = deterministic.flag() && !resolved.compares_loosely;
+    Column {
+        name: name.text(),
+        column_type: resolved.column_type,
+        declared_type: declared_type.text(),
+        nullable: !not_null.flag() && !resolved.not_null,
+        source,
+        set_on_update: false,
+        comment: comment.unless_empty(),
+        collation: collation.optional().map(|name| Collation { name, exact }),
+        privileges: ColumnPrivileges {
+            select: select.flag(),
+            insert: insert.flag(),
+            update: update.flag(),
+        },
+    }
+}
+
+/// A larger expression would be in parentheses.
+fn is_next_value(default: &str) -> bool {
+    default.starts_with("nextval('") && default.ends_with("'::regclass)")
+}
