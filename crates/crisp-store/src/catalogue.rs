@@ -6,8 +6,8 @@ mod outages;
 
 use std::collections::BTreeMap;
 use std::hash::{DefaultHasher, Hash, Hasher};
-use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, OnceLock};
 
 use arc_swap::ArcSwap;
 use crisp_projection::{Capabilities, FieldPath, GroupVersion, Projection, Refusal, group_refusal};
@@ -17,6 +17,7 @@ use tokio::sync::Mutex;
 pub use self::loader::{Loader, Seniority};
 
 use self::loader::{Books, judge};
+use crate::observation::Observer;
 use crate::plan::Plan;
 use crate::verify::Verdict;
 use crate::{Resource, support};
@@ -145,6 +146,7 @@ pub struct Catalogue {
     books: Arc<Mutex<Books>>,
     watches_closed: AtomicBool,
     is_leader: parking_lot::Mutex<bool>,
+    observer: OnceLock<Arc<dyn Observer>>,
 }
 
 impl Catalogue {
@@ -159,6 +161,7 @@ impl Catalogue {
             books,
             watches_closed,
             is_leader: true.into(),
+            observer: OnceLock::new(),
         })
     }
 
@@ -169,6 +172,11 @@ impl Catalogue {
 
     pub fn pools(&self) -> &Pools {
         &self.pools
+    }
+
+    /// Subscribes `observer` to the projections that are compiled from now on. Only the first call counts.
+    pub fn observe(&self, observer: Arc<dyn Observer>) {
+        self.observer.get_or_init(|| observer);
     }
 
     /// Ends every watch and refuses new ones, for a shutdown.
@@ -267,7 +275,9 @@ impl Catalogue {
         let pool = open(dsn, "spec.dataSource.secretRef")?;
         let replica =
             read_dsn.as_ref().map(|dsn| open(dsn, "spec.dataSource.readSecretRef")).transpose()?;
-        Plan::compile(projection, pool, replica, cap).map_err(|refusal| vec![refusal])
+        let plan =
+            Plan::compile(projection, pool, replica, cap).map_err(|refusal| vec![refusal])?;
+        Ok(plan.observed_by(self.observer.get()))
     }
 
     fn publish(&self, before: &BTreeMap<String, Loaded>, after: &BTreeMap<String, Loaded>) {

@@ -11,6 +11,7 @@ use tokio::time::Instant;
 
 use crate::Error;
 use crate::bindings::Bindings;
+use crate::observation::{Observation, Reporter, Step};
 use crate::query::Bind;
 use crate::record::Columns;
 use crate::session::Session;
@@ -32,6 +33,8 @@ pub(crate) struct Database {
     pub statement_timeout: bool,
     pub variables: Vec<(String, Bind)>,
     pub slots: Option<Semaphore>,
+    pub concurrency_limit: Option<usize>,
+    pub reporter: Reporter,
     pub columns: Arc<Columns>,
     pub keyset_column: Option<String>,
 }
@@ -78,6 +81,11 @@ impl Database {
             .collect()
     }
 
+    pub(crate) fn datasource(&self, route: Route) -> &str {
+        let replica = self.replica.as_ref().filter(|_| route == Route::Replica);
+        replica.map_or(&self.pool, |replica| &replica.pool).label()
+    }
+
     /// Takes a connection. Settings last for a transaction, so with any, even a single read gets one.
     pub(crate) async fn session(
         &self,
@@ -86,7 +94,9 @@ impl Database {
         transaction: Option<Transaction>,
         timeout: Duration,
     ) -> Result<Session<'_>, Error> {
-        let slot = self.slot().await?;
+        let acquiring =
+            self.reporter.step(Step::Acquire { concurrency_limit: self.concurrency_limit });
+        let slot = self.slot().await.inspect_err(|_| self.reporter.report(Observation::Shed))?;
         let started = Instant::now();
         let lease = match self.replica.as_ref().filter(|_| route == Route::Replica) {
             Some(replica) => {
@@ -99,9 +109,10 @@ impl Database {
             }
             None => self.pool.acquire(started + timeout).await?,
         };
+        acquiring.succeed();
         let has_settings = self.statement_timeout || !variables.is_empty();
         let transaction = transaction.or(has_settings.then_some(Transaction::ReadSnapshot));
-        Session::open(self, lease, slot, transaction, variables, timeout).await
+        Session::open(self, route, lease, slot, transaction, variables, timeout).await
     }
 
     async fn slot(&self) -> Result<Option<SemaphorePermit<'_>>, Error> {

@@ -41,6 +41,7 @@ use self::subscribers::Backlog;
 pub use self::watch::{Watch, WatchEvent, WatchRequest, WatchStart};
 use crate::bindings::Bindings;
 use crate::database::Variables;
+use crate::observation::Readings;
 use crate::plan::Plan;
 use crate::query::{Bind, CallerPart, PlannedQuery};
 use crate::{Error, Stored};
@@ -156,6 +157,17 @@ impl Feeds {
         self.settings.has_tombstones && feed.audience.len() == self.caller_parts.len()
     }
 
+    /// Those of them that are about watches.
+    pub(crate) fn readings(&self) -> Readings {
+        let mut readings = Readings::default();
+        for feed in self.feeds.lock().values() {
+            let state = feed.state.lock();
+            readings.watchers += state.watchers();
+            readings.resync_failing |= state.is_resync_failing();
+        }
+        readings
+    }
+
     fn role(&self) -> Role {
         if self.is_follower.load(Ordering::Relaxed) { Role::Follower } else { Role::Leader }
     }
@@ -207,7 +219,11 @@ impl Feeds {
                 audience: audience.clone(),
                 caller: (!audience.is_empty()).then(|| caller.clone()),
                 variables,
-                state: Mutex::new(FeedState::new(self.settings, self.backlog.clone())),
+                state: Mutex::new(FeedState::new(
+                    self.settings,
+                    self.backlog.clone(),
+                    plan.database.reporter.clone(),
+                )),
                 wake: Notify::new(),
             });
             tokio::spawn(poller::run(plan.clone(), feed.clone()));

@@ -14,6 +14,7 @@ mod get;
 mod json_array;
 mod list;
 mod mapper;
+pub mod observation;
 mod paging;
 mod plan;
 mod probe;

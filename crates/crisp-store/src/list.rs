@@ -11,6 +11,7 @@ use crate::bindings::Bindings;
 use crate::feed::{Place, Shown};
 use crate::get::is_about;
 use crate::mapper::Unmappable;
+use crate::observation::Observation;
 use crate::paging::{Cut, PageKey, Paging, Token};
 use crate::probe::Subject;
 use crate::reads::{Fetched, Freshness, Read};
@@ -116,6 +117,10 @@ impl Resource {
         let wanted = Wanted { size, token: token.as_ref(), freshness: request.freshness };
         let page = self.read_page(&filter.selection, wanted, caller).await?;
         let (shown, omissions) = self.show(page.rows, page.cut.rows, &filter, shape, out)?;
+        let Omissions { unmappable, out_of_namespace, .. } = omissions;
+        if unmappable + out_of_namespace > 0 {
+            plan.report(Observation::RowsOmitted { unmappable, out_of_namespace });
+        }
         let shown = Arc::new(shown);
         let place = Place {
             list: BuildHasherDefault::<DefaultHasher>::default()

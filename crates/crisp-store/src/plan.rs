@@ -14,6 +14,7 @@ use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 use crate::database::{Database, Replica};
 use crate::feed::Feeds;
 use crate::mapper::{Mapper, RowMetadata, Spans, Unmappable, write_digest};
+use crate::observation::Reporter;
 use crate::paging::Paging;
 use crate::probe::{Probe, Subject};
 use crate::query::{PlannedQuery, variable_bind};
@@ -106,6 +107,8 @@ impl Plan {
                     .collect::<Result<_, _>>()?,
                 prepared: spec.data_source.prepared_statements(),
                 slots: spec.data_source.max_concurrent_queries(pool_cap).map(Semaphore::new),
+                reporter: Reporter::default(),
+                concurrency_limit: spec.data_source.max_concurrent_queries(pool_cap),
                 columns,
                 keyset_column: keyset_column.map(str::to_owned),
             },

@@ -16,6 +16,7 @@ use tokio::time::Instant;
 use crate::Error;
 use crate::bindings::Bindings;
 use crate::database::{Route, Variables};
+use crate::observation::{Eviction, Observation, Role, Waiting, count_read};
 use crate::plan::Plan;
 use crate::query::PlannedQuery;
 use crate::record::ResultSet;
@@ -139,6 +140,10 @@ impl Read {
     }
 
     async fn run(&self, plan: &Plan, route: Route) -> Result<Fetched, Error> {
+        plan.report(Observation::Routed(match route {
+            Route::Primary => Role::Primary,
+            Route::Replica => Role::Replica,
+        }));
         let query = plan.query(self.kind).unwrap_or(&plan.list);
         let count = plan.query(QueryKind::Count).zip(self.count.as_ref());
         let snapshot = count.map(|_| Transaction::ReadSnapshot);
@@ -169,6 +174,9 @@ impl Read {
                 fetched => return fetched,
             }
         }
+        if plan.database.replica.is_some() {
+            plan.report(Observation::ReplicaFallback);
+        }
         self.run(plan, Route::Primary).await
     }
 }
@@ -179,21 +187,36 @@ impl Plan {
         read: Read,
         freshness: Freshness,
     ) -> Result<Fetched, Error> {
+        let _waiting = Waiting::begin();
+        self.find_or_run(read, freshness).await.inspect(|fetched| count_read(fetched.rows.len()))
+    }
+
+    async fn find_or_run(
+        self: &Arc<Self>,
+        read: Read,
+        freshness: Freshness,
+    ) -> Result<Fetched, Error> {
         if freshness == Freshness::Fresh {
             return read.run(self, Route::Primary).await;
         }
         let key = read.key();
         let (query, is_own) = {
             let mut state = self.reads.0.lock();
-            let cached = state.cache.get(&key).filter(|_| freshness == Freshness::Any);
-            if let Some(cached) = cached.filter(|cached| cached.expires > Instant::now()) {
-                return Ok(Fetched { is_fresh: false, ..cached.fetched.clone() });
+            if freshness == Freshness::Any && self.spec.cache_ttl().is_some() {
+                let cached = state.cache.get(&key).filter(|cached| cached.expires > Instant::now());
+                self.report(Observation::CacheRead { hit: cached.is_some() });
+                if let Some(cached) = cached {
+                    return Ok(Fetched { is_fresh: false, ..cached.fetched.clone() });
+                }
             }
             match state.in_flight.get(&key).and_then(|(_, query)| query.upgrade()) {
                 Some(query) => (query, false),
                 None => (self.start(&mut state, key, read), true),
             }
         };
+        if !is_own {
+            self.report(Observation::Coalesced);
+        }
         query.await.map(|fetched| Fetched { is_fresh: fetched.is_fresh && is_own, ..fetched })
     }
 
@@ -212,11 +235,9 @@ impl Plan {
         state.in_flight.extend(query.downgrade().map(|weak| (key, (state.started, weak))));
         query
     }
-}
 
-impl SharedReads {
     pub(crate) fn invalidate_on_drop<'a>(&'a self, namespace: Option<&'a str>) -> impl Send {
-        struct Invalidation<'a>(&'a SharedReads, Option<&'a str>);
+        struct Invalidation<'a>(&'a Plan, Option<&'a str>);
         impl Drop for Invalidation<'_> {
             fn drop(&mut self) {
                 self.0.invalidate(self.1);
@@ -227,11 +248,22 @@ impl SharedReads {
 
     /// Forgets what a change in `namespace`, or else anywhere, may have outdated.
     pub(crate) fn invalidate(&self, namespace: Option<&str>) {
-        let mut state = self.0.lock();
+        let mut state = self.reads.0.lock();
         state.in_flight.clear();
-        state.cache.retain(|_, cached| {
-            cached.namespace.as_deref().zip(namespace).is_some_and(|(own, changed)| own != changed)
+        self.evict(&mut state, Eviction::Invalidated, |_, cached| {
+            cached.namespace.as_deref().zip(namespace).is_none_or(|(own, changed)| own == changed)
         });
+    }
+
+    fn evict(&self, state: &mut State, reason: Eviction, goes: impl Fn(&ReadKey, &Cached) -> bool) {
+        let entries = state.cache.extract_if(|key, cached| goes(key, cached)).count();
+        if entries > 0 {
+            self.report(Observation::CacheEvicted { reason, entries });
+        }
+    }
+
+    pub(crate) fn cache_entries(&self) -> usize {
+        self.reads.0.lock().cache.len()
     }
 }
 
@@ -252,14 +284,14 @@ impl Flight {
         if !self.is_listed_in(&state) {
             return;
         }
-        state.cache.retain(|_, cached| cached.expires > now);
+        self.plan.evict(&mut state, Eviction::Expired, |_, cached| cached.expires <= now);
         if state.cache.len() >= CACHE_ENTRIES {
             let oldest = state
                 .cache
                 .iter()
                 .min_by_key(|(_, cached)| cached.expires)
                 .map(|(key, _)| key.clone());
-            oldest.and_then(|key| state.cache.remove(&key));
+            self.plan.evict(&mut state, Eviction::Full, |key, _| Some(key) == oldest.as_ref());
         }
         state.cache.insert(
             self.key.clone(),

@@ -8,7 +8,8 @@ use tokio::sync::SemaphorePermit;
 use tokio::time::Instant;
 
 use crate::bindings::Bindings;
-use crate::database::{Database, Variables};
+use crate::database::{Database, Route, Variables};
+use crate::observation::{Sql, Step};
 use crate::query::{PlannedQuery, PlannedStatement};
 use crate::record::ResultSet;
 use crate::{Error, json_array, scalar};
@@ -16,8 +17,11 @@ use crate::{Error, json_array, scalar};
 /// One connection, until one deadline. Dropping it rolls back what was not committed.
 pub(crate) struct Session<'a> {
     database: &'a Database,
+    datasource: &'a str,
     lease: Lease,
     deadline: Instant,
+    /// The most that one query has changed.
+    pub rows_written: u64,
     _slot: Option<SemaphorePermit<'a>>,
 }
 
@@ -39,13 +43,21 @@ impl Effect {
 impl<'a> Session<'a> {
     pub(crate) async fn open(
         database: &'a Database,
+        route: Route,
         lease: Lease,
         slot: Option<SemaphorePermit<'a>>,
         transaction: Option<Transaction>,
         variables: &Variables,
         timeout: Duration,
     ) -> Result<Self, Error> {
-        let mut session = Self { database, lease, deadline: Instant::now() + timeout, _slot: slot };
+        let mut session = Self {
+            database,
+            datasource: database.datasource(route),
+            lease,
+            deadline: Instant::now() + timeout,
+            rows_written: 0,
+            _slot: slot,
+        };
         if let Some(transaction) = transaction {
             session.lease.begin(transaction, session.deadline).await?;
             session.configure(variables.clone(), timeout).await?;
@@ -119,12 +131,14 @@ impl<'a> Session<'a> {
         for statement in &query.leading {
             self.execute(statement, bindings).await?;
         }
-        if query.last.returns_rows {
+        let effect = if query.last.returns_rows {
             let limits = Limits { max_rows: usize::MAX, ..query.limits };
-            self.fetch(query, &values(&query.last, bindings)?, limits).await.map(Effect::Returned)
+            Effect::Returned(self.fetch(query, &values(&query.last, bindings)?, limits).await?)
         } else {
-            self.execute(&query.last, bindings).await.map(Effect::Matched)
-        }
+            Effect::Matched(self.execute(&query.last, bindings).await?)
+        };
+        self.rows_written = self.rows_written.max(effect.rows());
+        Ok(effect)
     }
 
     async fn execute(
@@ -133,7 +147,9 @@ impl<'a> Session<'a> {
         bindings: &Bindings<'_>,
     ) -> Result<u64, Error> {
         let values = values(statement, bindings)?;
-        Ok(self.lease.execute(self.call(statement, &values)).await?)
+        let (sql, datasource) = (Sql::of_statement(statement), self.datasource);
+        let step = self.database.reporter.step(Step::Exec { sql, datasource });
+        Ok(step.finish(self.lease.execute(self.call(statement, &values)).await)?)
     }
 
     async fn rows(
@@ -148,9 +164,10 @@ impl<'a> Session<'a> {
                 "the {kind} query returns more than {amount}; ask for less, or raise {place}.{field}"
             ))
         };
-        self.lease.query(self.call(&query.last, values), limits).await.map_err(|cause| match cause
-            .kind()
-        {
+        let (sql, datasource) = (Sql::of_statement(&query.last), self.datasource);
+        let step = self.database.reporter.step(Step::Query { sql, datasource });
+        let rows = step.finish(self.lease.query(self.call(&query.last, values), limits).await);
+        rows.map_err(|cause| match cause.kind() {
             ErrorKind::TooManyRows => beyond(format!("{} rows", query.limits.max_rows), "maxRows"),
             ErrorKind::TooManyBytes => {
                 beyond(format!("{} bytes", query.limits.max_bytes), "maxBytes")

@@ -14,6 +14,7 @@ use tokio::time::Instant;
 use crate::bindings::Bindings;
 use crate::database::Route;
 use crate::mapper::Unmappable;
+use crate::observation::{Sql, Step, Waiting};
 use crate::query::{Bind, PlannedQuery};
 use crate::record::ColumnId;
 use crate::session::{Effect, Session};
@@ -40,6 +41,9 @@ pub(crate) struct Write<'a> {
     pub options: WriteOptions<'a>,
 }
 
+/// The row that a write left, if the projection shows one, and how many rows it changed.
+type Committed = (Option<Stored>, u64);
+
 fn removes(query: &PlannedQuery) -> bool {
     matches!(query.kind, QueryKind::Delete | QueryKind::DeleteCollection)
 }
@@ -47,6 +51,14 @@ fn removes(query: &PlannedQuery) -> bool {
 impl Resource {
     /// Returns the row that the write left, if the projection shows one.
     pub(crate) async fn commit(&self, write: Write<'_>) -> Result<Option<Stored>, Error> {
+        let (_waiting, sql) = (Waiting::begin(), Sql::of_write(write.query, write.then));
+        let report = self.plan.database.reporter.write(write.query.kind, sql);
+        report.finish(self.attempt_in_turn(&write, sql).await)
+    }
+
+    async fn attempt_in_turn(&self, write: &Write<'_>, sql: Sql<'_>) -> Result<Committed, Error> {
+        let database = &self.plan.database;
+        let transaction = Step::Transaction { sql, datasource: database.pool.label() };
         let _turn = match write.key {
             Some(key) => Some(self.plan.commits.wait(key).await),
             None => None,
@@ -54,7 +66,8 @@ impl Resource {
         let deadline = Instant::now() + write.query.timeout;
         let mut attempt = 1;
         loop {
-            match self.attempt(&write).await {
+            let step = database.reporter.step(transaction);
+            match step.finish(self.attempt(write).await) {
                 Err(Error::Contended(_)) if attempt < ATTEMPTS && Instant::now() < deadline => {
                     let longest_pause = 500 << attempt.min(8);
                     tokio::time::sleep(Duration::from_micros(rand::random_range(0..longest_pause)))
@@ -75,7 +88,7 @@ impl Resource {
         }
     }
 
-    async fn attempt(&self, write: &Write<'_>) -> Result<Option<Stored>, Error> {
+    async fn attempt(&self, write: &Write<'_>) -> Result<Committed, Error> {
         let (database, transaction) = (&self.plan.database, Some(Transaction::Serializable));
         let variables = database.variables(&write.bindings)?;
         let mut session =
@@ -94,10 +107,8 @@ impl Resource {
 
         let publication = self.plan.feeds.begin_commit().await;
         // Also if the request is dropped while its commit is on the way.
-        let outdated = self
-            .plan
-            .reads
-            .invalidate_on_drop(write.bindings.namespace.filter(|name| !name.is_empty()));
+        let outdated =
+            self.plan.invalidate_on_drop(write.bindings.namespace.filter(|name| !name.is_empty()));
         match session.commit().await {
             Err(error @ Error::CommitUnknown(_)) => return Err(error),
             Err(refusal) => {
@@ -112,7 +123,7 @@ impl Resource {
         if queries.all(|query| query.caller_parts().next().is_none()) {
             publication.publish(&self.plan, before.as_ref(), after.as_ref());
         }
-        Ok(after)
+        Ok((after, session.rows_written))
     }
 
     /// Runs one query, and reads the row that it leaves.

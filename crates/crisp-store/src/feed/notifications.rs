@@ -6,6 +6,7 @@ use parking_lot::Mutex;
 use tokio_util::task::AbortOnDropHandle;
 
 use super::schedule::Missed;
+use crate::observation::Observation;
 use crate::plan::Plan;
 
 /// Listens until the last clone drops.
@@ -22,6 +23,7 @@ impl Notifications {
             let listening = Arc::new(AbortOnDropHandle::new(tokio::spawn(async move {
                 loop {
                     listener.changed().await;
+                    plan.report(Observation::Notified);
                     plan.feeds.note(Missed::Changes);
                 }
             })));

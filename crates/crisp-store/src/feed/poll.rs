@@ -1,7 +1,7 @@
 //! One read of the primary for a feed: all rows, or the rows and tombstones since a version.
 
 use std::sync::Arc;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use crisp_api::{Quoted, names};
 use crisp_projection::{OnUnmappableRow, QueryKind};
@@ -12,6 +12,7 @@ use super::entry::Entry;
 use super::rows::Objects;
 use crate::bindings::Bindings;
 use crate::database::Route;
+use crate::observation::{Observation, QueryResult};
 use crate::plan::Plan;
 use crate::query::PlannedQuery;
 use crate::record::{Record, ResultSet};
@@ -62,6 +63,14 @@ impl Polled {
 }
 
 pub(super) async fn read(plan: &Plan, feed: &Feed, since: Option<&str>) -> Result<Polled, Error> {
+    let started = Instant::now();
+    let polled = read_changes(plan, feed, since).await;
+    let (result, duration) = (QueryResult::of(&polled), started.elapsed());
+    plan.report(Observation::Poll { incremental: since.is_some(), result, duration });
+    polled
+}
+
+async fn read_changes(plan: &Plan, feed: &Feed, since: Option<&str>) -> Result<Polled, Error> {
     let query = plan.query(plan.feeds.poll_query).unwrap_or(&plan.list);
     let deleted = plan.query(QueryKind::WatchDeleted).filter(|_| since.is_some());
     let limit = |timeout: Duration| {
@@ -69,10 +78,15 @@ pub(super) async fn read(plan: &Plan, feed: &Feed, since: Option<&str>) -> Resul
     };
     // In one snapshot, or a tombstone could move the mark past a row that was not there to be read.
     let snapshot = deleted.map(|_| Transaction::ReadSnapshot);
-    let mut session = plan
+    let started = Instant::now();
+    let session = plan
         .database
         .session(Route::Primary, &feed.variables, snapshot, limit(query.timeout))
-        .await?;
+        .await;
+    if session.is_err() {
+        report(plan, query, QueryResult::of(&session), 0, started);
+    }
+    let mut session = session?;
     let rows = fetch(&mut session, plan, feed, query, since).await?;
     let mut gone = None;
     if let Some(deleted) = deleted {
@@ -94,7 +108,15 @@ async fn fetch(
 ) -> Result<ResultSet, Error> {
     let anywhere = Bindings::new(&plan.versions[0].mapper, feed.caller.as_deref());
     let bindings = Bindings { limit: Some(query.unpaged_limit()), since, ..anywhere };
-    session.fetch(query, &query.values(&bindings)?, query.limits).await
+    let started = Instant::now();
+    let rows = session.fetch(query, &query.values(&bindings)?, query.limits).await;
+    report(plan, query, QueryResult::of(&rows), rows.as_ref().map_or(0, ResultSet::len), started);
+    rows
+}
+
+fn report(plan: &Plan, query: &PlannedQuery, result: QueryResult, rows: usize, started: Instant) {
+    let (tombstones, waited) = (query.kind == QueryKind::WatchDeleted, started.elapsed());
+    plan.report(Observation::PollQuery { tombstones, result, rows: rows as u64, waited });
 }
 
 /// A row that cannot be mapped has left the list, so it counts as a tombstone.
@@ -113,7 +135,10 @@ fn objects(plan: &Plan, rows: &ResultSet) -> Result<(Objects, Vec<Tombstone>), E
                     Quoted(&cause.column)
                 )));
             }
-            Err(_) => unmappable.extend(tombstone(plan, record)),
+            Err(_) => {
+                plan.report(Observation::RowsOmitted { unmappable: 1, out_of_namespace: 0 });
+                unmappable.extend(tombstone(plan, record));
+            }
         }
     }
     Ok((objects, unmappable))

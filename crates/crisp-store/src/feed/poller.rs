@@ -11,6 +11,7 @@ use super::poll::{PollKind, Polled};
 use super::state::Step;
 use super::{Feed, poll};
 use crate::Error;
+use crate::observation::Observation;
 use crate::plan::Plan;
 
 pub(super) async fn run(plan: Arc<Plan>, feed: Arc<Feed>) {
@@ -61,8 +62,9 @@ impl Poller {
             polled = self.read(since.filter(|_| first.kind == kind)).await;
         }
         let polled = polled.inspect_err(|error| self.feed.state.lock().fail_poll(kind, error))?;
-        let missed = self.feed.state.lock().apply_poll(polled, &self.plan.reads);
+        let missed = self.feed.state.lock().apply_poll(polled, &self.plan);
         if missed > 0 {
+            self.plan.report(Observation::MissedEvents(missed));
             let projection = &self.plan.name;
             tracing::debug!(
                 projection,

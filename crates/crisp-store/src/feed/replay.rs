@@ -12,6 +12,7 @@ use super::history::FIRST_POSITION;
 use super::poll::{self, Polled, Tombstone};
 use super::watch::Joined;
 use super::{Feed, row_version};
+use crate::observation::Observation;
 use crate::{EncodedObject, Error, Key, Resource, WatchEvent};
 
 /// A replay of more rows than this, and than the collection has, is no better than a list.
@@ -82,6 +83,7 @@ impl Resource {
         let modifications = changed.into_iter().filter_map(|row| modification(lens, row));
         joined.events =
             self.in_resumable_order(deletions.chain(modifications).chain(later).collect());
+        plan.report(Observation::DatabaseReplay);
         Ok(Some(joined))
     }
 

@@ -106,6 +106,10 @@ impl Schedule {
         self.is_behind
     }
 
+    pub(super) fn has_full_poll_failed(&self) -> bool {
+        self.backoff.is_some()
+    }
+
     pub(super) fn retry_soon(&mut self) {
         self.early_poll.get_or_insert(Instant::now() + RETRY_INTERVAL);
     }

@@ -17,7 +17,8 @@ use super::schedule::{Missed, Role, Schedule};
 use super::subscribers::{Backlog, Subscribers, Subscription};
 use super::{Settings, row_version};
 use crate::Error;
-use crate::reads::SharedReads;
+use crate::observation::{self, Observation, Reporter};
+use crate::plan::Plan;
 
 /// How long watchers wait in silence for polls to work again.
 const MAX_OUTAGE: Duration = Duration::from_mins(1);
@@ -50,10 +51,11 @@ pub(super) struct FeedState {
     failing_since: Option<Instant>,
     used: Instant,
     closed: bool,
+    reporter: Reporter,
 }
 
 impl FeedState {
-    pub(super) fn new(settings: Settings, backlog: Backlog) -> Self {
+    pub(super) fn new(settings: Settings, backlog: Backlog, reporter: Reporter) -> Self {
         Self {
             settings,
             rows: Rows::default(),
@@ -66,6 +68,7 @@ impl FeedState {
             failing_since: None,
             used: Instant::now(),
             closed: false,
+            reporter,
         }
     }
 
@@ -80,6 +83,14 @@ impl FeedState {
 
     pub(super) fn is_watched(&self) -> bool {
         !self.subscribers.is_empty()
+    }
+
+    pub(super) fn watchers(&self) -> usize {
+        self.subscribers.count()
+    }
+
+    pub(super) fn is_resync_failing(&self) -> bool {
+        self.is_watched() && self.since().is_some() && self.schedule.has_full_poll_failed()
     }
 
     pub(super) fn is_attended(&self) -> bool {
@@ -186,7 +197,7 @@ impl FeedState {
     /// Takes in what a poll found. Cached reads go before any watcher hears of a change.
     ///
     /// Returns how many of the changes no incremental poll would have found.
-    pub(super) fn apply_poll(&mut self, polled: Polled, reads: &SharedReads) -> usize {
+    pub(super) fn apply_poll(&mut self, polled: Polled, plan: &Plan) -> usize {
         let kind = polled.kind;
         let resync_since = self.since().filter(|_| kind == PollKind::Full);
         let written: HashSet<_> = self.rows.held.keys().cloned().collect();
@@ -202,7 +213,7 @@ impl FeedState {
 
         let namespaces: HashSet<&str> =
             changes.iter().map(|change| change.key.namespace.as_str()).collect();
-        namespaces.into_iter().for_each(|namespace| reads.invalidate(Some(namespace)));
+        namespaces.into_iter().for_each(|namespace| plan.invalidate(Some(namespace)));
         let polled = changes.iter().filter(|change| !written.contains(&change.key));
         let missed = resync_since
             .map_or(0, |since| polled.filter(|change| self.is_below(&since, change)).count());
@@ -270,6 +281,13 @@ impl FeedState {
     }
 
     fn announce(&mut self, changes: Vec<Change>) {
+        for change in &changes {
+            self.reporter.report(Observation::Event(match (&change.before, &change.after) {
+                (None, _) => observation::Change::Added,
+                (_, None) => observation::Change::Deleted,
+                _ => observation::Change::Modified,
+            }));
+        }
         let changes = changes.into_iter().map(|change| self.history.record(change)).collect();
         self.subscribers.send(changes);
     }

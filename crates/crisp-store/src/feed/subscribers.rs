@@ -101,6 +101,10 @@ impl Subscribers {
         Subscription { mailbox, paused_until: None }
     }
 
+    pub(super) fn count(&self) -> usize {
+        self.mailboxes.iter().filter(|mailbox| mailbox.strong_count() > 0).count()
+    }
+
     pub(super) fn is_empty(&self) -> bool {
         self.mailboxes.iter().all(|mailbox| mailbox.strong_count() == 0)
     }

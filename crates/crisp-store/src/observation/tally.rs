@@ -1,0 +1,139 @@
+//! Adds up what the store does for one request, which may take several reads and writes.
+
+use std::cell::Cell;
+use std::pin::Pin;
+use std::time::{Duration, Instant};
+
+use crisp_api::{Reason, Status};
+use crisp_projection::Verb;
+
+use super::{Observation, QueryResult};
+use crate::plan::Plan;
+use crate::{Error, Resource};
+
+tokio::task_local! {
+    static TALLY: Cell<Tally>;
+}
+
+#[derive(Clone, Copy)]
+struct Tally {
+    verb: Verb,
+    rows: u64,
+    waited: Duration,
+    contended: bool,
+}
+
+fn update(change: impl FnOnce(&mut Tally)) {
+    let _ = TALLY.try_with(|cell| {
+        let mut tally = cell.get();
+        change(&mut tally);
+        cell.set(tally);
+    });
+}
+
+pub(super) fn verb() -> Option<Verb> {
+    TALLY.try_with(|tally| tally.get().verb).ok()
+}
+
+pub(crate) fn count_read(rows: usize) {
+    update(|tally| {
+        if matches!(tally.verb, Verb::Get | Verb::List) {
+            tally.rows = rows as u64;
+        }
+    });
+}
+
+pub(super) fn wrote(rows: u64, contended: bool) {
+    update(|tally| (tally.rows, tally.contended) = (tally.rows + rows, contended));
+}
+
+/// Counts its life as time spent waiting for the database.
+pub(crate) struct Waiting(Instant);
+
+impl Waiting {
+    pub(crate) fn begin() -> Self {
+        Self(Instant::now())
+    }
+}
+
+impl Drop for Waiting {
+    fn drop(&mut self) {
+        update(|tally| tally.waited += self.0.elapsed());
+    }
+}
+
+impl Resource {
+    /// Runs `request`, which serves `verb` on this resource, and reports it as one [`Observation::Request`].
+    pub async fn observe<T>(
+        &self,
+        verb: Verb,
+        request: Pin<&mut impl Future<Output = Result<T, Status>>>,
+    ) -> Result<T, Status> {
+        let tally = Tally { verb, rows: 0, waited: Duration::ZERO, contended: false };
+        let observed = async {
+            let mut guard =
+                Ending { plan: &self.plan, started: Instant::now(), result: QueryResult::Timeout };
+            let answer = request.await;
+            guard.finish(answer.as_ref().err());
+            answer
+        };
+        TALLY.scope(Cell::new(tally), observed).await
+    }
+}
+
+struct Ending<'a> {
+    plan: &'a Plan,
+    started: Instant,
+    result: QueryResult,
+}
+
+impl Ending<'_> {
+    fn finish(&mut self, refusal: Option<&Status>) {
+        self.result = refusal.map_or(QueryResult::Success, QueryResult::of_status);
+    }
+}
+
+impl Drop for Ending<'_> {
+    fn drop(&mut self) {
+        let Ok(Tally { verb, rows, waited, contended }) = TALLY.try_with(Cell::get) else { return };
+        let result = match self.result {
+            _ if std::thread::panicking() => QueryResult::Error,
+            QueryResult::Conflict if contended => QueryResult::Contended,
+            result => result,
+        };
+        self.plan.report(Observation::Request {
+            verb,
+            result,
+            rows,
+            started: self.started,
+            waited,
+        });
+    }
+}
+
+impl QueryResult {
+    fn of_status(status: &Status) -> Self {
+        match status.code {
+            _ if status.reason == Some(Reason::SerializationFailure) => Self::Contended,
+            404 => Self::NotFound,
+            409 => Self::Conflict,
+            429 => Self::Shed,
+            400..500 => Self::Invalid,
+            503 => Self::Unavailable,
+            504 => Self::Timeout,
+            _ => Self::Error,
+        }
+    }
+
+    /// For work that no client asked for.
+    pub(crate) fn of<T>(result: &Result<T, Error>) -> Self {
+        match result {
+            Ok(_) => Self::Success,
+            Err(Error::Timeout(_)) => Self::Timeout,
+            Err(Error::Unavailable(_) | Error::Paused | Error::Closed) => Self::Unavailable,
+            Err(Error::Busy(_)) => Self::Shed,
+            Err(Error::Contended(_)) => Self::Contended,
+            Err(_) => Self::Error,
+        }
+    }
+}
