@@ -25,6 +25,7 @@ pub(crate) mod untouched;
 mod update;
 mod watch;
 
+use std::pin::pin;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -39,11 +40,12 @@ use hyper::body::Incoming;
 
 pub use self::request_body::read_body;
 
-use self::call::Call;
+use self::call::{Answer, Call};
 use self::documents::Documents;
 use self::negotiation::Output;
 use self::options::Parameters;
 use self::request_body::RequestBody;
+pub(crate) use self::response::compress;
 use crate::body::status_response;
 use crate::{
     Admission, Authorization, Body, Handler, NamespacePhases, RequestInfo, ResourceRequest, Verb,
@@ -127,16 +129,12 @@ impl Api {
             return answer.or_else(|status| Ok(response::failure(&status, call.output.format)));
         }
         let body = RequestBody::new(&head.headers, body);
-        let answer = match verb {
-            Verb::Get => read::get(&mut call).await,
-            Verb::List => read::list(&mut call).await,
-            Verb::Watch => self.watch(&mut call).await,
-            Verb::Create => create::create(&mut call, body).await,
-            Verb::Update => update::replace(&mut call, body).await,
-            Verb::Patch => update::patch(&mut call, body).await,
-            Verb::Delete => delete::delete(&mut call, body).await,
-            Verb::DeleteCollection => delete::delete_collection(&mut call, body).await,
-            Verb::Proxy | Verb::Unknown => Err(method_not_allowed()),
+        let answer = {
+            let (resource, work) = (call.resource.clone(), pin!(self.perform(&mut call, body)));
+            match observed(verb) {
+                Some(verb) => resource.observe(verb, work).await,
+                None => work.await,
+            }
         };
         let mut response =
             answer.unwrap_or_else(|status| response::failure(&status, call.output.format));
@@ -156,6 +154,20 @@ impl Api {
                 return Err(refusal);
             }
             call.resource = current;
+        }
+    }
+
+    async fn perform(&self, call: &mut Call, body: RequestBody<'_>) -> Answer {
+        match call.request.verb {
+            Verb::Get => read::get(call).await,
+            Verb::List => read::list(call).await,
+            Verb::Watch => self.watch(call).await,
+            Verb::Create => create::create(call, body).await,
+            Verb::Update => update::replace(call, body).await,
+            Verb::Patch => update::patch(call, body).await,
+            Verb::Delete => delete::delete(call, body).await,
+            Verb::DeleteCollection => delete::delete_collection(call, body).await,
+            Verb::Proxy | Verb::Unknown => Err(method_not_allowed()),
         }
     }
 
@@ -197,6 +209,21 @@ impl Api {
             _ => Ok((resource.clone(), subresource)),
         }
     }
+}
+
+/// A watch is observed by its polls.
+fn observed(verb: Verb) -> Option<crisp_projection::Verb> {
+    use crisp_projection::Verb as Served;
+    Some(match verb {
+        Verb::Get => Served::Get,
+        Verb::List => Served::List,
+        Verb::Create => Served::Create,
+        Verb::Update => Served::Update,
+        Verb::Patch => Served::Patch,
+        Verb::Delete => Served::Delete,
+        Verb::DeleteCollection => Served::DeleteCollection,
+        Verb::Watch | Verb::Proxy | Verb::Unknown => return None,
+    })
 }
 
 fn path_segment_fault(name: &str) -> Option<String> {

@@ -12,6 +12,8 @@ use http::header::{CONTENT_TYPE, RETRY_AFTER};
 use http::{HeaderValue, Response, StatusCode};
 use hyper::body::{Frame, SizeHint};
 
+use crate::Note;
+
 /// The most that is handed to the connection at once. What it has taken cannot be taken back
 /// from a client that stops reading, and what it has not can.
 const MAX_FRAME_BYTES: usize = 256 * 1024;
@@ -98,6 +100,7 @@ impl hyper::body::Body for Body {
 
 /// Answers with `status` as JSON, under its own code, with `Retry-After` if it asks for a retry.
 pub fn status_response(status: &Status) -> Response<Body> {
+    Note::Refused(status).record();
     let mut json = serde_json::to_vec(status).unwrap_or_default();
     json.push(b'\n');
     let mut response = Response::new(Body::from(json));

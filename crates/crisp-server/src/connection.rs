@@ -1,6 +1,7 @@
 //! One client connection, from the handshake until it closes, idles or is drained.
 
 use std::convert::Infallible;
+use std::net::IpAddr;
 use std::pin::pin;
 use std::sync::Arc;
 use std::time::Duration;
@@ -75,6 +76,7 @@ impl Connections {
             Err(cause) => return tracing::debug!(%cause, "a TLS handshake failed"),
         };
         let peer = Arc::new(Peer {
+            address: stream.get_ref().0.peer_addr().ok().map(|address| address.ip().to_canonical()),
             certificate: stream.get_ref().1.peer_certificates().and_then(PeerCertificate::new),
             activity: Mutex::new(Activity { requests: 0, since: Instant::now(), used: false }),
         });
@@ -115,6 +117,7 @@ impl Connections {
 
 /// The client at the other end of a connection.
 struct Peer {
+    address: Option<IpAddr>,
     certificate: Option<PeerCertificate>,
     activity: Mutex<Activity>,
 }
@@ -152,6 +155,10 @@ impl Busy {
         activity.requests += 1;
         activity.used = true;
         Self(Arc::clone(peer))
+    }
+
+    pub(crate) fn address(&self) -> Option<IpAddr> {
+        self.0.address
     }
 
     pub(crate) fn certificate(&self) -> Option<&PeerCertificate> {

@@ -9,6 +9,7 @@ use std::cell::Cell;
 use std::future::poll_fn;
 use std::io;
 use std::pin::{Pin, pin};
+use std::sync::Arc;
 use std::task::{Context, Poll};
 use std::time::Duration;
 
@@ -17,8 +18,8 @@ use hyper::body::{Frame, SizeHint};
 use tokio::sync::OwnedSemaphorePermit;
 use tokio::time::{Instant, sleep_until};
 
-use crate::Body;
 use crate::connection::Busy;
+use crate::{Body, Record};
 
 tokio::task_local! {
     static DUE: Cell<Option<Instant>>;
@@ -73,6 +74,8 @@ pub(crate) struct Delivery {
     body: Body,
     patience: Patience,
     _seat: Option<OwnedSemaphorePermit>,
+    /// Goes before `_busy`, so that a drain waits for its last audit event.
+    _record: Option<Arc<dyn Record>>,
     _busy: Busy,
 }
 
@@ -81,9 +84,10 @@ impl Delivery {
         body: Body,
         patience: Patience,
         seat: Option<OwnedSemaphorePermit>,
+        record: Option<Arc<dyn Record>>,
         busy: Busy,
     ) -> Self {
-        let delivery = Self { body, patience, _seat: seat, _busy: busy };
+        let delivery = Self { body, patience, _seat: seat, _record: record, _busy: busy };
         post(delivery.due(true));
         delivery
     }

@@ -19,7 +19,8 @@ use crate::delivery::{Delivery, Patience};
 use crate::limits::InFlight;
 use crate::trust::PeerCertificate;
 use crate::{
-    Authentication, Authorization, Body, Handler, Health, Limits, RequestInfo, impersonation,
+    Arrival, Authentication, Authorization, Body, Handler, Health, Limits, Note, RequestInfo,
+    RequestObserver, impersonation, metrics, record,
 };
 
 const AUDIT_ID: HeaderName = HeaderName::from_static("audit-id");
@@ -31,6 +32,7 @@ pub(crate) struct Front {
     pub(crate) authentication: Authentication,
     pub(crate) authorization: Authorization,
     pub(crate) handler: Arc<dyn Handler>,
+    pub(crate) observer: Option<Arc<dyn RequestObserver>>,
     pub(crate) health: Arc<Health>,
     pub(crate) in_flight: InFlight,
     pub(crate) limits: Limits,
@@ -57,6 +59,9 @@ impl Front {
             .then(|| (request.method().clone(), request.uri().clone()));
         let is_head = request.method() == Method::HEAD;
         let info = RequestInfo::parse(request.method(), request.uri());
+        let record = self.observer.as_ref().map(|observer| {
+            observer.begin(&Arrival::new(&request, &info, &audit_id, busy.address()))
+        });
         let is_watch = info.is_watch();
         let timeout = if is_watch {
             Ok(self.limits.request_timeout)
@@ -66,14 +71,21 @@ impl Front {
         let deadline = started + *timeout.as_ref().unwrap_or(&self.limits.request_timeout);
 
         let mut passage = Passage::default();
-        let outcome = match timeout {
-            Ok(_) => {
-                contained(deadline, self.pass(request, info, busy.certificate(), &mut passage))
-                    .await
-            }
-            Err(status) => Err(status),
+        let stages = async {
+            let outcome = match timeout {
+                Ok(_) => {
+                    contained(deadline, self.pass(request, info, busy.certificate(), &mut passage))
+                        .await
+                }
+                Err(status) => Err(status),
+            };
+            let response = outcome.unwrap_or_else(|status| status_response(&status));
+            Note::Answered(response.status()).record();
+            // What was done is done, whatever becomes of its audit event.
+            let _ = timeout_at(deadline, record::settle()).await;
+            response
         };
-        let mut response = outcome.unwrap_or_else(|status| status_response(&status));
+        let mut response = record::scope(record.clone(), stages).await;
 
         if let Some((method, uri)) = logged {
             // The query is left out: selectors hold values that are bound in SQL.
@@ -92,7 +104,13 @@ impl Front {
             Patience::Until(deadline.max(Instant::now() + LEAST_DELIVERY_TIME))
         };
         response.map(|body| {
-            Delivery::new(if is_head { Body::empty() } else { body }, patience, passage.seat, busy)
+            Delivery::new(
+                if is_head { Body::empty() } else { body },
+                patience,
+                passage.seat,
+                record,
+                busy,
+            )
         })
     }
 
@@ -120,17 +138,26 @@ impl Front {
             .identify(certificate, headers)
             .await
             .ok_or_else(Status::unauthorized)?;
+        Note::Authenticated(&caller.user).record();
+        record::settle().await?;
         if impersonation::is_requested(headers) {
             // Boxed so that the rare case does not enlarge every request's future.
             caller =
                 Box::pin(impersonation::impersonate(&self.authorization, &caller.user, headers))
                     .await?;
+            Note::Impersonated(&caller.user).record();
         }
         passage.user = Some(Arc::clone(&caller.user));
         if !info.is_watch() {
             passage.seat = self.in_flight.seat(request.method(), &caller.user)?;
         }
-        self.authorization.check_request(&caller, &info).await?;
+        let verdict = self.authorization.check_request(&caller, &info).await;
+        Note::Authorized(verdict.as_ref().copied()).record();
+        verdict?;
+        if let Some(observer) = self.observer.as_ref().filter(|_| metrics::is_scrape(&info)) {
+            return Box::pin(metrics::answer(Arc::clone(observer), request.headers().clone()))
+                .await;
+        }
         if !self.health.is_synced() {
             return Err(Status::service_unavailable("the server is still loading its projections"));
         }
@@ -145,7 +172,10 @@ async fn contained(
 ) -> Result<Response<Body>, Status> {
     match timeout_at(deadline, AssertUnwindSafe(stages).catch_unwind()).await {
         Ok(Ok(outcome)) => outcome,
-        Ok(Err(_)) => Err(Status::internal("the request handler panicked; see the server's log")),
+        Ok(Err(_)) => {
+            Note::Panicked.record();
+            Err(Status::internal("the request handler panicked; see the server's log"))
+        }
         Err(_) => Err(Status::timeout("request did not complete within the allotted timeout")),
     }
 }

@@ -154,7 +154,7 @@ impl ResourceRequest {
     }
 
     /// The name that authorization judges: the path's, or the one that a list or watch selects.
-    pub(crate) fn authorized_name(&self) -> Option<Cow<'_, str>> {
+    pub fn authorized_name(&self) -> Option<Cow<'_, str>> {
         if let Some(name) = &self.name {
             return Some(Cow::Borrowed(name));
         }

@@ -48,6 +48,7 @@ impl Server {
             authentication: config.authentication,
             authorization: config.authorization,
             handler: config.handler,
+            observer: None,
             health: config.health,
             in_flight: InFlight::new(&config.limits),
             limits: config.limits,

@@ -13,7 +13,7 @@ use super::call::Call;
 use super::delete_options::DeleteOptions;
 use super::options::{FieldValidation, SaveOptions};
 use super::untouched;
-use crate::{AdmissionRequest, Operation, Remarks, Review, ReviewedObjects};
+use crate::{AdmissionRequest, Note, Operation, Remarks, Review, ReviewedObjects};
 
 const META_V1: &str = "meta.k8s.io/v1";
 /// How long other edits of an object wait for one that is under review.
@@ -155,6 +155,13 @@ impl Call {
 
     fn note(&mut self, remarks: Remarks) {
         self.warnings.extend(remarks.warnings);
+        for (annotations, quotes_object) in
+            [(remarks.annotations, false), (remarks.body_annotations, true)]
+        {
+            for (key, value) in &annotations {
+                Note::Annotation { key, value, quotes_object }.record();
+            }
+        }
     }
 
     /// What a mutation sets has no owner, so the managed fields stay those of `before` unless it rewrote them.

@@ -8,6 +8,7 @@ use http_body_util::BodyExt;
 use hyper::body::Incoming;
 
 use super::negotiation::{Format, MediaRange};
+use crate::Note;
 
 const MAX_BYTES: usize = 3 << 20;
 
@@ -89,6 +90,7 @@ pub(super) fn parse(bytes: &[u8], format: Format) -> Result<Parsed, Status> {
     };
     let mut parsed = parsed.map_err(refuse)?;
     json::normalize_numbers(&mut parsed.value);
+    Note::RequestObject(&parsed.value).record();
     Ok(parsed)
 }
 

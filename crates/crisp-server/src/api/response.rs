@@ -12,8 +12,8 @@ use http::{HeaderMap, HeaderValue, Response, StatusCode};
 use serde::Deserialize;
 
 use super::negotiation::Format;
-use crate::Body;
 use crate::body::status_response;
+use crate::{Body, Note};
 
 /// The API server compresses nothing smaller either.
 const MIN_GZIP_BYTES: usize = 128 * 1024;
@@ -24,6 +24,7 @@ const CHARACTERS_IN_A_CUT_WARNING: usize = 256;
 
 /// Answers with one JSON document, in the encoding that the client chose.
 pub(super) fn answer(code: StatusCode, mut json: Vec<u8>, format: Format) -> Response<Body> {
+    Note::ResponseObject(&json).record();
     finish_document(&mut json, 0, format);
     let mut response = Response::new(Body::from(json));
     *response.status_mut() = code;
@@ -82,7 +83,7 @@ pub(super) fn add_warnings(response: &mut Response<Body>, warnings: &[String]) {
 }
 
 /// Compresses a large answer that is complete, if the client takes gzip.
-pub(super) async fn compress(mut response: Response<Body>, request: &HeaderMap) -> Response<Body> {
+pub(crate) async fn compress(mut response: Response<Body>, request: &HeaderMap) -> Response<Body> {
     let whole = response
         .body()
         .as_whole()
