@@ -23,12 +23,31 @@ pub enum ConnectError {
 
 /// Why the API server did not answer a request, or refused it.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("{0}")]
-pub struct RequestError(String);
+#[error("{message}")]
+pub struct RequestError {
+    message: String,
+    /// Of the API server's refusal.
+    code: Option<u16>,
+}
+
+impl RequestError {
+    pub(crate) fn is_forbidden(&self) -> bool {
+        self.code == Some(403)
+    }
+
+    pub(crate) fn is_not_found(&self) -> bool {
+        self.code == Some(404)
+    }
+
+    pub(crate) fn is_conflict(&self) -> bool {
+        self.code == Some(409)
+    }
+}
 
 impl From<kube::Error> for RequestError {
     fn from(error: kube::Error) -> Self {
-        Self(match error {
+        let code = if let kube::Error::Api(status) = &error { Some(status.code) } else { None };
+        let message = match error {
             kube::Error::Api(status) => status.message,
             // The parser's message may quote the answer, which may be a Secret.
             kube::Error::SerdeError(_) => {
@@ -40,7 +59,8 @@ impl From<kube::Error> for RequestError {
                         .last();
                 format!("the API server cannot be reached: {}", root.unwrap_or(&other))
             }
-        })
+        };
+        Self { message, code }
     }
 }
 
@@ -103,7 +123,8 @@ pub(crate) async fn ask<T>(
     match tokio::time::timeout(REQUEST_TIMEOUT, request).await {
         Ok(answer) => Ok(answer?),
         Err(_) => {
-            Err(RequestError(format!("the API server did not answer within {REQUEST_TIMEOUT:?}")))
+            let message = format!("the API server did not answer within {REQUEST_TIMEOUT:?}");
+            Err(RequestError { message, code: None })
         }
     }
 }

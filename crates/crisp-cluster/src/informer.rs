@@ -6,6 +6,8 @@ use std::pin::pin;
 use std::sync::Arc;
 
 use futures_util::StreamExt;
+use futures_util::future::BoxFuture;
+use futures_util::stream::FuturesUnordered;
 use kube::runtime::WatchStreamExt;
 use kube::runtime::watcher::{self, Event};
 use kube::{Api, Resource, ResourceExt};
@@ -43,6 +45,22 @@ where
         }
     });
     informer
+}
+
+/// Waits until one of them changes, which with none is never. It is cancel-safe.
+pub(crate) fn any_changed<'a, T: Send + Sync + 'a>(
+    receivers: impl IntoIterator<Item = &'a mut watch::Receiver<T>>,
+) -> BoxFuture<'a, ()> {
+    let mut changes: FuturesUnordered<_> =
+        receivers.into_iter().map(watch::Receiver::changed).collect();
+    Box::pin(async move {
+        while let Some(change) = changes.next().await {
+            if change.is_ok() {
+                return;
+            }
+        }
+        std::future::pending().await
+    })
 }
 
 /// Lists and then watches, since a watch that starts with the current state fails on etcd 3.4.

@@ -3,17 +3,20 @@
 //! Whoever can write a projection can make the server use a Secret. The rules keep that to
 //! Secrets whose owners have agreed.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::fmt;
 
-use futures_util::{StreamExt, stream};
+use crisp_api::names::{is_dns_label, is_dns_subdomain};
 use k8s_openapi::api::core::v1::Secret;
-use kube::{Api, Client};
+use kube::runtime::watcher;
+use kube::{Api, Client, ResourceExt};
 
 use crate::cluster::{Cluster, RequestError, ask};
+use crate::informer::{Informer, any_changed, inform};
 
 const OPT_IN_LABEL: &str = "crisp.kubecrisp.io/allow-projection";
-const READS_AT_ONCE: usize = 16;
+/// Kinds of Secret that hold no DSN, and that are many or large.
+const NEVER_USED: &str = "type!=helm.sh/release.v1,type!=kubernetes.io/service-account-token";
 
 /// A Secret's namespace and name.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -48,79 +51,92 @@ pub enum SecretError {
     Namespace(Vec<String>),
     #[error("does not exist")]
     Missing,
-    #[error("has not opted in; label it {OPT_IN_LABEL}=true")]
-    NotOptedIn,
+    /// Only labelled Secrets are watched, so the two look alike.
+    #[error("does not exist or has not opted in; create it, and label it {OPT_IN_LABEL}=true")]
+    MissingOrNotOptedIn,
     #[error("cannot be read: {0}")]
     Unreadable(RequestError),
 }
 
-/// The Secrets in use, as last read.
+/// A live copy of the Secrets that may be used. An API server's outage takes none away.
+#[derive(Clone)]
 pub struct Secrets {
     client: Client,
     rules: SecretRules,
-    known: BTreeMap<SecretName, Result<SecretData, SecretError>>,
-    /// Those whose last read failed, so that an outage is logged once.
-    stale: BTreeSet<SecretName>,
+    /// By namespace, or a single one under the empty name for the whole cluster.
+    informers: BTreeMap<String, Informer<Secret>>,
 }
 
 impl Secrets {
-    pub fn new(cluster: &Cluster, rules: SecretRules) -> Self {
-        Self {
-            client: cluster.client.clone(),
-            rules,
-            known: BTreeMap::new(),
-            stale: BTreeSet::new(),
+    pub fn watch(cluster: &Cluster, rules: SecretRules) -> Self {
+        let client = cluster.client.clone();
+        let mut config = watcher::Config::default().fields(NEVER_USED);
+        if rules.require_opt_in {
+            config = config.labels(&format!("{OPT_IN_LABEL}=true"));
+        }
+        let mut informers = BTreeMap::new();
+        for namespace in rules.namespaces.iter().filter(|namespace| is_dns_label(namespace)) {
+            let api = Api::namespaced(client.clone(), namespace);
+            let what = format!("the Secrets in {namespace}");
+            informers.insert(namespace.clone(), inform(api, config.clone(), &what));
+        }
+        if rules.namespaces.is_empty() {
+            informers.insert(String::new(), inform(Api::all(client.clone()), config, "Secrets"));
+        }
+        Self { client, rules, informers }
+    }
+
+    /// `None` while the API server has yet to answer.
+    pub fn get(&self, name: &SecretName) -> Option<Result<SecretData, SecretError>> {
+        if let Err(refusal) = self.allow(name) {
+            return Some(Err(refusal));
+        }
+        let known = self.informers.get(&name.namespace).or(self.informers.get(""))?.borrow();
+        let key = (name.namespace.clone(), name.name.clone());
+        match &known.objects {
+            Some(secrets) => Some(self.data_of(secrets.get(&key).map(AsRef::as_ref))),
+            None => (known.failure.clone().filter(RequestError::is_forbidden))
+                .map(|cause| Err(SecretError::Unreadable(cause))),
         }
     }
 
-    /// Reads `wanted` again and forgets all others. One that cannot be read just now keeps what it
-    /// held, so that an API server's outage takes no database away.
-    pub async fn refresh(&mut self, wanted: BTreeSet<SecretName>) {
-        let this = &*self;
-        let reads = stream::iter(wanted).map(|name| async move { (this.read(&name).await, name) });
-        let results: Vec<_> = reads.buffer_unordered(READS_AT_ONCE).collect().await;
-        let (mut before, was_stale) =
-            (std::mem::take(&mut self.known), std::mem::take(&mut self.stale));
-        for (result, name) in results {
-            let kept = match (result, before.remove(&name)) {
-                (Err(SecretError::Unreadable(cause)), Some(Ok(data))) => {
-                    if !was_stale.contains(&name) {
-                        tracing::warn!(secret = %name, %cause, "cannot read a Secret again; keeping what it held");
-                    }
-                    self.stale.insert(name.clone());
-                    Ok(data)
-                }
-                (result, _) => result,
-            };
-            self.known.insert(name, kept);
-        }
+    /// Asks the API server, for a Secret that may have been made a moment ago.
+    pub async fn read(&self, name: &SecretName) -> Result<SecretData, SecretError> {
+        self.allow(name)?;
+        let api = Api::<Secret>::namespaced(self.client.clone(), &name.namespace);
+        let secret = ask(api.get_opt(&name.name)).await.map_err(SecretError::Unreadable)?;
+        self.data_of(secret.as_ref())
     }
 
-    /// A Secret that the last [`Secrets::refresh`] asked for.
-    pub fn get(&self, name: &SecretName) -> Result<&SecretData, SecretError> {
-        self.known.get(name).ok_or(SecretError::Missing)?.as_ref().map_err(Clone::clone)
+    pub async fn changed(&mut self) {
+        any_changed(self.informers.values_mut()).await;
     }
 
-    async fn read(
-        &self,
-        SecretName { namespace, name }: &SecretName,
-    ) -> Result<SecretData, SecretError> {
+    fn allow(&self, SecretName { namespace, name }: &SecretName) -> Result<(), SecretError> {
         // Both become part of a URL.
-        if !crisp_api::names::is_dns_label(namespace) || !crisp_api::names::is_dns_subdomain(name) {
+        if !is_dns_label(namespace) || !is_dns_subdomain(name) {
             return Err(SecretError::InvalidName);
         }
         if !self.rules.namespaces.is_empty() && !self.rules.namespaces.contains(namespace) {
             return Err(SecretError::Namespace(self.rules.namespaces.clone()));
         }
-        let api = Api::<Secret>::namespaced(self.client.clone(), namespace);
-        let secret = ask(api.get_opt(name))
-            .await
-            .map_err(SecretError::Unreadable)?
-            .ok_or(SecretError::Missing)?;
-        let opt_in = secret.metadata.labels.as_ref().and_then(|labels| labels.get(OPT_IN_LABEL));
-        if self.rules.require_opt_in && opt_in.is_none_or(|value| value != "true") {
-            return Err(SecretError::NotOptedIn);
-        }
-        Ok(secret.data.unwrap_or_default().into_iter().map(|(key, value)| (key, value.0)).collect())
+        Ok(())
+    }
+
+    fn data_of(&self, secret: Option<&Secret>) -> Result<SecretData, SecretError> {
+        let has_opted_in = |secret: &&Secret| {
+            secret.labels().get(OPT_IN_LABEL).is_some_and(|value| value == "true")
+        };
+        let secret = if self.rules.require_opt_in {
+            secret.filter(has_opted_in).ok_or(SecretError::MissingOrNotOptedIn)?
+        } else {
+            secret.ok_or(SecretError::Missing)?
+        };
+        Ok(secret
+            .data
+            .iter()
+            .flatten()
+            .map(|(key, value)| (key.clone(), value.0.clone()))
+            .collect())
     }
 }

@@ -1,8 +1,11 @@
 //! `crisp serve`: puts the server together, runs it, and shuts it down in order.
 
 mod admission;
+mod ca_bundle;
 mod certificate;
 mod client_trust;
+mod controller;
+mod controller_flags;
 mod credential_flags;
 mod delegation;
 mod dsn;
@@ -14,6 +17,7 @@ mod flags;
 mod inert_flags;
 mod leadership;
 mod listener;
+mod references;
 mod self_signed;
 mod standalone;
 mod sync;
@@ -23,7 +27,7 @@ use std::process::ExitCode;
 use std::sync::Arc;
 use std::time::Duration;
 
-use crisp_cluster::{SecretRules, Secrets};
+use crisp_cluster::{Cluster, SecretRules, Secrets};
 use crisp_server::{
     AllowAuthenticated, Api, ApiOptions, Authentication, Authorization, Health, Server,
     ServerConfig, StaticToken, Trust,
@@ -42,6 +46,7 @@ pub(crate) use self::standalone::Access;
 
 use self::certificate::Certificate;
 use self::client_trust::ClientTrust;
+use self::controller::Controller;
 use self::delegation::Delegation;
 use self::dsn::DsnSource;
 use self::error::Complaint;
@@ -78,6 +83,8 @@ pub(crate) struct Running {
     catalogue: Arc<Catalogue>,
     /// They keep projections, Secrets and certificates fresh.
     followers: JoinSet<()>,
+    /// They write statuses, APIServices and the webhook's configuration.
+    writers: JoinSet<()>,
     leadership: Leadership,
     shutdown_delay: Duration,
 }
@@ -99,7 +106,7 @@ impl Running {
                     namespaces: flags.projections.secret_namespaces(),
                     require_opt_in: flags.projections.require_datasource_optin,
                 };
-                DsnSource::Secrets(Box::new(Secrets::new(&delegation.secrets, rules)))
+                DsnSource::Secrets(Box::new(Secrets::watch(&delegation.secrets, rules)))
             }
             None => {
                 return Err(ServeError::Flags(
@@ -128,7 +135,7 @@ impl Running {
     ) -> Result<Self, ServeError> {
         let standalone = delegation.is_none();
         let election = flags.leader.election(delegation.as_ref().map(|found| &found.secrets))?;
-        let readings = read_projections(flags, registry)?;
+        let readings = read_projections(flags, registry, standalone)?;
         let client_trust =
             ClientTrust::load(flags, delegation.as_ref().map(|found| &found.authentication))
                 .await?;
@@ -159,7 +166,8 @@ impl Running {
         let min_request_timeout = Duration::from_secs(flags.limits.min_request_timeout);
         let options = ApiOptions { standalone, min_request_timeout };
         let api = Api::new(Arc::clone(&catalogue), authorization.clone(), options);
-        let config = ServerConfig {
+        let controller = Controller::new(flags, mode.cluster(), &certificate)?;
+        let mut config = ServerConfig {
             certificate: Arc::clone(&certificate.serving),
             tls: flags.serving.tls(),
             authentication,
@@ -169,11 +177,12 @@ impl Running {
             handler: Arc::new(mode.admit(flags, api)),
             shutdown_send_retry_after: flags.limits.shutdown_send_retry_after,
         };
+        controller.add_webhook(flags, &mut config, &catalogue, &dsns);
         // Liveness is answered while the first sync waits for slow databases.
         let server = Server::start(listener, config)
             .map_err(|cause| ServeError::Tls { what: "the --tls flags".to_owned(), cause })?;
-        let mut syncer = Syncer::new(Arc::clone(&catalogue), Arc::clone(&health), readings, dsns);
-        syncer.sync().await;
+        let sources = controller.sources(readings, dsns);
+        let syncer = Syncer::start(Arc::clone(&catalogue), Arc::clone(&health), sources).await;
 
         let access = match mode {
             Mode::Standalone(access) => Some(access),
@@ -184,18 +193,30 @@ impl Running {
             tracing::info!("standalone; use kubectl --kubeconfig={}", access.kubeconfig.display());
         }
         tracing::info!("serving on https://{address}");
+        let writers = controller.start_writing(syncer.reports());
         let mut followers = JoinSet::new();
         followers.spawn(syncer.follow());
         followers.spawn(client_trust.follow());
         followers.spawn(follow_certificate(certificate, access.clone()));
         let leadership = Leadership::contend(election, Arc::clone(&catalogue));
         let shutdown_delay = flags.limits.shutdown_delay_duration;
-        Ok(Self { access, server, health, catalogue, followers, leadership, shutdown_delay })
+        Ok(Self {
+            access,
+            server,
+            health,
+            catalogue,
+            followers,
+            writers,
+            leadership,
+            shutdown_delay,
+        })
     }
 
     /// Fails readiness, serves on for the delay, drains, and only then closes the pools.
     pub(crate) async fn shut_down(mut self) {
         self.health.begin_shutdown();
+        // An uninstall deletes what they would make again.
+        self.writers.shutdown().await;
         sleep(self.shutdown_delay).await;
         self.leadership.resign();
         self.followers.shutdown().await;
@@ -217,6 +238,11 @@ impl Running {
 }
 
 impl Mode {
+    fn cluster(&self) -> Option<&Cluster> {
+        let Self::Delegated(delegation) = self else { return None };
+        Some(&delegation.secrets)
+    }
+
     fn admit(&self, flags: &Flags, api: Api) -> Api {
         let Self::Delegated(delegation) = self else { return api };
         flags.admission.connect(api, &delegation.secrets)
@@ -253,15 +279,15 @@ fn check(flags: &Flags, standalone: bool) -> Result<(), ServeError> {
             "--authorization-always-allow-paths has no effect standalone: only the health paths are open"
         );
     }
-    if !standalone && flags.projections.watch_projections {
-        tracing::warn!(
-            "--watch-projections has no effect yet: only the projections in --projection-dir are served"
-        );
-    }
+    flags.controller.log_idle(standalone);
     Ok(())
 }
 
-fn read_projections(flags: &Flags, registry: &Registry) -> Result<Readings, ServeError> {
+fn read_projections(
+    flags: &Flags,
+    registry: &Registry,
+    standalone: bool,
+) -> Result<Readings, ServeError> {
     let readings = match flags.projections.projection_dir.get() {
         Some(root) => tree::follow(root.to_owned(), registry.capabilities())?,
         None => watch::channel(Arc::default()).1,
@@ -272,7 +298,9 @@ fn read_projections(flags: &Flags, registry: &Registry) -> Result<Readings, Serv
                 "--watch-projections=false needs a --projection-dir that holds a projection",
             ));
         }
-        tracing::warn!("there is no projection to serve yet");
+        if standalone {
+            tracing::warn!("there is no projection to serve yet");
+        }
     }
     Ok(readings)
 }

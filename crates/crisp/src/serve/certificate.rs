@@ -4,7 +4,9 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use crisp_server::ServingCertificate;
+use tokio::sync::watch;
 
+use super::ca_bundle::certificates_in;
 use super::flags::ServingFlags;
 use super::self_signed::{self, Leaf};
 use super::{ServeError, files};
@@ -56,6 +58,7 @@ impl PairFiles {
 pub(super) struct Certificate {
     pub(super) serving: Arc<ServingCertificate>,
     current: PemPair,
+    published: watch::Sender<String>,
     /// None for one that lives in memory.
     files: Option<PairFiles>,
 }
@@ -94,11 +97,17 @@ impl Certificate {
         let serving =
             ServingCertificate::from_pem(current.chain.as_bytes(), current.key.as_bytes())
                 .map_err(|cause| ServeError::Tls { what, cause })?;
-        Ok(Self { serving: Arc::new(serving), current, files })
+        let published = watch::Sender::new(certificates_in(&current.chain));
+        Ok(Self { serving: Arc::new(serving), current, published, files })
     }
 
     pub(super) fn chain(&self) -> &str {
         &self.current.chain
+    }
+
+    /// The chain as a CA bundle, through its rotations.
+    pub(super) fn published(&self) -> watch::Receiver<String> {
+        self.published.subscribe()
     }
 
     /// Takes up new files, and says whether there were any.
@@ -111,6 +120,7 @@ impl Certificate {
         self.serving
             .replace(pair.chain.as_bytes(), pair.key.as_bytes())
             .map_err(|cause| ServeError::Tls { what: files.describe(), cause })?;
+        self.published.send_replace(certificates_in(&pair.chain));
         self.current = pair;
         tracing::info!(path = %files.chain.display(), "loaded a new serving certificate");
         Ok(true)

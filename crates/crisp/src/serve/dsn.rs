@@ -1,9 +1,10 @@
 //! Where a projection's DSN comes from.
 
-use crisp_cluster::{SecretData, SecretName, Secrets};
+use crisp_cluster::{SecretData, SecretError, SecretName, Secrets};
 use crisp_projection::{DataSource, Refusal, SecretRef};
 use crisp_sql::Dsn;
 
+#[derive(Clone)]
 pub(super) enum DsnSource {
     Environment,
     Secrets(Box<Secrets>),
@@ -11,49 +12,99 @@ pub(super) enum DsnSource {
     Fixed(Dsn),
 }
 
+#[derive(Clone, PartialEq)]
+pub(super) struct Dsns {
+    pub(super) primary: Dsn,
+    pub(super) replica: Option<Dsn>,
+}
+
+/// Where a projection says that one DSN is.
+struct Place<'a> {
+    field: &'static str,
+    secret: &'a SecretRef,
+    key: &'a str,
+}
+
 impl DsnSource {
-    /// Reads again whatever can change while the server runs.
-    pub(super) async fn refresh(&mut self, sources: &[&DataSource]) {
-        if let Self::Secrets(secrets) = self {
-            let references = sources
-                .iter()
-                .flat_map(|source| [&source.secret_ref].into_iter().chain(&source.read_secret_ref));
-            secrets.refresh(references.map(secret_name).collect()).await;
+    /// As the watch last saw them, or `None` while it has yet to begin.
+    pub(super) fn known(&self, source: &DataSource) -> Option<Result<Dsns, Refusal>> {
+        let find = |place: Place| match self {
+            Self::Fixed(dsn) => Some(Ok(dsn.clone())),
+            Self::Environment => Some(place.in_environment()),
+            Self::Secrets(secrets) => Some(place.in_secret(secrets.get(&place.secret_name())?)),
+        };
+        let replica = match Place::of_replica(source) {
+            Some(place) => Some(find(place)?),
+            None => None,
+        };
+        Some(Dsns::of(find(Place::of_primary(source))?, replica))
+    }
+
+    /// As the API server has them now.
+    pub(super) async fn read(&self, source: &DataSource) -> Result<Dsns, Refusal> {
+        let replica = match Place::of_replica(source) {
+            Some(place) => Some(self.read_one(place).await),
+            None => None,
+        };
+        Dsns::of(self.read_one(Place::of_primary(source)).await, replica)
+    }
+
+    async fn read_one(&self, place: Place<'_>) -> Result<Dsn, Refusal> {
+        match self {
+            Self::Fixed(dsn) => Ok(dsn.clone()),
+            Self::Environment => place.in_environment(),
+            Self::Secrets(secrets) => place.in_secret(secrets.read(&place.secret_name()).await),
         }
     }
 
-    /// The primary's DSN, and the replica's if there is one.
-    pub(super) fn resolve(&self, source: &DataSource) -> Result<(Dsn, Option<Dsn>), Refusal> {
-        let find = |field, secret, key| {
-            self.find(secret, key).map_err(|message| Refusal::new(field, message))
-        };
-        let primary = find("spec.dataSource.secretRef", &source.secret_ref, source.dsn_key())?;
-        // A replica's DSN may also be another key of the primary's Secret.
-        let replica = source
-            .read_secret_ref
-            .as_ref()
-            .or(source.read_dsn_key.as_ref().and(Some(&source.secret_ref)));
-        let replica = replica
-            .map(|secret| find("spec.dataSource.readSecretRef", secret, source.read_dsn_key()));
-        Ok((primary, replica.transpose()?))
-    }
-
-    fn find(&self, secret: &SecretRef, key: &str) -> Result<Dsn, String> {
+    pub(super) async fn changed(&mut self) {
         match self {
-            Self::Fixed(dsn) => Ok(dsn.clone()),
-            Self::Environment => from_environment(&variable_name(&secret.name, key)),
-            Self::Secrets(secrets) => {
-                let name = secret_name(secret);
-                let data = secrets.get(&name).map_err(|cause| cause.to_string());
-                data.and_then(|data| from_secret(data, key))
-                    .map_err(|cause| format!("the Secret {name} {cause}"))
-            }
+            Self::Secrets(secrets) => secrets.changed().await,
+            Self::Fixed(_) | Self::Environment => std::future::pending().await,
         }
     }
 }
 
-fn secret_name(secret: &SecretRef) -> SecretName {
-    SecretName { namespace: secret.namespace.clone(), name: secret.name.clone() }
+impl Dsns {
+    fn of(
+        primary: Result<Dsn, Refusal>,
+        replica: Option<Result<Dsn, Refusal>>,
+    ) -> Result<Self, Refusal> {
+        Ok(Self { primary: primary?, replica: replica.transpose()? })
+    }
+}
+
+impl<'a> Place<'a> {
+    fn of_primary(source: &'a DataSource) -> Self {
+        Self {
+            field: "spec.dataSource.secretRef",
+            secret: &source.secret_ref,
+            key: source.dsn_key(),
+        }
+    }
+
+    /// It may also be another key of the primary's Secret.
+    fn of_replica(source: &'a DataSource) -> Option<Self> {
+        let shared = source.read_dsn_key.as_ref().and(Some(&source.secret_ref));
+        let secret = source.read_secret_ref.as_ref().or(shared)?;
+        Some(Self { field: "spec.dataSource.readSecretRef", secret, key: source.read_dsn_key() })
+    }
+
+    fn secret_name(&self) -> SecretName {
+        SecretName { namespace: self.secret.namespace.clone(), name: self.secret.name.clone() }
+    }
+
+    fn in_environment(&self) -> Result<Dsn, Refusal> {
+        from_environment(&variable_name(&self.secret.name, self.key))
+            .map_err(|message| Refusal::new(self.field, message))
+    }
+
+    fn in_secret(&self, data: Result<SecretData, SecretError>) -> Result<Dsn, Refusal> {
+        let dsn = data.map_err(|cause| cause.to_string()).and_then(|it| from_secret(&it, self.key));
+        dsn.map_err(|cause| {
+            Refusal::new(self.field, format!("the Secret {} {cause}", self.secret_name()))
+        })
+    }
 }
 
 fn variable_name(secret: &str, key: &str) -> String {

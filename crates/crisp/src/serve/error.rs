@@ -22,6 +22,8 @@ pub(crate) enum ServeError {
     Listen { address: SocketAddr, cause: io::Error },
     #[error("cannot use {what}: {cause}")]
     Tls { what: String, cause: TlsError },
+    #[error("cannot use {} as a CA bundle: it holds no PEM certificate", .0.display())]
+    NoCertificate(PathBuf),
     #[error("cannot make a self-signed certificate: {0}")]
     SelfSign(#[from] rcgen::Error),
     #[error(transparent)]

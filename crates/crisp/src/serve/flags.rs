@@ -9,6 +9,7 @@ use crisp_api::duration;
 use crisp_server::{Limits, TlsOptions, TlsVersion};
 
 use super::admission::AdmissionFlags;
+use super::controller_flags::ControllerFlags;
 use super::credential_flags::CredentialFlags;
 use super::flag_forms::{FlagForms, PathFlag, items};
 use super::inert_flags::InertFlags;
@@ -36,6 +37,8 @@ pub(crate) struct Flags {
     #[command(flatten)]
     pub(super) limits: LimitFlags,
     #[command(flatten)]
+    pub(super) controller: ControllerFlags,
+    #[command(flatten)]
     pub(super) leader: LeaderFlags,
     #[command(flatten)]
     pub(super) admission: AdmissionFlags,
@@ -49,7 +52,7 @@ pub(super) struct ProjectionFlags {
     /// Serve the projections in this folder and below, following changes
     #[arg(long, path = "DIR")]
     pub(super) projection_dir: PathFlag,
-    /// Serve the cluster's projections too (no effect yet). With false, the folder must hold some
+    /// Serve the cluster's projections too. With false, the folder must hold some
     #[arg(long, boolean = true)]
     pub(super) watch_projections: bool,
     /// Take DSNs from the environment, not from Secrets: key dsn of Secret orders-db is $ORDERS_DB_DSN
@@ -101,7 +104,7 @@ pub(super) struct ServingFlags {
     /// Let other processes listen on the same port (SO_REUSEPORT)
     #[arg(long, boolean = false)]
     pub(super) permit_port_sharing: bool,
-    /// The Service in front of the server, which the self-signed certificate names
+    /// The Service in front of the server, for APIServices, the webhook and the self-signed certificate
     #[arg(long, value_name = "NAME", default_value = "kube-crisp-apiserver")]
     apiservice_service_name: String,
     /// That Service's namespace [default: $POD_NAMESPACE, or kube-crisp]
@@ -204,12 +207,16 @@ impl ServingFlags {
         }
     }
 
-    /// The names under which the Service is known in the cluster.
-    pub(super) fn service_names(&self) -> [String; 4] {
-        let service = &self.apiservice_service_name;
+    /// The name and the namespace of the Service in front of the server.
+    pub(super) fn service(&self) -> (String, String) {
         let namespace =
             self.apiservice_service_namespace.clone().filter(|namespace| !namespace.is_empty());
-        let namespace = namespace.unwrap_or_else(own_namespace);
+        (self.apiservice_service_name.clone(), namespace.unwrap_or_else(own_namespace))
+    }
+
+    /// The names under which the Service is known in the cluster.
+    pub(super) fn service_names(&self) -> [String; 4] {
+        let (service, namespace) = self.service();
         [
             service.clone(),
             format!("{service}.{namespace}"),

@@ -21,12 +21,6 @@ const NONE: Feature =
 
 const FEATURES: &[Feature] = &[
     Feature {
-        instead: "APIServices are not created; apply them yourself",
-        booleans: &["manage-apiservices"],
-        values: &["apiservice-service-port", "apiservice-ca-bundle-file"],
-        ..NONE
-    },
-    Feature {
         instead: "admission webhooks are called with no credentials",
         values: &["admission-control-config-file"],
         ..NONE
@@ -34,16 +28,6 @@ const FEATURES: &[Feature] = &[
     Feature {
         instead: "only the in-flight limits shed load",
         booleans: &["enable-priority-and-fairness"],
-        ..NONE
-    },
-    Feature {
-        instead: "the projection webhook is not served",
-        booleans: &[
-            "enable-projection-webhook",
-            "manage-projection-webhook",
-            "projection-webhook-allow-anonymous",
-        ],
-        values: &["projection-webhook-name", "projection-webhook-ca-bundle-file"],
         ..NONE
     },
     Feature {

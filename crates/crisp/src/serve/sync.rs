@@ -1,125 +1,164 @@
-//! Keeps the catalogue equal to the declared projections, and logs what changes.
+//! Keeps the catalogue equal to the declared projections, and tells what becomes of each.
 
-use std::collections::{BTreeMap, BTreeSet};
+mod log;
+mod report;
+mod sources;
+
+use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::time::Duration;
 
-use crisp_projection::files::Problem;
+use crisp_cluster::Report;
+use crisp_projection::RequiredSchema;
 use crisp_server::Health;
-use crisp_store::{Catalogue, Declaration, Definition, Outcome, State};
-use tokio::time::sleep;
+use crisp_store::{Catalogue, Declaration, Loader, Outcome, State};
+use tokio::sync::watch;
+use tokio::time::{Instant, MissedTickBehavior, interval_at, timeout};
 
-use super::dsn::DsnSource;
-use super::tree::{Declared, ProjectionSet, Readings};
+pub(super) use self::sources::Sources;
 
-/// Takes up rotated Secrets, and tables that were missing.
-const RESYNC_INTERVAL: Duration = Duration::from_secs(10);
+use self::log::Log;
+use self::sources::{Origin, Survey};
+use super::references::References;
+
+/// For tables that were missing, and databases that were out of reach or may have become so.
+const RETRY_INTERVAL: Duration = Duration::from_secs(5);
+/// How long the start waits for a silent database.
+const START_PATIENCE: Duration = Duration::from_secs(2);
 
 pub(super) struct Syncer {
     catalogue: Arc<Catalogue>,
+    loader: Loader,
     health: Arc<Health>,
-    readings: Readings,
-    dsns: DsnSource,
-    /// What was last logged of each projection. The nameless ones share the empty name.
-    logged: BTreeMap<String, BTreeSet<Line>>,
+    sources: Sources,
+    /// By name, what the loader has been given.
+    tracked: BTreeMap<String, Tracked>,
+    log: Log,
+    reports: watch::Sender<Arc<Report>>,
 }
 
-#[derive(PartialEq, Eq, PartialOrd, Ord)]
-enum Line {
-    Error(String),
-    Warning(String),
-    Info(String),
+struct Tracked {
+    origin: Origin,
+    /// `None` if the projection could not be read.
+    references: Option<References>,
+    required_schema: Option<Arc<RequiredSchema>>,
+    /// The last that it had, which stands while an edit loads.
+    state: Option<State>,
 }
 
 impl Syncer {
-    pub(super) fn new(
+    /// Returns once all that is declared has been loaded.
+    pub(super) async fn start(
         catalogue: Arc<Catalogue>,
         health: Arc<Health>,
-        readings: Readings,
-        dsns: DsnSource,
+        sources: Sources,
     ) -> Self {
-        Self { catalogue, health, readings, dsns, logged: BTreeMap::new() }
+        let (loader, (tracked, log, reports)) = (catalogue.loader().await, Default::default());
+        let mut syncer = Self { catalogue, loader, health, sources, tracked, log, reports };
+        let mut survey = syncer.declare().await;
+        while !survey.is_enough_to_start() {
+            syncer.log.note(&survey, &[]);
+            syncer.sources.changed().await;
+            survey = syncer.declare().await;
+        }
+        let loading = async {
+            while syncer.loader.is_loading() {
+                syncer.loader.progress().await;
+            }
+        };
+        let _ = timeout(START_PATIENCE, loading).await;
+        let outcomes = syncer.loader.publish_unchecked();
+        syncer.tell(&survey, outcomes);
+        syncer
     }
 
-    /// Syncs on each new reading and at intervals, for ever.
+    pub(super) fn reports(&self) -> watch::Receiver<Arc<Report>> {
+        self.reports.subscribe()
+    }
+
+    /// Follows the sources and the databases, for ever.
     pub(super) async fn follow(mut self) {
+        let mut retries = interval_at(Instant::now() + RETRY_INTERVAL, RETRY_INTERVAL);
+        retries.set_missed_tick_behavior(MissedTickBehavior::Delay);
         loop {
             tokio::select! {
-                Ok(()) = self.readings.changed() => {}
-                () = sleep(RESYNC_INTERVAL) => {}
+                () = self.sources.changed() => {}
+                () = self.loader.progress() => {}
+                _ = retries.tick() => self.retry(),
             }
-            self.sync().await;
+            let survey = self.declare().await;
+            let outcomes = self.loader.publish();
+            self.tell(&survey, outcomes);
         }
     }
 
-    pub(super) async fn sync(&mut self) {
-        let set = Arc::clone(&self.readings.borrow_and_update());
-        let valid = set.by_name.values().filter_map(|declared| declared.projection.as_ref().ok());
-        let sources: Vec<_> = valid.map(|projection| &projection.spec.data_source).collect();
-        self.dsns.refresh(&sources).await;
-        let declarations =
-            set.by_name.iter().map(|(name, declared)| self.declare(name, declared)).collect();
-        let outcomes = self.catalogue.sync(declarations).await;
-        let any_failed = outcomes.iter().any(|outcome| matches!(outcome.state, State::Failed));
-        self.health.projections_synced(!any_failed && set.nameless.is_empty());
-        self.log_changes(&set, &outcomes);
+    fn retry(&mut self) {
+        self.loader.retry();
+        // Only a status would show the answer.
+        if self.tracked.values().any(|it| matches!(it.origin, Origin::Cluster(_))) {
+            self.loader.probe();
+        }
     }
 
-    fn declare(&self, name: &str, declared: &Declared) -> Declaration {
-        let definition = declared.projection.clone().and_then(|projection| {
-            let (dsn, read_dsn) =
-                self.dsns.resolve(&projection.spec.data_source).map_err(|refusal| vec![refusal])?;
-            Ok(Definition { projection, dsn, read_dsn })
+    /// Gives the loader whatever has changed.
+    async fn declare(&mut self) -> Survey {
+        let mut survey = self.sources.survey();
+        self.tracked.retain(|name, old| {
+            survey.declared.get(name).is_some_and(|origin| origin.succeeds(&old.origin))
         });
-        Declaration { name: name.to_owned(), definition }
-    }
-
-    fn log_changes(&mut self, set: &ProjectionSet, outcomes: &[Outcome]) {
-        let report = |outcome: &Outcome| {
-            Some((outcome.name.clone(), lines(outcome, set.by_name.get(&outcome.name)?)))
-        };
-        let mut reports: BTreeMap<_, _> = outcomes.iter().filter_map(report).collect();
-        reports.insert(
-            String::new(),
-            set.nameless.iter().map(|problem| Line::Error(describe(problem))).collect(),
-        );
-        for (name, lines) in &reports {
-            for line in lines.difference(&self.logged.remove(name).unwrap_or_default()) {
-                match line {
-                    Line::Error(text) => tracing::error!("{text}"),
-                    Line::Warning(text) => tracing::warn!("{text}"),
-                    Line::Info(text) => tracing::info!("{text}"),
+        self.loader.retain(|name| self.tracked.contains_key(name));
+        for (name, origin) in &survey.declared {
+            let references = match origin.projection().map(|it| self.sources.references(it)) {
+                Ok(None) => {
+                    survey.awaited.insert(name.clone());
+                    continue;
+                }
+                known => known.ok().flatten(),
+            };
+            match self.tracked.get_mut(name) {
+                Some(old) if old.origin.has_spec_of(origin) && old.references == references => {
+                    old.origin = origin.clone();
+                }
+                _ => {
+                    self.load(name, origin, references);
+                    // Compiling takes a while, and this thread also serves requests.
+                    tokio::task::yield_now().await;
                 }
             }
         }
-        for name in std::mem::replace(&mut self.logged, reports).keys() {
-            tracing::info!("projection {name} is removed");
+        survey
+    }
+
+    fn load(&mut self, name: &str, origin: &Origin, references: Option<References>) {
+        let definition = match (origin.projection(), references.clone()) {
+            (Ok(projection), Some(references)) => references.define(projection, &self.catalogue),
+            (unread, _) => Err(unread.err().unwrap_or_default().to_vec()),
+        };
+        self.loader.declare(Declaration { name: name.to_owned(), definition }, origin.seniority());
+        let tracked = Tracked {
+            origin: origin.clone(),
+            references,
+            required_schema: report::required_schema(origin, &self.catalogue),
+            state: self.tracked.get(name).and_then(|old| old.state),
+        };
+        self.tracked.insert(name.to_owned(), tracked);
+    }
+
+    /// Tells the readiness checks, the log and the cluster.
+    fn tell(&mut self, survey: &Survey, mut outcomes: Vec<Outcome>) {
+        // Such an outcome is that of an earlier spec.
+        outcomes.retain(|outcome| !survey.awaited.contains(&outcome.name));
+        for outcome in &outcomes {
+            if let Some(tracked) = self.tracked.get_mut(&outcome.name) {
+                tracked.state = Some(outcome.state);
+            }
+        }
+        let any_failed = self.tracked.values().any(|it| it.state == Some(State::Failed));
+        self.health.projections_synced(!any_failed && !survey.has_rejects());
+        self.log.note(survey, &outcomes);
+        let report = report::of(survey, &self.tracked, outcomes, &self.catalogue);
+        if **self.reports.borrow() != report {
+            self.reports.send_replace(Arc::new(report));
         }
     }
-}
-
-fn lines(outcome: &Outcome, Declared { source, .. }: &Declared) -> BTreeSet<Line> {
-    let name = &outcome.name;
-    let paths = outcome.served_paths.join(", ");
-    let state = match outcome.state {
-        State::Serving if outcome.connected => {
-            Line::Info(format!("projection {name} is serving {paths}"))
-        }
-        State::Serving => Line::Warning(format!(
-            "projection {name} cannot reach its database; {paths} answers 503 until it can"
-        )),
-        State::ServingPrevious => {
-            Line::Warning(format!("projection {name} keeps its last good configuration"))
-        }
-        State::Failed => Line::Warning(format!("projection {name} is not served")),
-    };
-    let refusals =
-        outcome.refusals.iter().map(|refusal| Line::Error(describe(&source.locate(refusal))));
-    let notices =
-        outcome.notices.iter().map(|notice| Line::Warning(describe(&source.locate(notice))));
-    refusals.chain(notices).chain([state]).collect()
-}
-
-fn describe(Problem { file, name, line, refusal }: &Problem) -> String {
-    format!("{}:{line}: {}: {refusal}", file.display(), name.as_deref().unwrap_or("(unnamed)"))
 }

@@ -1,12 +1,12 @@
 //! The projections of `--projection-dir`, read again when its files change.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use crisp_projection::files::{self, FileProjection, InvalidProjection, Loaded, Problem, Source};
-use crisp_projection::{Capabilities, Projection, Refusal};
+use crisp_projection::{Capabilities, GroupVersion, Projection, Refusal};
 use tokio::sync::watch;
 
 use super::ServeError;
@@ -23,12 +23,19 @@ const RETRY_INTERVAL: Duration = Duration::from_secs(10);
 pub(super) struct Declared {
     pub(super) source: Source,
     pub(super) projection: Result<Projection, Vec<Refusal>>,
+    pub(super) group_versions: BTreeSet<GroupVersion>,
+}
+
+impl Declared {
+    fn new(source: Source, projection: Result<Projection, Vec<Refusal>>) -> Arc<Self> {
+        Arc::new(Self { group_versions: source.group_versions(), source, projection })
+    }
 }
 
 /// One good reading of the tree.
 #[derive(Default)]
 pub(super) struct ProjectionSet {
-    pub(super) by_name: BTreeMap<String, Declared>,
+    pub(super) by_name: BTreeMap<String, Arc<Declared>>,
     /// The faults of projections that have no name, or another's.
     pub(super) nameless: Vec<Problem>,
 }
@@ -45,16 +52,14 @@ impl ProjectionSet {
         }
         let mut set = Self::default();
         for FileProjection { projection, source } in loaded.projections {
-            set.by_name.insert(
-                projection.metadata.name.clone(),
-                Declared { source, projection: Ok(projection) },
-            );
+            set.by_name
+                .insert(projection.metadata.name.clone(), Declared::new(source, Ok(projection)));
         }
         for InvalidProjection { source, problems } in loaded.invalid {
             match source.name().filter(|name| !set.by_name.contains_key(*name)).map(str::to_owned) {
                 Some(name) => {
                     let refusals = problems.into_iter().map(|problem| problem.refusal).collect();
-                    set.by_name.insert(name, Declared { source, projection: Err(refusals) });
+                    set.by_name.insert(name, Declared::new(source, Err(refusals)));
                 }
                 None => set.nameless.extend(problems),
             }

@@ -54,7 +54,6 @@ fn under_the_old_name_it_serves_and_validates() {
 #[test]
 fn a_flag_without_effect_says_so_unless_it_is_switched_off() {
     let without_effect = [
-        "--manage-apiservices=true",
         "--audit-log-path=-",
         "--audit-log-compress",
         "--tracing-config-file=tracing.yaml",

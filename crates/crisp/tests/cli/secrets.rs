@@ -87,6 +87,6 @@ fn a_secret_is_followed_through_a_rotation_and_an_outage() {
     drop(cluster);
     desk.write("other.yaml", &Desk::projection("other"));
     server.process.wait_for_output("projection other-tickets is serving");
-    server.process.wait_for_output("keeping what it held");
+    server.process.wait_for_output("changes to the Secrets in kube-crisp are not seen");
     assert_eq!(names(&client.get(&tickets("other"))), ["t-2"]);
 }

@@ -77,6 +77,7 @@ impl Serve {
         let (port, certificate) = (free_port(), cluster.serving_certificate());
         let process = self.spawn_after(&[
             format!("--secure-port={port}").into(),
+            "--manage-apiservices=false".into(),
             "--kubeconfig".into(),
             server_account(cluster).into(),
             "--tls-cert-file".into(),

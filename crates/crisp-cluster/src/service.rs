@@ -1,0 +1,40 @@
+//! The Service in front of the server, and the mark on what the server makes in the cluster.
+
+use std::fmt;
+
+use k8s_openapi::ByteString;
+use kube::api::PostParams;
+use tokio::sync::watch;
+
+pub(crate) const MANAGED_BY: &str = "app.kubernetes.io/managed-by";
+pub(crate) const MANAGER: &str = "kube-crisp";
+
+/// How the API server reaches this server.
+#[derive(Clone, Debug)]
+pub struct Service {
+    pub name: String,
+    pub namespace: String,
+    pub port: u16,
+    /// The CAs to trust, in PEM.
+    pub ca_bundle: Option<watch::Receiver<String>>,
+}
+
+impl Service {
+    pub(crate) fn ca_bundle(&self) -> Option<ByteString> {
+        self.ca_bundle.as_ref().map(|pem| ByteString(pem.borrow().as_bytes().to_vec()))
+    }
+
+    pub(crate) async fn ca_bundle_changed(&mut self) {
+        crate::informer::any_changed(&mut self.ca_bundle).await;
+    }
+}
+
+impl fmt::Display for Service {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}/{}", self.namespace, self.name)
+    }
+}
+
+pub(crate) fn write_options() -> PostParams {
+    PostParams { field_manager: Some(MANAGER.to_owned()), ..PostParams::default() }
+}
