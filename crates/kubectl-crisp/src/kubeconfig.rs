@@ -6,6 +6,7 @@ use std::{env, io};
 
 use clap::ValueHint;
 use crisp_api::suggest;
+use http::Uri;
 use kube::Config;
 use kube::config::{KubeConfigOptions, Kubeconfig, KubeconfigError};
 
@@ -76,10 +77,36 @@ impl Connection {
         if !names_proxy && config.cluster_url.host().is_some_and(is_loopback) {
             config.proxy_url = None;
         }
+        complete_urls(&mut config)?;
         if config.default_namespace.is_empty() {
             config.default_namespace = "default".into();
         }
         Ok(config)
+    }
+}
+
+/// kubectl takes a bare `host:port` for the server and for the proxy. The client would panic on the
+/// one, and quote the other with its password.
+fn complete_urls(config: &mut Config) -> Result<(), ConfigError> {
+    let unusable = |remedy: &str| ConfigError::Unusable(remedy.to_owned());
+    // With no sign of TLS, guessing could send a token in the clear.
+    let uses_tls = config.root_cert.is_some() || config.accept_invalid_certs;
+    config.cluster_url = with_scheme(&config.cluster_url, uses_tls.then_some("https"))
+        .ok_or_else(|| unusable("its cluster's server must start with https:// or http://"))?;
+    if let Some(proxy) = &mut config.proxy_url {
+        *proxy = with_scheme(proxy, Some("http"))
+            .filter(|url| matches!(url.scheme_str(), Some("http" | "https" | "socks5" | "socks5h")))
+            .ok_or_else(|| {
+                unusable("proxy-url or HTTPS_PROXY must be an http, https or socks5 URL")
+            })?;
+    }
+    Ok(())
+}
+
+fn with_scheme(url: &Uri, default: Option<&str>) -> Option<Uri> {
+    match url.scheme() {
+        Some(_) => Some(url.clone()),
+        None => format!("{}://{}", default?, url.authority()?).parse().ok(),
     }
 }
 

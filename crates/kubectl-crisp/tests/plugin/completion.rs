@@ -1,23 +1,22 @@
-//! Completion, through the command that kubectl's shell scripts call.
+//! The program that kubectl calls to complete a command line.
 
 use std::fs;
 
-use crisp_testbed::{Kubectl, Process};
+use crisp_testbed::Process;
 use serde_json::json;
 
 use crate::kubeconfig::unreachable;
-use crate::support::{Stage, plugin_folder, text};
+use crate::support::{Stage, plugin_folder, stdout, text};
 
 /// What is offered at the end of `kubectl crisp LINE`, without descriptions, then the directive.
-fn offered(kubectl: &Kubectl, line: &str) -> String {
-    let answer = kubectl.run(["__completeNoDesc", "crisp"].into_iter().chain(line.split(' ')));
-    answer.lines().collect::<Vec<_>>().join(" ")
+fn offered(stage: &Stage, user: &str, line: &str) -> String {
+    let answer = stdout(stage.run("kubectl_complete-crisp", user, line));
+    answer.lines().filter_map(|line| line.split('\t').next()).collect::<Vec<_>>().join(" ")
 }
 
 #[test]
 fn kubectl_completes_each_kind_of_word() {
     let Some(stage) = Stage::shop() else { return };
-    let kubectl = stage.kubectl();
     for (line, expected) in [
         ("", "rbac can-i schema status prune help :4"),
         ("s", "schema status :4"),
@@ -36,8 +35,10 @@ fn kubectl_completes_each_kind_of_word() {
         ("schema -f ", ":0"),
         ("status --kubeconfig=", ":0"),
     ] {
-        assert_eq!(offered(&kubectl, line), expected, "{line:?}");
+        assert_eq!(offered(&stage, "admin", line), expected, "{line:?}");
     }
+    let kubectl = stage.kubectl();
+    assert_eq!(kubectl.run(["__complete", "crisp", "can-i", "--output=t"]), "table\n:4\n");
     let described = kubectl.run(["__complete", "crisp", "status", "f"]);
     assert_eq!(described, "fleets\tfleets.shop.example.com\n:4\n");
 }
@@ -45,10 +46,13 @@ fn kubectl_completes_each_kind_of_word() {
 #[test]
 fn the_cluster_that_is_asked_is_the_one_on_the_line() {
     let Some(stage) = Stage::shop() else { return };
-    let (admin, kubectl) = (stage.cluster.kubeconfig("admin"), stage.kubectl_as("stranger"));
-    assert_eq!(offered(&kubectl, "status t"), ":4");
-    assert_eq!(offered(&kubectl, &format!("status --kubeconfig {} t", text(&admin))), "totals :4");
-    assert_eq!(offered(&stage.kubectl(), "status --context=other t"), ":4");
+    let admin = stage.cluster.kubeconfig("admin");
+    assert_eq!(offered(&stage, "stranger", "status t"), ":4");
+    assert_eq!(
+        offered(&stage, "stranger", &format!("status --kubeconfig {} t", text(&admin))),
+        "totals :4"
+    );
+    assert_eq!(offered(&stage, "admin", "status --context=other t"), ":4");
 }
 
 #[test]

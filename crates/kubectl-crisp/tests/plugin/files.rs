@@ -37,13 +37,12 @@ regions (regions.shop.example.com)
 }
 
 #[test]
-fn files_standard_input_and_the_cluster_give_the_same_answer() {
+fn an_export_on_standard_input_and_the_cluster_give_the_same_answer() {
     let Some(stage) = Stage::shop() else { return };
     let exported = stage.kubectl().run(["get", "crp", "-o", "yaml"]);
     for subcommand in ["rbac", "schema", "can-i"] {
         let from_cluster = stdout(stage.crisp(subcommand));
         assert!(from_cluster.contains("fleets"));
-        assert_eq!(stage.kubectl().run(["crisp", subcommand, "-f", SHOP_FILE]), from_cluster);
         assert_eq!(
             stage.kubectl().stdin(&exported).run(["crisp", subcommand, "-f", "-"]),
             from_cluster

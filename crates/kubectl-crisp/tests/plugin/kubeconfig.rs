@@ -83,6 +83,24 @@ fn a_credential_plugin_supplies_the_token() {
 }
 
 #[test]
+fn a_server_or_a_proxy_may_lack_its_scheme() {
+    let Some(stage) = Stage::shop() else { return };
+    let admin = fs::read_to_string(stage.cluster.kubeconfig("admin")).unwrap();
+    assert!(stdout(with_kubeconfig(&admin.replace("https://", ""))).contains("totals"));
+    let without_tls = unreachable(&json!({})).replace("http://", "");
+    assert_refused(&with_kubeconfig(&without_tls), 1, "must start with https:// or http://");
+
+    for (scheme, cause) in [("", "cannot be reached"), ("ftp://", "an http, https or socks5 URL")] {
+        let mut config: Value = serde_json::from_str(&admin).unwrap();
+        let proxy = dead_end().replace("http://", &format!("{scheme}ada:hunter2@"));
+        config["clusters"][0]["cluster"]["proxy-url"] = proxy.into();
+        let output = with_kubeconfig(&config.to_string());
+        assert_refused(&output, 1, cause);
+        assert!(!output.stderr.contains("hunter2"), "{output:?}");
+    }
+}
+
+#[test]
 fn no_cluster_is_guessed() {
     assert_refused(&offline(&["status"]), 1, "no cluster is chosen");
 }

@@ -1,4 +1,4 @@
-//! The plugin, run by real kubectl against a real API server. No crisp server runs here: the tests
+//! The plugin, alone and under real kubectl, against a real API server. No crisp server runs here: the tests
 //! that need one are in `crates/crisp/tests/cli/plugin.rs`.
 
 #![allow(

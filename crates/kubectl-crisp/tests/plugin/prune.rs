@@ -105,10 +105,3 @@ fn a_failed_listing_or_a_binding_that_stays_keeps_the_role() {
     assert!(!output.success() && output.stderr.contains("cannot delete clusterrolebinding/gone"));
     assert!(has_role(&stage, "gone") && stage.exists(&format!("{RBAC}/clusterrolebindings/gone")));
 }
-
-#[test]
-fn a_listing_is_read_past_its_first_page() {
-    let Some(stage) = Stage::empty() else { return };
-    (0..=500).for_each(|number| add_role(&stage, &format!("role-{number}"), "gone.example.com"));
-    assert_eq!(stdout(stage.crisp("prune")).lines().count(), 501);
-}

@@ -71,13 +71,23 @@ impl<'a> Stage<'a> {
         self.kubectl_as("admin")
     }
 
-    /// `kubectl crisp` with these words, as `admin`.
+    /// The plugin with these words, as `admin`. kubectl would only add its own slow start.
     pub(crate) fn crisp(&self, words: &str) -> Output {
         self.crisp_as("admin", words)
     }
 
     pub(crate) fn crisp_as(&self, user: &str, words: &str) -> Output {
-        self.kubectl_as(user).try_run(["crisp"].into_iter().chain(words.split(' ')))
+        self.run("kubectl-crisp", user, words)
+    }
+
+    /// Runs the plugin under one of its two names.
+    pub(crate) fn run(&self, name: &str, user: &str, words: &str) -> Output {
+        let kubeconfig = self.cluster.kubeconfig(user);
+        Process::run(
+            self.bin.path().join(name),
+            words.split(' '),
+            &[("KUBECONFIG", text(&kubeconfig))],
+        )
     }
 
     #[track_caller]

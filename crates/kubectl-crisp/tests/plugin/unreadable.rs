@@ -23,6 +23,7 @@ fn what_cannot_be_read_hides_nothing_and_loses_no_role() {
     add_projections(&stage);
     the_others_are_shown(&stage);
     the_roles_of_an_unreadable_projection_stay(&stage);
+    a_listing_is_read_past_its_first_page(&stage);
 }
 
 fn without_the_crd_only_dead_api_services_are_pruned(stage: &Stage) {
@@ -79,4 +80,10 @@ fn the_roles_of_an_unreadable_projection_stay(stage: &Stage) {
     stage.admin.request("DELETE", &format!("{PROJECTIONS}/groupless")).send();
     stdout(stage.crisp("prune --delete"));
     assert_eq!(["newer", "garbled", "gone"].map(|name| has_role(stage, name)), [true, true, false]);
+}
+
+/// Here, because nobody has to empty this cluster afterwards.
+fn a_listing_is_read_past_its_first_page(stage: &Stage) {
+    (0..=500).for_each(|number| add_role(stage, &format!("role-{number}"), "gone.example.com"));
+    assert_eq!(stdout(stage.crisp("prune")).lines().count(), 501);
 }
