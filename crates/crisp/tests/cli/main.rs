@@ -7,6 +7,7 @@
     reason = "a failure here should fail the test"
 )]
 
+mod admission;
 mod aggregated;
 mod chart;
 mod clients;
