@@ -171,12 +171,28 @@ impl Api {
         }
     }
 
+    /// The garbage collector takes a 404 for the end of an owner, and deletes what that owns. So a
+    /// replica that could not load a projection must not deny objects that the others serve.
+    fn unserved(&self, request: &ResourceRequest) -> Status {
+        let ResourceRequest { group, version, name, .. } = request;
+        if self.options.standalone
+            || name.is_none()
+            || !self.catalogue.is_incomplete(group, version)
+        {
+            return Status::no_such_path();
+        }
+        Status::service_unavailable(format!(
+            "a projection of {group}/{version} is not loaded; `kubectl crisp status` or the server's log says why"
+        ))
+    }
+
     /// Finds the resource, if it serves this verb at this path.
     fn route(&self, request: &ResourceRequest) -> Result<(Resource, Subresource), Status> {
         let served = self.catalogue.served();
         let resource = served.find(&request.group, &request.version, &request.resource);
-        let resource =
-            resource.filter(|_| !request.has_extra_segments).ok_or_else(Status::no_such_path)?;
+        let resource = resource
+            .filter(|_| !request.has_extra_segments)
+            .ok_or_else(|| self.unserved(request))?;
         let spans_namespaces =
             request.name.is_none() && matches!(request.verb, Verb::List | Verb::Watch);
         match (resource.definition().is_namespaced(), &request.namespace) {

@@ -4,7 +4,7 @@ mod contest;
 mod loader;
 mod outages;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, OnceLock};
@@ -143,6 +143,7 @@ pub struct Catalogue {
     capabilities: Capabilities,
     options: CatalogueOptions,
     served: ArcSwap<Served>,
+    incomplete: ArcSwap<BTreeSet<GroupVersion>>,
     books: Arc<Mutex<Books>>,
     watches_closed: AtomicBool,
     is_leader: parking_lot::Mutex<bool>,
@@ -152,12 +153,13 @@ pub struct Catalogue {
 impl Catalogue {
     pub fn new(pools: Pools, options: CatalogueOptions) -> Arc<Self> {
         let capabilities = pools.capabilities();
-        let (served, books, watches_closed) = Default::default();
+        let (served, incomplete, books, watches_closed) = Default::default();
         Arc::new(Self {
             pools,
             capabilities,
             options,
             served,
+            incomplete,
             books,
             watches_closed,
             is_leader: true.into(),
@@ -168,6 +170,16 @@ impl Catalogue {
     /// The same `Arc` until something is loaded or dropped.
     pub fn served(&self) -> Arc<Served> {
         self.served.load_full()
+    }
+
+    /// Names the group versions of the projections that are declared and not served.
+    pub fn set_incomplete(&self, group_versions: BTreeSet<GroupVersion>) {
+        self.incomplete.store(Arc::new(group_versions));
+    }
+
+    /// Whether a resource that is not served here may exist all the same.
+    pub fn is_incomplete(&self, group: &str, version: &str) -> bool {
+        self.incomplete.load().iter().any(|it| it.group == group && it.version == version)
     }
 
     pub fn pools(&self) -> &Pools {

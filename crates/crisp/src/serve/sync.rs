@@ -144,6 +144,10 @@ impl Syncer {
         self.tracked.insert(name.to_owned(), tracked);
     }
 
+    fn is_served(&self, name: &str) -> bool {
+        self.tracked.get(name).and_then(|it| it.state).is_some_and(|state| state != State::Failed)
+    }
+
     /// Tells the readiness checks, the log and the cluster.
     fn tell(&mut self, survey: &Survey, mut outcomes: Vec<Outcome>) {
         // Such an outcome is that of an earlier spec.
@@ -153,6 +157,9 @@ impl Syncer {
                 tracked.state = Some(outcome.state);
             }
         }
+        let unserved = survey.declared.iter().filter(|(name, _)| !self.is_served(name));
+        let incomplete = unserved.flat_map(|(_, origin)| origin.group_versions());
+        self.catalogue.set_incomplete(incomplete.cloned().collect());
         let any_failed = self.tracked.values().any(|it| it.state == Some(State::Failed));
         self.health.projections_synced(!any_failed && !survey.has_rejects());
         self.log.note(survey, &outcomes);
