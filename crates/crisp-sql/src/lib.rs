@@ -15,8 +15,10 @@ mod pool;
 mod postgres;
 mod relations;
 mod rows;
+mod seats;
 mod sqlite;
 mod time;
+mod user_queue;
 mod value;
 
 pub use credentials::{
@@ -32,4 +34,6 @@ pub use error::{Error, ErrorKind, Violation};
 pub use pool::{ChannelStats, Lease, Listener, OpenError, Pool, PoolOptions, PoolStats, Pools};
 pub use relations::{ListedRelation, RelationError, RelationReader, Wanted};
 pub use rows::{Limits, Row, RowIter, Rows};
+pub use seats::{Seat, Seats};
+pub use user_queue::UserQueue;
 pub use value::{Cell, Value};

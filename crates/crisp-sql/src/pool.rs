@@ -25,7 +25,7 @@ use self::shared::{Shared, Tasks};
 pub use self::stats::{ChannelStats, PoolStats};
 use crate::{
     Connector, CredentialProviders, Driver, Drivers, Dsn, DsnError, Error, RelationReader,
-    Transport,
+    Transport, UserQueue,
 };
 
 /// Every open pool of a process.
@@ -167,6 +167,11 @@ impl Pool {
 
     pub fn stats(&self) -> PoolStats {
         self.0.shared.stats()
+    }
+
+    /// Whether all connections are in use, and `user` holds or awaits several.
+    pub fn is_crowded_by(&self, user: UserQueue) -> bool {
+        self.0.shared.slots.are_crowded_by(user)
     }
 
     /// A live connection. The error is `Timeout` if all stay in use until the deadline, and

@@ -1,19 +1,19 @@
 //! What the handles and leases of one pool share.
 //!
 //! A connection that is not idle holds a slot, and a new one opens only when none is idle. So
-//! there are never more connections than slots. Waiters are served in order of arrival.
+//! there are never more connections than slots. Waiters' [`UserQueue`]s take turns.
 
 use std::sync::{Arc, Once};
 use std::time::Duration;
 
 use crisp_projection::Dialect;
 use parking_lot::Mutex;
-use tokio::sync::{Semaphore, watch};
+use tokio::sync::watch;
 use tokio::time::{Instant, timeout, timeout_at};
 
 use super::stats::{Counters, Limit, Share};
 use super::{PoolOptions, PoolStats, upkeep};
-use crate::{Connection, Connector, Error, ErrorKind};
+use crate::{Connection, Connector, Error, ErrorKind, Seat, Seats, UserQueue};
 
 /// How long a rollback, a cancellation or a goodbye may take before the socket is just dropped.
 pub(super) const CLEAN_UP_TIMEOUT: Duration = Duration::from_secs(5);
@@ -47,7 +47,7 @@ pub(super) struct Shared {
     pub(super) tasks: Tasks,
     pub(super) state: Mutex<State>,
     pub(super) counters: Counters,
-    slots: Semaphore,
+    pub(super) slots: Seats,
     upkeep: Once,
 }
 
@@ -57,8 +57,6 @@ pub(super) struct State {
     pub(super) options: PoolOptions,
     /// The most recently used is last, and goes out first, so that spare ones can age.
     pub(super) idle: Vec<Session>,
-    /// Slots that are still held although the pool has shrunk.
-    excess: usize,
     pub(super) closed: bool,
 }
 
@@ -88,16 +86,9 @@ impl Session {
 }
 
 /// The right to one connection.
-pub(super) struct Slot(Arc<Shared>);
-
-impl Drop for Slot {
-    fn drop(&mut self) {
-        let mut state = self.0.state.lock();
-        match state.excess {
-            0 => self.0.slots.add_permits(1),
-            _ => state.excess -= 1,
-        }
-    }
+pub(super) struct Slot {
+    pool: Arc<Shared>,
+    _seat: Seat,
 }
 
 /// A connection that is out of the pool.
@@ -118,7 +109,7 @@ impl Held {
         if !self.session.connection.in_transaction() {
             return self.park();
         }
-        self.slot.0.tasks.clone().spawn(async move {
+        self.slot.pool.tasks.clone().spawn(async move {
             let connection = &mut self.session.connection;
             if connection.rollback().await.is_ok() && !connection.in_transaction() {
                 self.park();
@@ -129,19 +120,19 @@ impl Held {
     /// Makes a clean connection idle, or closes it if the pool has no use for it.
     pub(super) fn park(self) {
         let Self { session, slot } = self;
-        let mut state = slot.0.state.lock();
+        let mut state = slot.pool.state.lock();
         let wanted = !state.closed
-            && state.excess == 0
-            && !session.retire(&state.options, session.heard, &slot.0.counters);
+            && slot.pool.slots.held() <= state.options.max_open
+            && !session.retire(&state.options, session.heard, &slot.pool.counters);
         if wanted && state.idle.len() >= state.options.max_idle {
-            slot.0.counters.closed(Limit::Idle);
+            slot.pool.counters.closed(Limit::Idle);
         } else if wanted {
             let place = state.idle.partition_point(|other| other.used <= session.used);
             state.idle.insert(place, session);
             return;
         }
         drop(state);
-        slot.0.tasks.clone().spawn(async move {
+        slot.pool.tasks.clone().spawn(async move {
             session.connection.close().await;
             drop(slot);
         });
@@ -150,7 +141,7 @@ impl Held {
     /// Cancels what runs and closes. The slot stays taken until the server has let go.
     pub(super) fn abort(self) {
         let Self { session, slot } = self;
-        slot.0.tasks.clone().spawn(async move {
+        slot.pool.tasks.clone().spawn(async move {
             session.connection.abort().await;
             drop(slot);
         });
@@ -165,9 +156,8 @@ impl Shared {
         tasks: Tasks,
     ) -> Self {
         let options = PoolOptions::merged(&[]);
-        let state =
-            State { wishes: Vec::new(), options, idle: Vec::new(), excess: 0, closed: false };
-        let slots = Semaphore::new(options.max_open);
+        let state = State { wishes: Vec::new(), options, idle: Vec::new(), closed: false };
+        let slots = Seats::new(options.max_open);
         Self {
             label,
             dialect,
@@ -205,21 +195,22 @@ impl Shared {
     }
 
     fn resize(&self, state: &mut State) {
-        let slots = state.options.max_open + state.excess;
+        if state.closed {
+            return;
+        }
         state.options = PoolOptions::merged(&state.wishes);
-        let wanted = state.options.max_open;
-        self.slots.add_permits(wanted.saturating_sub(slots));
-        let surplus = slots.saturating_sub(wanted);
-        state.excess = surplus - self.slots.forget_permits(surplus);
-        let room = state.options.max_idle.min(self.slots.available_permits());
+        self.slots.set_limit(state.options.max_open);
+        let free = state.options.max_open.saturating_sub(self.slots.held());
+        let room = state.options.max_idle.min(free);
         let spare = state.idle.len().saturating_sub(room);
         self.dismiss(state.idle.drain(..spare));
     }
 
     pub(super) fn close(&self) {
-        self.slots.close();
         let mut state = self.state.lock();
         state.closed = true;
+        // Every waiter wakes, and finds the pool closed.
+        self.slots.set_limit(usize::MAX);
         self.dismiss(state.idle.drain(..));
     }
 
@@ -232,13 +223,17 @@ impl Shared {
 
     pub(super) fn stats(&self) -> PoolStats {
         let state = self.state.lock();
-        let slots = state.options.max_open + state.excess;
-        self.counters.stats(state.idle.len(), slots.saturating_sub(self.slots.available_permits()))
+        self.counters.stats(state.idle.len(), self.slots.held())
     }
 
     pub(super) fn try_slot(self: &Arc<Self>) -> Option<Slot> {
-        self.slots.try_acquire().ok()?.forget();
-        Some(Slot(Arc::clone(self)))
+        self.slot_of(self.slots.claim(&[UserQueue::default().0], 0)?)
+    }
+
+    /// `None` if the pool has closed.
+    fn slot_of(self: &Arc<Self>, seat: Seat) -> Option<Slot> {
+        let is_open = !self.state.lock().closed;
+        is_open.then(|| Slot { pool: Arc::clone(self), _seat: seat })
     }
 
     async fn slot(self: &Arc<Self>, deadline: Instant) -> Result<Slot, Error> {
@@ -246,13 +241,14 @@ impl Shared {
         if Instant::now() >= deadline {
             return Err(waited());
         }
-        if let Some(slot) = self.try_slot() {
-            return Ok(slot);
+        let mut seat = self.slots.line_up();
+        if seat.is_awaited() {
+            let _wait = self.counters.wait();
+            if !seat.wait(deadline - Instant::now()).await {
+                return Err(waited());
+            }
         }
-        let _wait = self.counters.wait();
-        let permit = timeout_at(deadline, self.slots.acquire()).await.map_err(|_| waited())?;
-        permit.map_err(|_| Error::unavailable("the connection pool is closed"))?.forget();
-        Ok(Slot(Arc::clone(self)))
+        self.slot_of(seat).ok_or_else(|| Error::unavailable("the connection pool is closed"))
     }
 
     pub(super) async fn acquire(self: &Arc<Self>, deadline: Instant) -> Result<Held, Error> {

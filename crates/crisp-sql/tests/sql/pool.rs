@@ -5,7 +5,9 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use crisp_projection::Dialect;
-use crisp_sql::{Connector, Driver, Drivers, Dsn, DsnError, ErrorKind, PoolOptions, Pools};
+use crisp_sql::{
+    Connector, Driver, Drivers, Dsn, DsnError, ErrorKind, PoolOptions, Pools, UserQueue,
+};
 
 use crate::support::*;
 
@@ -15,6 +17,7 @@ test_on!([postgres, mysql, mariadb, sqlite]:
     old_and_unused_connections_close,
 );
 test_on!([postgres, mysql, mariadb]: many_callers_share_few_connections, closing_ends_the_sessions);
+test_on!([sqlite]: users_take_turns_at_a_connection);
 test_on!([postgres]: keep_alive_pings_idle_connections);
 
 const MOMENT: Option<Duration> = Some(Duration::from_millis(50));
@@ -37,6 +40,16 @@ async fn waiting_for_a_slot_times_out(f: Fixture) {
     assert_eq!(f.pool.acquire(soon()).await.unwrap_err().kind(), ErrorKind::Timeout);
     let (next, ()) = tokio::join!(f.pool.acquire(later()), async { drop(held) });
     assert_eq!(int(&mut next.unwrap(), "select 1").await, 1);
+}
+
+async fn users_take_turns_at_a_connection(f: Fixture) {
+    let (held, order) = (f.lease().await, std::sync::Mutex::new(String::new()));
+    let query = async |user| {
+        let _lease = UserQueue::of(user).scope(lease(&f.pool)).await;
+        order.lock().unwrap().push_str(user);
+    };
+    tokio::join!(query("a"), query("a"), query("a"), query("b"), async { drop(held) });
+    assert_eq!(order.into_inner().unwrap(), "abaa");
 }
 
 async fn spare_connections_close(f: Fixture) {
