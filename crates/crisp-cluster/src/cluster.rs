@@ -75,6 +75,11 @@ impl Cluster {
     /// The current context of the kubeconfig at `path`. Nothing is contacted yet.
     pub async fn from_kubeconfig(path: &Path) -> Result<Self, ConnectError> {
         let failure = |cause| ConnectError::Kubeconfig { path: path.to_owned(), cause };
+        Self::new(Self::read_kubeconfig(path).await?).map_err(failure)
+    }
+
+    pub(crate) async fn read_kubeconfig(path: &Path) -> Result<Config, ConnectError> {
+        let failure = |cause| ConnectError::Kubeconfig { path: path.to_owned(), cause };
         let describe = |error| {
             failure(match error {
                 KubeconfigError::ReadConfig(cause, _) => cause.to_string(),
@@ -87,10 +92,9 @@ impl Cluster {
             })
         };
         let kubeconfig = Kubeconfig::read_from(path).map_err(describe)?;
-        let config = Config::from_custom_kubeconfig(kubeconfig, &KubeConfigOptions::default())
+        Config::from_custom_kubeconfig(kubeconfig, &KubeConfigOptions::default())
             .await
-            .map_err(describe)?;
-        Self::new(config).map_err(failure)
+            .map_err(describe)
     }
 
     /// The cluster of the pod that this runs in, if it runs in one with a service account.
@@ -105,7 +109,7 @@ impl Cluster {
         Self::new(config).map(Some).map_err(ConnectError::ServiceAccount)
     }
 
-    fn new(mut config: Config) -> Result<Self, String> {
+    pub(crate) fn new(mut config: Config) -> Result<Self, String> {
         // As in Go, a proxy never stands between a process and its own machine.
         let host = config.cluster_url.host().unwrap_or_default().trim_matches(['[', ']']);
         if host == "localhost" || host.parse::<IpAddr>().is_ok_and(|address| address.is_loopback())

@@ -39,6 +39,11 @@ impl Election {
         }
     }
 
+    /// `namespace/name`.
+    pub fn lease(&self) -> &str {
+        &self.shown
+    }
+
     /// Contends until `stop`, and then releases the lease. It starts as a follower, and tells
     /// `on_change` each time it begins or ceases to lead.
     pub async fn run(mut self, stop: impl Future, on_change: impl Fn(bool)) {

@@ -2,6 +2,7 @@
 
 mod access_review;
 mod admission;
+mod audit_webhook;
 mod borrowed_schemas;
 mod cluster;
 mod election;
@@ -20,14 +21,13 @@ mod token_review;
 
 pub use access_review::AccessReviews;
 pub use admission::{AdmissionChain, AdmissionPlugin};
+pub use audit_webhook::AuditWebhook;
 pub use borrowed_schemas::{BorrowedSchemas, SchemaError};
 pub use cluster::{Cluster, ConnectError, RequestError};
 pub use election::Election;
 pub use leftovers::Leftovers;
 pub use namespaces::Namespaces;
-pub use projection_webhook::{
-    Judge, ProjectionWebhook, Review, WEBHOOK_PATH, WebhookConfiguration,
-};
+pub use projection_webhook::{Judge, ProjectionWebhook, WEBHOOK_PATH, WebhookConfiguration};
 pub use projections::{ListError, ProjectionObject, Projections, Revision};
 pub use published_trust::{LookupError, PublishedTrust};
 pub use registrar::{Bar, Registrar, Report, Standing};

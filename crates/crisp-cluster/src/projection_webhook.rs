@@ -9,8 +9,8 @@ use async_trait::async_trait;
 use crisp_api::{Reason, Status, UserInfo, document};
 use crisp_projection::{Projection, Refusal};
 use crisp_server::{
-    Attributes, Authorization, Body, Handler, RequestInfo, ResourceAttributes, Target, read_body,
-    status_response,
+    Attributes, Authorization, Body, Handler, Note, RequestInfo, ResourceAttributes, Target,
+    read_body, status_response,
 };
 use http::header::CONTENT_TYPE;
 use http::{HeaderValue, Method, Request, Response};
@@ -41,17 +41,6 @@ pub trait Judge: Send + Sync {
     async fn online(&self, projection: &Projection) -> Vec<Refusal>;
 }
 
-/// How one call to the webhook ended.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Review {
-    Allowed,
-    Denied,
-    Unreadable,
-    CallerRefused,
-}
-
-type Observer = Box<dyn Fn(Review, Duration) + Send + Sync>;
-
 /// Answers [`WEBHOOK_PATH`], and passes all else on. It checks its callers itself, so the server
 /// must leave that path open.
 pub struct ProjectionWebhook {
@@ -60,7 +49,6 @@ pub struct ProjectionWebhook {
     /// `None` lets anyone call.
     authorization: Option<Authorization>,
     anonymous_warning: Once,
-    observer: Observer,
 }
 
 #[derive(Deserialize)]
@@ -91,9 +79,10 @@ impl Handler for ProjectionWebhook {
         }
         let started = Instant::now();
         // Boxed so that the rare case does not enlarge every request's future.
-        let (review, response) = Box::pin(self.review(request, &user)).await;
-        (self.observer)(review, started.elapsed());
-        response
+        let review = Box::pin(self.review(request, &user)).await;
+        let verdict = review.as_ref().map(|(_, denial)| denial.is_none());
+        Note::ProjectionReviewed { verdict, duration: started.elapsed() }.record();
+        review.map_or_else(|status| status_response(&status), |(uid, denial)| answer(&uid, denial))
     }
 }
 
@@ -102,27 +91,20 @@ impl ProjectionWebhook {
         next: Arc<dyn Handler>,
         judge: Box<dyn Judge>,
         authorization: Option<Authorization>,
-        observer: impl Fn(Review, Duration) + Send + Sync + 'static,
     ) -> Self {
-        let (anonymous_warning, observer) = (Once::new(), Box::new(observer));
-        Self { next, judge, authorization, anonymous_warning, observer }
+        Self { next, judge, authorization, anonymous_warning: Once::new() }
     }
 
+    /// The review's uid, and why the projection is denied, if it is.
     async fn review(
         &self,
         request: Request<Incoming>,
         user: &UserInfo,
-    ) -> (Review, Response<Body>) {
-        if let Err(status) = self.check_caller(user).await {
-            return (Review::CallerRefused, status_response(&status));
-        }
-        let request = match read(request).await {
-            Ok(request) => request,
-            Err(status) => return (Review::Unreadable, status_response(&status)),
-        };
+    ) -> Result<(String, Option<String>), Status> {
+        self.check_caller(user).await?;
+        let request = read(request).await?;
         let denial = self.denial(&request).await;
-        let review = if denial.is_some() { Review::Denied } else { Review::Allowed };
-        (review, answer(&request.uid, denial))
+        Ok((request.uid, denial))
     }
 
     async fn check_caller(&self, user: &UserInfo) -> Result<(), Status> {

@@ -43,6 +43,8 @@ pub struct Report {
 #[derive(Clone, Debug, PartialEq)]
 pub struct Standing {
     pub name: String,
+    /// The `plural.group` that it serves, or else declares. Empty if that cannot be read.
+    pub resource: String,
     /// `None` for a file.
     pub revision: Option<Revision>,
     /// Those that it declares or still serves. None, if it is barred.

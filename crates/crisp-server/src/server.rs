@@ -14,8 +14,8 @@ use crate::connection::Connections;
 use crate::front::Front;
 use crate::limits::InFlight;
 use crate::{
-    Authentication, Authorization, Handler, Health, Limits, ServingCertificate, TlsError,
-    TlsOptions, tls,
+    Authentication, Authorization, Handler, Health, Limits, RequestObserver, ServingCertificate,
+    TlsError, TlsOptions, tls,
 };
 
 /// The pause after the process has run out of descriptors or memory, while connections close.
@@ -30,6 +30,8 @@ pub struct ServerConfig {
     pub limits: Limits,
     pub health: Arc<Health>,
     pub handler: Arc<dyn Handler>,
+    /// Is told of each request, and answers `/metrics`.
+    pub observer: Option<Arc<dyn RequestObserver>>,
     /// While draining, keep the port open and answer new requests 429, rather than close it.
     pub shutdown_send_retry_after: bool,
 }
@@ -48,7 +50,7 @@ impl Server {
             authentication: config.authentication,
             authorization: config.authorization,
             handler: config.handler,
-            observer: None,
+            observer: config.observer,
             health: config.health,
             in_flight: InFlight::new(&config.limits),
             limits: config.limits,

@@ -52,7 +52,7 @@ enum DemoError {
 }
 
 pub(crate) fn run(args: &Args, registry: &Registry) -> ExitCode {
-    logging::init(LevelFilter::WARN);
+    logging::init(LevelFilter::WARN, logging::LogFormat::Text);
     process::run::<DemoError>(async |mut signals| {
         let temporary;
         let shop = Shop::open(match &args.dir {

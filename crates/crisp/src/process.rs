@@ -24,7 +24,7 @@ pub(crate) fn run<E: Display + From<io::Error>>(
         outcome
     });
     let Err(error) = outcome else { return ExitCode::SUCCESS };
-    let _ = writeln!(io::stderr(), "error: {}", crate::logging::one_line(&error.to_string()));
+    let _ = writeln!(io::stderr(), "{}", crate::logging::fatal_line(&error.to_string()));
     ExitCode::FAILURE
 }
 

@@ -1,6 +1,7 @@
 //! `crisp serve`: puts the server together, runs it, and shuts it down in order.
 
 mod admission;
+mod audit_flags;
 mod ca_bundle;
 mod certificate;
 mod client_trust;
@@ -20,7 +21,9 @@ mod listener;
 mod references;
 mod self_signed;
 mod standalone;
+mod states;
 mod sync;
+mod telemetry;
 mod tree;
 
 use std::process::ExitCode;
@@ -28,6 +31,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use crisp_cluster::{Cluster, SecretRules, Secrets};
+use crisp_observe::Telemetry;
 use crisp_server::{
     AllowAuthenticated, Api, ApiOptions, Authentication, Authorization, Health, Server,
     ServerConfig, StaticToken, Trust,
@@ -62,7 +66,7 @@ const CLOSE_WATCHES_INTERVAL: Duration = Duration::from_millis(200);
 const CLOSE_POOLS_TIMEOUT: Duration = Duration::from_secs(5);
 
 pub(crate) fn run(flags: &Flags, registry: &Registry) -> ExitCode {
-    logging::init(logging::level(flags.verbosity));
+    logging::init(logging::level(flags.verbosity), flags.telemetry.logging_format);
     process::run(async |mut signals| {
         let Some(started) = signals.interrupt(Running::start(flags, registry)).await else {
             return Ok(());
@@ -81,6 +85,7 @@ pub(crate) struct Running {
     server: Server,
     health: Arc<Health>,
     catalogue: Arc<Catalogue>,
+    telemetry: Arc<Telemetry>,
     /// They keep projections, Secrets and certificates fresh.
     followers: JoinSet<()>,
     /// They write statuses, APIServices and the webhook's configuration.
@@ -161,6 +166,7 @@ impl Running {
         };
         let catalogue =
             Catalogue::new(registry.pools(&flags.credentials.token_file_dirs()), options);
+        let telemetry = telemetry::start(&flags.telemetry, &catalogue).await?;
         let health = Arc::new(Health::new(flags.projections.require_all_projections));
         let (authentication, authorization) = mode.checks(flags, Arc::clone(&client_trust.trust));
         let min_request_timeout = Duration::from_secs(flags.limits.min_request_timeout);
@@ -175,6 +181,7 @@ impl Running {
             limits: flags.limits.limits(),
             health: Arc::clone(&health),
             handler: Arc::new(mode.admit(flags, api)),
+            observer: Some(telemetry.clone()),
             shutdown_send_retry_after: flags.limits.shutdown_send_retry_after,
         };
         controller.add_webhook(flags, &mut config, &catalogue, &dsns);
@@ -193,18 +200,24 @@ impl Running {
             tracing::info!("standalone; use kubectl --kubeconfig={}", access.kubeconfig.display());
         }
         tracing::info!("serving on https://{address}");
+        let (metrics, mut followers) = (telemetry.registry(), JoinSet::new());
+        followers.spawn(states::follow(
+            Arc::clone(metrics),
+            syncer.reports(),
+            controller.unrouted(),
+        ));
         let writers = controller.start_writing(syncer.reports());
-        let mut followers = JoinSet::new();
         followers.spawn(syncer.follow());
         followers.spawn(client_trust.follow());
         followers.spawn(follow_certificate(certificate, access.clone()));
-        let leadership = Leadership::contend(election, Arc::clone(&catalogue));
+        let leadership = Leadership::contend(election, &catalogue, metrics);
         let shutdown_delay = flags.limits.shutdown_delay_duration;
         Ok(Self {
             access,
             server,
             health,
             catalogue,
+            telemetry,
             followers,
             writers,
             leadership,
@@ -232,6 +245,7 @@ impl Running {
             () = self.server.drain() => {}
             () = close_watches => {}
         }
+        telemetry::flush(&self.telemetry).await;
         let _ = timeout(CLOSE_POOLS_TIMEOUT, self.catalogue.pools().close()).await;
         self.leadership.released().await;
     }

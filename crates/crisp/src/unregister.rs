@@ -53,7 +53,7 @@ enum UnregisterError {
 }
 
 pub(crate) fn run(args: &Args) -> ExitCode {
-    logging::init(logging::level(0));
+    logging::init(logging::level(0), logging::LogFormat::Text);
     process::run(async |mut signals| {
         signals.interrupt(unregister(args)).await.unwrap_or(Err(UnregisterError::Interrupted))
     })

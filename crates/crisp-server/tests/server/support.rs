@@ -79,6 +79,7 @@ impl Fixture {
             limits: Limits::default(),
             health: Arc::new(Health::new(false)),
             handler: handler.clone(),
+            observer: None,
             shutdown_send_retry_after: false,
         };
         config.health.projections_synced(true);

@@ -1,5 +1,6 @@
 //! Puts together the server's life in a cluster: what it watches there, and what it writes.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use async_trait::async_trait;
@@ -7,7 +8,7 @@ use crisp_cluster::{
     BorrowedSchemas, Cluster, Judge, ProjectionWebhook, Projections, Registrar, Report, Service,
     WEBHOOK_PATH, WebhookConfiguration,
 };
-use crisp_projection::{Projection, Refusal};
+use crisp_projection::{GroupVersion, Projection, Refusal};
 use crisp_server::ServerConfig;
 use crisp_store::Catalogue;
 use tokio::sync::watch;
@@ -89,14 +90,20 @@ impl Controller {
         });
         let callers =
             (!own.projection_webhook_allow_anonymous).then(|| config.authorization.clone());
-        config.handler =
-            Arc::new(ProjectionWebhook::new(config.handler.clone(), judge, callers, |_, _| {}));
+        config.handler = Arc::new(ProjectionWebhook::new(config.handler.clone(), judge, callers));
         config.authorization.always_allow_paths.push(WEBHOOK_PATH.to_owned());
     }
 
     pub(super) fn sources(&self, readings: Readings, dsns: DsnSource) -> Sources {
         let schemas = self.cluster.as_ref().map(BorrowedSchemas::new);
         Sources { readings, projections: self.projections.clone(), dsns, schemas }
+    }
+
+    /// The served group versions that the aggregator is known not to send here.
+    pub(super) fn unrouted(&self) -> watch::Receiver<BTreeSet<GroupVersion>> {
+        self.registrar
+            .as_ref()
+            .map_or_else(|| watch::channel(BTreeSet::new()).1, Registrar::unrouted)
     }
 
     /// Writes to the cluster for as long as the result is kept.

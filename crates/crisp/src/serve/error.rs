@@ -5,6 +5,7 @@ use std::net::SocketAddr;
 use std::path::{Path, PathBuf};
 
 use crisp_cluster::{ConnectError, LookupError};
+use crisp_observe::{ConfigError, MetricsError};
 use crisp_server::TlsError;
 
 #[derive(Debug, thiserror::Error)]
@@ -14,6 +15,10 @@ pub(crate) enum ServeError {
     Flags(&'static str),
     #[error("cannot {action} {}: {cause}", path.display())]
     File { action: &'static str, path: PathBuf, cause: io::Error },
+    #[error("cannot use {}: {cause}", path.display())]
+    Config { path: PathBuf, cause: ConfigError },
+    #[error(transparent)]
+    Metrics(#[from] MetricsError),
     #[error("{} was not written by crisp and would be overwritten; choose another folder", .0.display())]
     ForeignKubeconfig(PathBuf),
     #[error(

@@ -14,13 +14,14 @@ use super::credential_flags::CredentialFlags;
 use super::flag_forms::{FlagForms, PathFlag, items};
 use super::inert_flags::InertFlags;
 use super::leadership::LeaderFlags;
+use super::telemetry::TelemetryFlags;
 
 const OPEN_PATHS: &[&str] = &["/openapi/v2", "/openapi/v3", "/openapi/v3/*"];
 
 #[derive(Debug, Parser)]
 #[command(args_override_self = true)]
 pub(crate) struct Flags {
-    /// How much to log: 4 adds each request, 6 everything
+    /// How much to log: 4 adds each request and write, 6 everything
     #[arg(short = 'v', long = "v", value_name = "LEVEL", default_value = "0")]
     #[arg(num_args = 0..=1, default_missing_value = "4")]
     pub(super) verbosity: u32,
@@ -40,6 +41,8 @@ pub(crate) struct Flags {
     pub(super) controller: ControllerFlags,
     #[command(flatten)]
     pub(super) leader: LeaderFlags,
+    #[command(flatten)]
+    pub(super) telemetry: TelemetryFlags,
     #[command(flatten)]
     pub(super) admission: AdmissionFlags,
     #[command(flatten)]

@@ -31,44 +31,6 @@ const FEATURES: &[Feature] = &[
         ..NONE
     },
     Feature {
-        instead: "no audit events are written, whatever the --audit flags say",
-        values: &["audit-policy-file", "audit-log-path", "audit-webhook-config-file"],
-        hidden_booleans: &[
-            "audit-log-compress",
-            "audit-log-batch-throttle-enable",
-            "audit-log-truncate-enabled",
-            "audit-webhook-batch-throttle-enable",
-            "audit-webhook-truncate-enabled",
-        ],
-        hidden_values: &[
-            "audit-log-format",
-            "audit-log-maxage",
-            "audit-log-maxbackup",
-            "audit-log-maxsize",
-            "audit-log-mode",
-            "audit-log-version",
-            "audit-log-batch-buffer-size",
-            "audit-log-batch-max-size",
-            "audit-log-batch-max-wait",
-            "audit-log-batch-throttle-burst",
-            "audit-log-batch-throttle-qps",
-            "audit-log-truncate-max-batch-size",
-            "audit-log-truncate-max-event-size",
-            "audit-webhook-initial-backoff",
-            "audit-webhook-mode",
-            "audit-webhook-version",
-            "audit-webhook-batch-buffer-size",
-            "audit-webhook-batch-max-size",
-            "audit-webhook-batch-max-wait",
-            "audit-webhook-batch-throttle-burst",
-            "audit-webhook-batch-throttle-qps",
-            "audit-webhook-truncate-max-batch-size",
-            "audit-webhook-truncate-max-event-size",
-        ],
-        ..NONE
-    },
-    Feature { instead: "no traces are exported", values: &["tracing-config-file"], ..NONE },
-    Feature {
         instead: "no profiles are served",
         booleans: &["profiling"],
         hidden_booleans: &["contention-profiling"],
@@ -76,8 +38,7 @@ const FEATURES: &[Feature] = &[
         ..NONE
     },
     Feature {
-        instead: "the log is text on standard error",
-        values: &["logging-format"],
+        instead: "the log goes to standard error, unbuffered",
         hidden_booleans: &["logtostderr", "alsologtostderr"],
         hidden_values: &["log-flush-frequency", "vmodule", "stderrthreshold"],
         ..NONE

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use clap::Args;
 use crisp_api::names;
 use crisp_cluster::{Cluster, Election};
+use crisp_observe::Metrics;
 use crisp_store::Catalogue;
 use tokio::sync::oneshot;
 use tokio::task::JoinSet;
@@ -68,9 +69,18 @@ pub(super) struct Leadership {
 }
 
 impl Leadership {
-    pub(super) fn contend(election: Option<Election>, catalogue: Arc<Catalogue>) -> Self {
+    pub(super) fn contend(
+        election: Option<Election>,
+        catalogue: &Arc<Catalogue>,
+        metrics: &Arc<Metrics>,
+    ) -> Self {
         let Some(election) = election else { return Self::default() };
-        let set_leader = move |leads| catalogue.set_leader(leads);
+        let (catalogue, metrics, lease) =
+            (Arc::clone(catalogue), Arc::clone(metrics), election.lease().to_owned());
+        let set_leader = move |leads| {
+            catalogue.set_leader(leads);
+            metrics.set_poll_leader(&lease, leads);
+        };
         set_leader(false);
         let ((stop, stopped), mut task) = (oneshot::channel(), JoinSet::new());
         task.spawn(election.run(stopped, set_leader));

@@ -54,9 +54,8 @@ fn under_the_old_name_it_serves_and_validates() {
 #[test]
 fn a_flag_without_effect_says_so_unless_it_is_switched_off() {
     let without_effect = [
-        "--audit-log-path=-",
-        "--audit-log-compress",
-        "--tracing-config-file=tracing.yaml",
+        "--contention-profiling",
+        "--log-flush-frequency=1s",
         "--admission-control-config-file=admission.yaml",
     ];
     let desk = Desk::new();

@@ -1,15 +1,15 @@
 //! One AdmissionReview, there and back.
 
 use std::collections::BTreeMap;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use crisp_api::{Quoted, Relayed, Status, json, names};
-use crisp_server::{Remarks, Review, Versioned};
+use crisp_server::{Note, Remarks, Review, Versioned};
 use k8s_openapi::ByteString;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::Webhook;
+use super::{FailurePolicy, Webhook};
 use crate::admission::{Surroundings, request};
 
 const DEFAULT_TIMEOUT_SECONDS: u64 = 10;
@@ -64,6 +64,33 @@ struct Refusal {
 
 impl Webhook {
     pub(super) async fn call(
+        &self,
+        surroundings: &Surroundings,
+        review: &Review,
+        seen: &Versioned,
+        phase: Phase,
+    ) -> Result<Response, Failure> {
+        let started = Instant::now();
+        let response = self.exchange(surroundings, review, seen, phase).await;
+        let rejected = match &response {
+            Ok(response) => response.allowed != Some(true),
+            Err(Failure::Call(_)) => self.failure_policy == FailurePolicy::Fail,
+            Err(Failure::Refused(_)) => true,
+        };
+        let (is_mutating, operation) =
+            (phase == Phase::Mutating, review.request.operation.as_str());
+        Note::WebhookCalled {
+            name: &self.name,
+            is_mutating,
+            operation,
+            rejected,
+            duration: started.elapsed(),
+        }
+        .record();
+        response
+    }
+
+    async fn exchange(
         &self,
         surroundings: &Surroundings,
         review: &Review,

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use crisp_cluster::{Bar, Report, Standing};
-use crisp_projection::{Refusal, RequiredSchema};
+use crisp_projection::{Refusal, RequiredSchema, Resource};
 use crisp_store::{Catalogue, Outcome, State};
 
 use super::Tracked;
@@ -25,6 +25,7 @@ pub(super) fn of(
             origin.projection().is_ok_and(|it| !catalogue.allows_group(&it.spec.resource.group));
         let standing = Standing {
             name: name.clone(),
+            resource: declared_resource(origin),
             revision: origin.revision(),
             group_versions: if is_barred {
                 BTreeSet::new()
@@ -40,6 +41,7 @@ pub(super) fn of(
     // A last good configuration may be of another group version than the one that is declared now.
     for resource in served.resources() {
         if let Some(standing) = standings.get_mut(resource.projection()) {
+            standing.resource = full_name(resource.definition());
             standing.group_versions.insert(resource.group_version());
         }
     }
@@ -49,6 +51,14 @@ pub(super) fn of(
         projections: standings.into_values().chain(shadowed).collect(),
         is_complete: survey.is_complete(),
     }
+}
+
+fn declared_resource(origin: &Origin) -> String {
+    origin.projection().map(|it| full_name(&it.spec.resource)).unwrap_or_default()
+}
+
+fn full_name(resource: &Resource) -> String {
+    format!("{}.{}", resource.plural, resource.group)
 }
 
 /// Only an object has a status to hold it.
@@ -75,6 +85,7 @@ fn shadowed(name: &str, origin: &Origin, catalogue: &Catalogue) -> Standing {
     };
     Standing {
         name: name.to_owned(),
+        resource: declared_resource(origin),
         revision: origin.revision(),
         group_versions: BTreeSet::new(),
         required_schema: required_schema(origin, catalogue),

@@ -1,0 +1,57 @@
+//! The audit webhook, whose address and credentials are written as a kubeconfig.
+
+use std::path::Path;
+use std::time::Duration;
+
+use http::header::{ACCEPT, CONTENT_TYPE};
+use http::uri::PathAndQuery;
+use http::{Request, StatusCode, Uri};
+use tokio::time::timeout;
+
+use crate::{Cluster, ConnectError};
+
+const POST_TIMEOUT: Duration = Duration::from_secs(30);
+
+/// A server that takes audit events.
+#[derive(Clone)]
+pub struct AuditWebhook {
+    server: Cluster,
+    /// Apart from the server's address, to which the client would add a slash.
+    path: PathAndQuery,
+}
+
+impl AuditWebhook {
+    /// The server of the current context of the kubeconfig at `path`. Nothing is contacted yet.
+    pub async fn from_kubeconfig(path: &Path) -> Result<Self, ConnectError> {
+        let failure = |cause| ConnectError::Kubeconfig { path: path.to_owned(), cause };
+        let mut config = Cluster::read_kubeconfig(path).await?;
+        let (mut url, root) = (config.cluster_url.into_parts(), PathAndQuery::from_static("/"));
+        let path = url.path_and_query.replace(root.clone()).unwrap_or(root);
+        config.cluster_url = Uri::from_parts(url)
+            .ok()
+            .filter(|url| url.scheme().is_some())
+            .ok_or_else(|| failure("its server is no URL; write https://host/path".to_owned()))?;
+        // The caller has a backoff of its own.
+        config.default_retry = false;
+        Ok(Self { server: Cluster::new(config).map_err(failure)?, path })
+    }
+
+    /// The error says why no answer came.
+    pub async fn post(self, json: Vec<u8>) -> Result<StatusCode, String> {
+        let request = Request::post(self.path)
+            .header(CONTENT_TYPE, "application/json")
+            .header(ACCEPT, "application/json");
+        let request = request.body(json.into()).map_err(|cause| cause.to_string())?;
+        match timeout(POST_TIMEOUT, self.server.client.send(request)).await {
+            Ok(Ok(response)) => Ok(response.status()),
+            Ok(Err(error)) => {
+                let causes =
+                    std::iter::successors(Some(&error as &dyn std::error::Error), |&error| {
+                        error.source()
+                    });
+                Err(format!("the webhook cannot be reached: {}", causes.last().unwrap_or(&error)))
+            }
+            Err(_) => Err(format!("the webhook did not answer within {POST_TIMEOUT:?}")),
+        }
+    }
+}
