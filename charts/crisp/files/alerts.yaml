@@ -55,7 +55,7 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: Rows cannot be turned into objects
-          description: "Clients do not see some rows of {{ $labels.projection }}. The server's log names them."
+          description: "Clients do not see some rows of {{ $labels.projection }}. The warning on a list names the first, and why."
       - alert: CrispWatchPollsFailing
         expr: sum by (resource) (rate(kube_crisp_watch_poll_errors_total[5m])) > 0
         for: 10m
