@@ -93,6 +93,11 @@ async fn describe(survey: &mut Survey<'_>, session: &Session) -> Result<Found, E
         mark_fixed_views(survey, &mut found).await?;
     }
     for relation in found.0.values_mut() {
+        if relation.kind == RelationKind::View && relation.columns.is_empty() {
+            relation.unreadable.get_or_insert(
+                "the view uses something that is gone, or that is out of reach".to_owned(),
+            );
+        }
         let is_readable = relation.columns.iter().any(|column| column.privileges.select);
         if relation.kind == RelationKind::Table && is_readable {
             relation.estimated_rows = estimate(survey, &relation.name).await?;

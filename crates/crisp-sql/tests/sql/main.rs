@@ -15,6 +15,7 @@ mod pool;
 mod pooler;
 mod postgres_login;
 mod postgres_values;
+mod relations;
 mod settings;
 mod sqlite;
 mod statements;
