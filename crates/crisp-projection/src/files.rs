@@ -64,12 +64,7 @@ pub enum EmptyPath {
 /// Reads each path: a file whatever its name, or a tree's `.yaml` and `.yml` files in lexical
 /// order. A file that is reached twice is read once.
 pub fn load(paths: &[impl AsRef<Path>], capabilities: &Capabilities) -> Loaded {
-    let mut loader = Loader {
-        capabilities,
-        loaded: Loaded::default(),
-        counts: HashMap::new(),
-        names: HashMap::new(),
-    };
+    let mut loader = Loader::new(capabilities);
     for path in paths.iter().map(AsRef::as_ref) {
         if !path.is_dir() {
             if loader.read_once(path) == Some(0) {
@@ -91,6 +86,18 @@ pub fn load(paths: &[impl AsRef<Path>], capabilities: &Capabilities) -> Loaded {
     loader.loaded
 }
 
+/// Like [`load`], for files that are only in memory. Each path is for messages.
+pub fn load_texts<'a>(
+    files: impl IntoIterator<Item = (&'a Path, &'a str)>,
+    capabilities: &Capabilities,
+) -> Loaded {
+    let mut loader = Loader::new(capabilities);
+    for (path, text) in files {
+        loader.add_file(path, parse(path, text.as_bytes()));
+    }
+    loader.loaded
+}
+
 struct Loader<'a> {
     capabilities: &'a Capabilities,
     loaded: Loaded,
@@ -100,25 +107,31 @@ struct Loader<'a> {
     names: HashMap<String, String>,
 }
 
-impl Loader<'_> {
+impl<'a> Loader<'a> {
+    fn new(capabilities: &'a Capabilities) -> Self {
+        Self {
+            capabilities,
+            loaded: Loaded::default(),
+            counts: HashMap::new(),
+            names: HashMap::new(),
+        }
+    }
+
     /// How many projections the file holds, valid or not, if it can be read.
     fn read_once(&mut self, path: &Path) -> Option<usize> {
         let real_path = path.canonicalize().unwrap_or_else(|_| path.to_owned());
         if let Some(count) = self.counts.get(&real_path) {
             return *count;
         }
-        let count = match read_objects(path) {
-            Ok(objects) => {
-                let ours = objects.into_iter().filter(manifest::is_meant_as_projection);
-                Some(ours.map(|node| self.add(Source::new(path, node))).count())
-            }
-            Err(error) => {
-                self.loaded.errors.push(error);
-                None
-            }
-        };
+        let count = self.add_file(path, read_objects(path));
         self.counts.insert(real_path, count);
         count
+    }
+
+    fn add_file(&mut self, path: &Path, objects: Result<Vec<Node>, FileError>) -> Option<usize> {
+        let objects = objects.map_err(|error| self.loaded.errors.push(error)).ok()?;
+        let ours = objects.into_iter().filter(manifest::is_meant_as_projection);
+        Some(ours.map(|node| self.add(Source::new(path, node))).count())
     }
 
     fn add(&mut self, source: Source) {
@@ -151,7 +164,11 @@ impl Loader<'_> {
 fn read_objects(path: &Path) -> Result<Vec<Node>, FileError> {
     let bytes =
         read_bounded(path).map_err(|cause| FileError::Unreadable { path: path.into(), cause })?;
-    document::read_objects(&bytes)
+    parse(path, &bytes)
+}
+
+fn parse(path: &Path, bytes: &[u8]) -> Result<Vec<Node>, FileError> {
+    document::read_objects(bytes)
         .map_err(|cause| FileError::Unparseable { path: path.into(), cause })
 }
 
