@@ -33,6 +33,14 @@ pub fn python_with_botocore() -> Option<PathBuf> {
     Some(BOTOCORE.bin()?.join("python"))
 }
 
+static DJANGO: Package =
+    Package::new("django", "6.0.3", &["django", "psycopg2=2.9", "mysqlclient=2.2"]);
+
+/// A Python that has Django, and its drivers for every database. `None` skips the calling test.
+pub fn python_with_django() -> Option<PathBuf> {
+    Some(DJANGO.bin()?.join("python"))
+}
+
 pub(crate) static MARIADB: Package =
     Package::debian("mariadb", &["mariadb-server-core", "mariadb-client-core"]);
 pub(crate) static PGBOUNCER: Package = Package::debian("pgbouncer", &["pgbouncer"]);
@@ -136,6 +144,11 @@ impl Package {
         Ok(bin)
     }
 
+    /// A package has the environment's version, unless it gives its own.
+    fn pinned(&self, name: &str) -> String {
+        if name.contains('=') { name.to_owned() } else { format!("{name}={}", self.version) }
+    }
+
     fn install_command(&self, installer: &Path, prefix: &Path) -> Command {
         let mut shell = Command::new("/bin/sh");
         match self.source {
@@ -145,7 +158,7 @@ impl Package {
                 .args(["create", "--yes", "--quiet", "--override-channels"])
                 .args(["--channel", "conda-forge", "--prefix"])
                 .arg(prefix)
-                .args(self.packages.iter().map(|name| format!("{name}={}", self.version))),
+                .args(self.packages.iter().map(|name| self.pinned(name))),
             Source::Debian => shell
                 .args(["-c", include_str!("packages/debian.sh"), "debian.sh"])
                 .arg(prefix)
