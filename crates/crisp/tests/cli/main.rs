@@ -20,6 +20,7 @@ mod kubectl;
 mod lifecycle;
 mod limits;
 mod namespaces;
+mod operations;
 mod pagila;
 mod reload;
 mod robustness;

@@ -1,0 +1,7 @@
+{{- range $name, $text := .Values.cards }}
+---
+apiVersion: board.example.com/v1
+kind: Card
+metadata: {name: {{ $name }}}
+spec: {text: {{ $text }}}
+{{- end }}
