@@ -22,6 +22,7 @@ mod limits;
 mod namespaces;
 mod operations;
 mod pagila;
+mod plugin;
 mod reload;
 mod robustness;
 mod secrets;
