@@ -79,6 +79,9 @@ impl ObjectMeta {
             errors.push(FieldError::forbidden("metadata.finalizers", detail));
         }
         let immutable = |field, value| FieldError::invalid(field, value, "field is immutable");
+        if self.name != old.name {
+            errors.push(immutable("metadata.name", json::to_value(&self.name)));
+        }
         if self.uid != old.uid {
             errors.push(immutable("metadata.uid", json::to_value(&self.uid)));
         }

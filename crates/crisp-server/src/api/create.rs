@@ -38,6 +38,10 @@ pub(super) async fn store(
     options: &SaveOptions,
 ) -> Result<Written, Status> {
     let is_mutated = call.admit_changes(&mut object, None, options).await?;
+    if call.request.name.is_some() {
+        // An apply was allowed for the name in its path, whatever a mutation prefers.
+        call.check_name(&object.metadata.name)?;
+    }
     let metadata = &object.metadata;
     let generates_name = metadata.name.is_empty() && !metadata.generate_name.is_empty();
     if generates_name && call.resource.has_composite_name() {
