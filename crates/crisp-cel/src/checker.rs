@@ -17,7 +17,7 @@ use crate::{
     CompileError, Environment, Program, Type, Value,
     error::Fault,
     library,
-    plan::{Node, Select, Selector},
+    plan::{Item, Node, Select, Selector},
     syntax::{Access, Expr, Kind},
 };
 
@@ -154,8 +154,21 @@ impl<'e> Checker<'e> {
         if let Some(found) = whole.dotted_name().and_then(|name| self.look_up(whole.at, &name)) {
             return found;
         }
-        let operand = self.check(operand);
+        let operand = match self.holder_of(operand, field) {
+            Some(holder) => holder,
+            None => self.check(operand),
+        };
         self.select_from(whole.at, operand, field, access)
+    }
+
+    /// Where `a.b` is a variable, a map of it alone. So `has(a.b)` and `a.?b` compute it, and no other.
+    fn holder_of(&mut self, operand: &Expr, field: &str) -> Option<Typed> {
+        let name = format!("{}.{field}", operand.dotted_name()?);
+        self.environment.variables.iter().find(|(variable, _)| *variable == name)?;
+        let Typed { node, of, at } = self.look_up(operand.at, &name)?;
+        let entry =
+            (Node::Constant(field.to_owned().into()), Item { optional: false, value: node });
+        Some(Typed { node: Node::Map(vec![entry]), of: Type::map(Type::String, of), at })
     }
 
     fn select_from(&mut self, at: usize, operand: Typed, name: &str, access: Access) -> Typed {

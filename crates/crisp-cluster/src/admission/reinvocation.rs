@@ -29,12 +29,17 @@ impl Reinvocation {
     pub(super) fn begin(&mut self, round: usize, review: &Review) {
         self.round = round;
         if self.left.as_ref().is_some_and(|left| *left != review.objects.own().object) {
-            self.due.extend(self.waiting.drain(..));
+            self.note_change();
         }
     }
 
     pub(super) fn end(&mut self, review: &Review) {
         self.left = Some(Arc::clone(&review.objects.own().object));
+    }
+
+    /// Makes all that have run and asked for it due again.
+    pub(super) fn note_change(&mut self) {
+        self.due.extend(self.waiting.drain(..));
     }
 
     pub(super) fn is_due(&self, id: &str) -> bool {
@@ -43,7 +48,7 @@ impl Reinvocation {
 
     pub(super) fn ran(&mut self, id: String, policy: ReinvocationPolicy, changed: bool) {
         if changed {
-            self.due.extend(self.waiting.drain(..));
+            self.note_change();
         }
         if policy == ReinvocationPolicy::IfNeeded {
             self.waiting.push(id);

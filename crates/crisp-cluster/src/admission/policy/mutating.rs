@@ -49,6 +49,7 @@ impl MutatingPolicies {
         reinvocation: &mut Reinvocation,
     ) -> Result<(), Status> {
         let (mut misconfigured, mut failed) = (Vec::new(), Vec::new());
+        let before = review.objects.own().object.clone();
         for selected in self.0.select(surroundings, review).await? {
             match selected {
                 Ok(invocation) => {
@@ -58,6 +59,10 @@ impl MutatingPolicies {
                 }
                 Err(denial) => misconfigured.push(denial),
             }
+        }
+        // Unlike a webhook, a policy runs again for a change of its own.
+        if before != review.objects.own().object {
+            reinvocation.note_change();
         }
         let reason = if misconfigured.is_empty() { Reason::Invalid } else { Reason::Forbidden };
         refusal(review, misconfigured.into_iter().chain(failed), reason).map_or(Ok(()), Err)
