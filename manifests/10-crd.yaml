@@ -46,7 +46,7 @@ spec:
           metadata:
             type: object
           spec:
-            description: The database, the kind, and the SQL and mapping that join them.
+            description: The database, the kind, and the table or the SQL and mapping that join them.
             properties:
               cacheTTL:
                 description: How long the answers to gets and lists are cached. Off by default.
@@ -200,6 +200,22 @@ spec:
                   annotationsFrom:
                     description: A column with the other annotations as a JSON object.
                     type: string
+                  columnTypes:
+                    additionalProperties:
+                      enum:
+                      - string
+                      - integer
+                      - number
+                      - boolean
+                      - timestamp
+                      - date
+                      - bytes
+                      - json
+                      type: string
+                    description: >-
+                      The types of the columns behind the name, the namespace and labels. The default
+                      is string.
+                    type: object
                   creationTimestamp:
                     description: The column of metadata.creationTimestamp.
                     type: string
@@ -210,6 +226,10 @@ spec:
                     description: The columns that become the object's own fields.
                     items:
                       properties:
+                        array:
+                          default: false
+                          description: The column is an SQL array, and type is that of its items.
+                          type: boolean
                         column:
                           description: The name of the column in the result.
                           minLength: 1
@@ -222,6 +242,10 @@ spec:
                           description: Field names joined by dots, such as spec.title.
                           minLength: 1
                           type: string
+                        reference:
+                          default: false
+                          description: The field is the reversible name of the object whose key the column holds.
+                          type: boolean
                         type:
                           default: string
                           description: The type that the value is converted to.
@@ -231,6 +255,8 @@ spec:
                           - number
                           - boolean
                           - timestamp
+                          - date
+                          - bytes
                           - json
                           type: string
                       required:
@@ -253,6 +279,12 @@ spec:
                   labelsFrom:
                     description: A column with the other labels as a JSON object.
                     type: string
+                  lenient:
+                    default: false
+                    description: >-
+                      Shows a value that is not of its field's type as text, rather than losing its
+                      row.
+                    type: boolean
                   managedFields:
                     description: A column with metadata.managedFields as a JSON array.
                     type: string
@@ -265,12 +297,24 @@ spec:
                       minLength: 1
                       type: string
                     type: array
+                  nameEncoding:
+                    default: Plain
+                    description: >-
+                      Reversible gives a name to a key that is no valid one, and joins nameColumns by
+                      dots.
+                    enum:
+                    - Plain
+                    - Reversible
+                    type: string
                   nameSeparator:
                     default: '-'
                     description: What joins nameColumns.
                     type: string
                   namespace:
                     description: The column of metadata.namespace.
+                    type: string
+                  namespacePrefix:
+                    description: What a namespace has before the column's value.
                     type: string
                   onUnmappableRow:
                     default: Skip
@@ -287,6 +331,10 @@ spec:
                   resourceVersion:
                     description: A column that changes with every change to the row.
                     type: string
+                  stableUid:
+                    default: false
+                    description: Leaves the time of creation out of a derived uid.
+                    type: boolean
                   uid:
                     description: The column of metadata.uid. Without one the uid is derived.
                     type: string
@@ -297,7 +345,9 @@ spec:
                     (has(self.name) && self.name != '') != (has(self.nameColumns) &&
                     size(self.nameColumns) > 0)
               onNamespaceDelete:
-                description: Whether deleting a namespace deletes its rows or keeps them. Defaults to Delete.
+                description: >-
+                  Whether deleting a namespace deletes its rows or keeps them. Defaults to Keep
+                  with a table, else Delete.
                 enum:
                 - Delete
                 - Keep
@@ -362,6 +412,8 @@ spec:
                               - number
                               - boolean
                               - timestamp
+                              - date
+                              - bytes
                               - json
                               type: string
                             value:
@@ -452,6 +504,8 @@ spec:
                               - number
                               - boolean
                               - timestamp
+                              - date
+                              - bytes
                               - json
                               type: string
                             value:
@@ -542,6 +596,8 @@ spec:
                               - number
                               - boolean
                               - timestamp
+                              - date
+                              - bytes
                               - json
                               type: string
                             value:
@@ -632,6 +688,8 @@ spec:
                               - number
                               - boolean
                               - timestamp
+                              - date
+                              - bytes
                               - json
                               type: string
                             value:
@@ -722,6 +780,8 @@ spec:
                               - number
                               - boolean
                               - timestamp
+                              - date
+                              - bytes
                               - json
                               type: string
                             value:
@@ -812,6 +872,8 @@ spec:
                               - number
                               - boolean
                               - timestamp
+                              - date
+                              - bytes
                               - json
                               type: string
                             value:
@@ -902,6 +964,8 @@ spec:
                               - number
                               - boolean
                               - timestamp
+                              - date
+                              - bytes
                               - json
                               type: string
                             value:
@@ -992,6 +1056,8 @@ spec:
                               - number
                               - boolean
                               - timestamp
+                              - date
+                              - bytes
                               - json
                               type: string
                             value:
@@ -1082,6 +1148,8 @@ spec:
                               - number
                               - boolean
                               - timestamp
+                              - date
+                              - bytes
                               - json
                               type: string
                             value:
@@ -1334,6 +1402,22 @@ spec:
                             annotationsFrom:
                               description: A column with the other annotations as a JSON object.
                               type: string
+                            columnTypes:
+                              additionalProperties:
+                                enum:
+                                - string
+                                - integer
+                                - number
+                                - boolean
+                                - timestamp
+                                - date
+                                - bytes
+                                - json
+                                type: string
+                              description: >-
+                                The types of the columns behind the name, the namespace and labels. The default
+                                is string.
+                              type: object
                             creationTimestamp:
                               description: The column of metadata.creationTimestamp.
                               type: string
@@ -1344,6 +1428,10 @@ spec:
                               description: The columns that become the object's own fields.
                               items:
                                 properties:
+                                  array:
+                                    default: false
+                                    description: The column is an SQL array, and type is that of its items.
+                                    type: boolean
                                   column:
                                     description: The name of the column in the result.
                                     minLength: 1
@@ -1356,6 +1444,10 @@ spec:
                                     description: Field names joined by dots, such as spec.title.
                                     minLength: 1
                                     type: string
+                                  reference:
+                                    default: false
+                                    description: The field is the reversible name of the object whose key the column holds.
+                                    type: boolean
                                   type:
                                     default: string
                                     description: The type that the value is converted to.
@@ -1365,6 +1457,8 @@ spec:
                                     - number
                                     - boolean
                                     - timestamp
+                                    - date
+                                    - bytes
                                     - json
                                     type: string
                                 required:
@@ -1387,6 +1481,12 @@ spec:
                             labelsFrom:
                               description: A column with the other labels as a JSON object.
                               type: string
+                            lenient:
+                              default: false
+                              description: >-
+                                Shows a value that is not of its field's type as text, rather than losing its
+                                row.
+                              type: boolean
                             managedFields:
                               description: A column with metadata.managedFields as a JSON array.
                               type: string
@@ -1399,12 +1499,24 @@ spec:
                                 minLength: 1
                                 type: string
                               type: array
+                            nameEncoding:
+                              default: Plain
+                              description: >-
+                                Reversible gives a name to a key that is no valid one, and joins nameColumns by
+                                dots.
+                              enum:
+                              - Plain
+                              - Reversible
+                              type: string
                             nameSeparator:
                               default: '-'
                               description: What joins nameColumns.
                               type: string
                             namespace:
                               description: The column of metadata.namespace.
+                              type: string
+                            namespacePrefix:
+                              description: What a namespace has before the column's value.
                               type: string
                             onUnmappableRow:
                               default: Skip
@@ -1421,6 +1533,10 @@ spec:
                             resourceVersion:
                               description: A column that changes with every change to the row.
                               type: string
+                            stableUid:
+                              default: false
+                              description: Leaves the time of creation out of a derived uid.
+                              type: boolean
                             uid:
                               description: The column of metadata.uid. Without one the uid is derived.
                               type: string
@@ -1475,10 +1591,88 @@ spec:
                 type: object
                 x-kubernetes-validations:
                 - message: set exactly one of schema and schemaFrom
-                  rule: has(self.schema) != has(self.schemaFrom)
+                  rule: "!has(self.schema) || !has(self.schemaFrom)"
                 - fieldPath: .versions
                   message: may not declare the main version again
                   rule: "!has(self.versions) || !self.versions.exists(v, v.name == self.version)"
+              table:
+                description: >-
+                  A table or view to serve. The schema, the mapping and the queries are derived
+                  from it.
+                properties:
+                  columns:
+                    description: The columns to expose. Defaults to all. Others are never read or written.
+                    items:
+                      description: A column's name, or {column, field} to choose the field's name.
+                      x-kubernetes-preserve-unknown-fields: true
+                    type: array
+                  createdColumn:
+                    description: Set on create, and served as metadata.creationTimestamp.
+                    type: string
+                  journal:
+                    default: false
+                    description: Keeps changes and metadata in tables beside this one.
+                    type: boolean
+                  keyColumns:
+                    description: >-
+                      The columns that name a row. Defaults to the primary key, less the namespace
+                      column.
+                    items:
+                      minLength: 1
+                      type: string
+                    type: array
+                  labels:
+                    additionalProperties:
+                      minLength: 1
+                      type: string
+                    description: For each label key, the column of its value.
+                    type: object
+                  lockColumn:
+                    description: A counter that every update raises by one.
+                    type: string
+                  name:
+                    description: The table or view, as name or schema.name.
+                    minLength: 1
+                    type: string
+                  namespaceColumn:
+                    description: The column of metadata.namespace.
+                    type: string
+                  namespacePrefix:
+                    description: What a namespace has before the column's value.
+                    type: string
+                  references:
+                    additionalProperties:
+                      properties:
+                        kind:
+                          description: The kind that the column refers to.
+                          minLength: 1
+                          type: string
+                      required:
+                      - kind
+                      type: object
+                    description: For each column that holds the key of another object, that object's kind.
+                    type: object
+                  stableUid:
+                    default: false
+                    description: Derives the uid from the key alone.
+                    type: boolean
+                  statusColumns:
+                    description: The columns that are served under status. Defaults to the generated ones.
+                    items:
+                      minLength: 1
+                      type: string
+                    type: array
+                  updatedColumn:
+                    description: Set to the present on every write.
+                    type: string
+                  writable:
+                    description: >-
+                      true, or a list from create, update, status, metadata and delete. Read-only by
+                      default.
+                    x-kubernetes-preserve-unknown-fields: true
+                required:
+                - name
+                type: object
               watch:
                 description: How changes are found. Watch is served unless it is disabled here.
                 properties:
@@ -1540,6 +1734,8 @@ spec:
                               - number
                               - boolean
                               - timestamp
+                              - date
+                              - bytes
                               - json
                               type: string
                             value:
@@ -1594,6 +1790,10 @@ spec:
                   historySize:
                     default: 1000
                     description: How many events are kept for watches that resume.
+                    format: int32
+                    type: integer
+                  maxObjects:
+                    description: A table with more rows than this offers no watch. Defaults to 100000.
                     format: int32
                     type: integer
                   notify:
@@ -1665,6 +1865,8 @@ spec:
                               - number
                               - boolean
                               - timestamp
+                              - date
+                              - bytes
                               - json
                               type: string
                             value:
@@ -1702,6 +1904,10 @@ spec:
                       rule: >-
                         has(self.sql) && self.sql != '' && (!has(self.statements) ||
                         size(self.statements) == 0)
+                  retention:
+                    description: How long the journal keeps a change. Defaults to 1h.
+                    pattern: ^[-+]?(0|(([0-9]+(\.[0-9]*)?|\.[0-9]+)(ns|us|µs|μs|ms|s|m|h))+)$
+                    type: string
                 type: object
                 x-kubernetes-validations:
                 - fieldPath: .deletedQuery
@@ -1716,23 +1922,30 @@ spec:
             required:
             - dataSource
             - resource
-            - queries
-            - mapping
             type: object
             x-kubernetes-validations:
+            - message: set either table, or both queries and mapping
+              rule: has(self.table) != has(self.queries) && has(self.table) != has(self.mapping)
+            - fieldPath: .resource
+              message: set exactly one of schema and schemaFrom
+              rule: has(self.table) || has(self.resource.schema) || has(self.resource.schemaFrom)
             - fieldPath: .mapping.namespace
               message: is required when the scope is Namespaced, and not allowed when it is Cluster
-              rule: >-
-                (self.resource.scope == 'Namespaced') == (has(self.mapping.__namespace__) &&
-                self.mapping.__namespace__ != '')
+              rule: "!has(self.mapping) || (self.resource.scope == 'Namespaced') == (has(self.mapping.__namespace__) && self.mapping.__namespace__ != '')"
+            - fieldPath: .table.namespaceColumn
+              message: is required when the scope is Namespaced, and not allowed when it is Cluster
+              rule: "!has(self.table) || (self.resource.scope == 'Namespaced') == (has(self.table.namespaceColumn) && self.table.namespaceColumn != '')"
             - fieldPath: .mapping.finalizers
               message: >-
                 finalizers also need mapping.deletionTimestamp, queries.markDeleted and
                 queries.update
-              rule: "!has(self.mapping.finalizers) || self.mapping.finalizers == '' || has(self.mapping.deletionTimestamp) && has(self.queries.markDeleted) && has(self.queries.update)"
+              rule: "!has(self.mapping) || !has(self.queries) || !has(self.mapping.finalizers) || self.mapping.finalizers == '' || has(self.mapping.deletionTimestamp) && has(self.queries.markDeleted) && has(self.queries.update)"
             - fieldPath: .watch.query
               message: needs mapping.resourceVersion
-              rule: "!has(self.watch) || !has(self.watch.query) || has(self.mapping.resourceVersion)"
+              rule: "!has(self.watch) || !has(self.watch.query) || has(self.mapping) && has(self.mapping.resourceVersion)"
+            - fieldPath: .table
+              message: needs the driver postgres or cockroach or mysql or sqlite
+              rule: "!has(self.table) || self.dataSource.driver in [\"postgres\",\"cockroach\",\"mysql\",\"sqlite\"]"
             - fieldPath: .watch.notify
               message: needs the driver postgres
               rule: "!has(self.watch) || !has(self.watch.notify) || self.dataSource.driver in [\"postgres\"]"

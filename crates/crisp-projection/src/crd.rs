@@ -8,7 +8,8 @@ use crate::{Capabilities, Dialect};
 /// A rule on `spec` that holds if a feature is unused, the feature's field, and who supports it.
 type Feature = (&'static str, &'static str, fn(&Dialect) -> bool);
 
-const FEATURES: [Feature; 4] = [
+const FEATURES: [Feature; 5] = [
+    ("!has(self.table)", ".table", |d| d.table_sql.is_some()),
     ("!has(self.watch) || !has(self.watch.notify)", ".watch.notify", |d| d.notify),
     ("!has(self.dataSource.auth)", ".dataSource.auth", |d| d.auth),
     ("!self.dataSource.statementTimeout", ".dataSource.statementTimeout", |d| d.statement_timeout),

@@ -34,21 +34,31 @@ spec:
           kind: {type: string}
           metadata: {type: object}
           spec:
-            description: The database, the kind, and the SQL and mapping that join them.
+            description: The database, the kind, and the table or the SQL and mapping that join them.
             type: object
-            required: [dataSource, resource, queries, mapping]
+            required: [dataSource, resource]
             x-kubernetes-validations:
+            - rule: has(self.table) != has(self.queries) && has(self.table) != has(self.mapping)
+              message: set either table, or both queries and mapping
+            - rule: has(self.table) || has(self.resource.schema) || has(self.resource.schemaFrom)
+              message: set exactly one of schema and schemaFrom
+              fieldPath: .resource
             - rule: >-
-                (self.resource.scope == 'Namespaced') ==
+                !has(self.mapping) || (self.resource.scope == 'Namespaced') ==
                 (has(self.mapping.__namespace__) && self.mapping.__namespace__ != '')
               message: is required when the scope is Namespaced, and not allowed when it is Cluster
               fieldPath: .mapping.namespace
             - rule: >-
-                !has(self.mapping.finalizers) || self.mapping.finalizers == '' ||
+                !has(self.table) || (self.resource.scope == 'Namespaced') ==
+                (has(self.table.namespaceColumn) && self.table.namespaceColumn != '')
+              message: is required when the scope is Namespaced, and not allowed when it is Cluster
+              fieldPath: .table.namespaceColumn
+            - rule: >-
+                !has(self.mapping) || !has(self.queries) || !has(self.mapping.finalizers) || self.mapping.finalizers == '' ||
                 has(self.mapping.deletionTimestamp) && has(self.queries.markDeleted) && has(self.queries.update)
               message: finalizers also need mapping.deletionTimestamp, queries.markDeleted and queries.update
               fieldPath: .mapping.finalizers
-            - rule: '!has(self.watch) || !has(self.watch.query) || has(self.mapping.resourceVersion)'
+            - rule: '!has(self.watch) || !has(self.watch.query) || has(self.mapping) && has(self.mapping.resourceVersion)'
               message: needs mapping.resourceVersion
               fieldPath: .watch.query
             properties:
@@ -135,6 +145,51 @@ spec:
                           enum: [Value, RequestNamespace, RequestName, RequestUser, RequestUserUID,
                                  RequestUserGroups, RequestUserExtra]
                         value: {description: 'The constant, if from is Value.', type: string}
+              table:
+                description: A table or view to serve. The schema, the mapping and the queries are derived from it.
+                type: object
+                required: [name]
+                properties:
+                  name: {description: 'The table or view, as name or schema.name.', type: string, minLength: 1}
+                  keyColumns:
+                    description: The columns that name a row. Defaults to the primary key, less the namespace column.
+                    type: array
+                    items: {type: string, minLength: 1}
+                  namespaceColumn: {description: The column of metadata.namespace., type: string}
+                  namespacePrefix: {description: What a namespace has before the column's value., type: string}
+                  columns:
+                    description: The columns to expose. Defaults to all. Others are never read or written.
+                    type: array
+                    items:
+                      description: A column's name, or {column, field} to choose the field's name.
+                      x-kubernetes-preserve-unknown-fields: true
+                  statusColumns:
+                    description: The columns that are served under status. Defaults to the generated ones.
+                    type: array
+                    items: {type: string, minLength: 1}
+                  labels:
+                    description: For each label key, the column of its value.
+                    type: object
+                    additionalProperties: {type: string, minLength: 1}
+                  references:
+                    description: For each column that holds the key of another object, that object's kind.
+                    type: object
+                    additionalProperties:
+                      type: object
+                      required: [kind]
+                      properties:
+                        kind: {description: The kind that the column refers to., type: string, minLength: 1}
+                  createdColumn: {description: 'Set on create, and served as metadata.creationTimestamp.', type: string}
+                  updatedColumn: {description: Set to the present on every write., type: string}
+                  lockColumn: {description: A counter that every update raises by one., type: string}
+                  writable:
+                    description: true, or a list from create, update, status, metadata and delete. Read-only by default.
+                    x-kubernetes-preserve-unknown-fields: true
+                  stableUid: {description: Derives the uid from the key alone., type: boolean, default: false}
+                  journal:
+                    description: Keeps changes and metadata in tables beside this one.
+                    type: boolean
+                    default: false
               mapping: &mapping
                 description: Which column fills which part of an object.
                 type: object
@@ -148,7 +203,20 @@ spec:
                     type: array
                     items: {type: string, minLength: 1}
                   nameSeparator: {description: What joins nameColumns., type: string, default: '-'}
+                  nameEncoding:
+                    description: Reversible gives a name to a key that is no valid one, and joins nameColumns by dots.
+                    type: string
+                    enum: [Plain, Reversible]
+                    default: Plain
                   namespace: {description: The column of metadata.namespace., type: string}
+                  namespacePrefix: {description: What a namespace has before the column's value., type: string}
+                  columnTypes:
+                    description: The types of the columns behind the name, the namespace and labels. The default is string.
+                    type: object
+                    additionalProperties:
+                      type: string
+                      enum: &valueTypes [string, integer, number, boolean, timestamp, date, bytes, json]
+                  stableUid: {description: Leaves the time of creation out of a derived uid., type: boolean, default: false}
                   uid: {description: The column of metadata.uid. Without one the uid is derived., type: string}
                   resourceVersion: {description: A column that changes with every change to the row., type: string}
                   creationTimestamp: {description: The column of metadata.creationTimestamp., type: string}
@@ -179,12 +247,24 @@ spec:
                         type: &valueType
                           description: The type that the value is converted to.
                           type: string
-                          enum: [string, integer, number, boolean, timestamp, json]
+                          enum: *valueTypes
                           default: string
                         omitEmpty:
                           description: Leaves the field out, rather than null, when the column is NULL.
                           type: boolean
                           default: false
+                        array:
+                          description: The column is an SQL array, and type is that of its items.
+                          type: boolean
+                          default: false
+                        reference:
+                          description: The field is the reversible name of the object whose key the column holds.
+                          type: boolean
+                          default: false
+                  lenient:
+                    description: Shows a value that is not of its field's type as text, rather than losing its row.
+                    type: boolean
+                    default: false
                   onUnmappableRow:
                     description: Whether a list skips a row that cannot become an object, with a warning, or fails.
                     type: string
@@ -195,8 +275,7 @@ spec:
                 type: object
                 required: [group, version, kind, plural, scope]
                 x-kubernetes-validations:
-                - &oneSchema
-                  rule: has(self.schema) != has(self.schemaFrom)
+                - rule: '!has(self.schema) || !has(self.schemaFrom)'
                   message: set exactly one of schema and schemaFrom
                 - rule: '!has(self.versions) || !self.versions.exists(v, v.name == self.version)'
                   message: may not declare the main version again
@@ -311,7 +390,9 @@ spec:
                     items:
                       type: object
                       required: [name]
-                      x-kubernetes-validations: [*oneSchema]
+                      x-kubernetes-validations:
+                      - rule: has(self.schema) != has(self.schemaFrom)
+                        message: set exactly one of schema and schemaFrom
                       properties:
                         name: *version
                         served: {description: Whether the version is served., type: boolean, default: true}
@@ -448,6 +529,13 @@ spec:
                     type: integer
                     format: int32
                     default: 1000
+                  maxObjects:
+                    description: A table with more rows than this offers no watch. Defaults to 100000.
+                    type: integer
+                    format: int32
+                  retention:
+                    <<: *duration
+                    description: How long the journal keeps a change. Defaults to 1h.
                   notify:
                     description: Polls as soon as the database sends a notification.
                     type: object
@@ -466,7 +554,7 @@ spec:
                 type: boolean
                 default: false
               onNamespaceDelete:
-                description: Whether deleting a namespace deletes its rows or keeps them. Defaults to Delete.
+                description: Whether deleting a namespace deletes its rows or keeps them. Defaults to Keep with a table, else Delete.
                 type: string
                 enum: [Delete, Keep]
           status:

@@ -1,6 +1,11 @@
 //! What differs between databases, as plain data, so that no other module matches on a driver's
 //! name and tools that only read projections link no driver.
 
+mod table_sql;
+
+pub use table_sql::TableSql;
+pub(crate) use table_sql::is_computed;
+
 /// How a driver's SQL is spelled, and which features of the format it supports.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Dialect {
@@ -19,6 +24,8 @@ pub struct Dialect {
     /// A column keeps a value in the type and spelling in which it is bound, whatever the column's own type. So an
     /// update binds what it does not change just as it was read.
     pub stores_as_bound: bool,
+    /// Supports `spec.table`, with statements in this SQL.
+    pub table_sql: Option<TableSql>,
 }
 
 /// Where SQL text is not code. `'..'`, `".."`, backticks, `--` and `/* */` are common to all.
@@ -72,6 +79,7 @@ impl Dialect {
         statement_timeout: true,
         auth: true,
         stores_as_bound: false,
+        table_sql: Some(TableSql::Postgres),
     };
 
     pub const COCKROACH: Self = Self { name: "cockroach", notify: false, ..Self::POSTGRES };
@@ -92,6 +100,7 @@ impl Dialect {
         statement_timeout: false,
         auth: true,
         stores_as_bound: false,
+        table_sql: Some(TableSql::MySql),
     };
 
     pub const SQLITE: Self = Self {
@@ -110,6 +119,7 @@ impl Dialect {
         statement_timeout: false,
         auth: false,
         stores_as_bound: true,
+        table_sql: Some(TableSql::Sqlite),
     };
 
     pub const BUILT_IN: [Self; 4] = [Self::POSTGRES, Self::COCKROACH, Self::MYSQL, Self::SQLITE];
@@ -126,6 +136,7 @@ impl Dialect {
             statement_timeout: false,
             auth: false,
             stores_as_bound: false,
+            table_sql: None,
         }
     }
 }

@@ -4,6 +4,7 @@ pub(crate) mod data_source;
 pub(crate) mod mapping;
 pub(crate) mod queries;
 pub(crate) mod resource;
+pub(crate) mod table;
 pub(crate) mod watch;
 
 use std::{sync::Arc, time::Duration};
@@ -14,7 +15,8 @@ use serde::{Deserialize, Deserializer, de::IgnoredAny};
 use serde_json::Value;
 
 use crate::{
-    DataSource, Mapping, PrinterColumn, Queries, Query, QueryKind, Resource, SchemaFrom, Watch,
+    DataSource, Mapping, PrinterColumn, Queries, Query, QueryKind, Resource, SchemaFrom, Table,
+    Watch,
 };
 
 pub(crate) const GROUP: &str = "crisp.kubecrisp.io";
@@ -59,7 +61,11 @@ pub struct Metadata {
 pub struct ProjectionSpec {
     pub data_source: DataSource,
     pub resource: Resource,
+    /// In place of `queries` and `mapping`, which are then empty until they are [derived](crate::derive).
+    pub table: Option<Table>,
+    #[serde(default)]
     pub queries: Queries,
+    #[serde(default)]
     pub mapping: Mapping,
     #[serde(default)]
     pub watch: Watch,
@@ -120,7 +126,10 @@ impl ProjectionSpec {
     }
 
     pub fn on_namespace_delete(&self) -> NamespaceDeletion {
-        self.on_namespace_delete.unwrap_or(NamespaceDeletion::Delete)
+        self.on_namespace_delete.unwrap_or(match self.table {
+            Some(_) => NamespaceDeletion::Keep,
+            None => NamespaceDeletion::Delete,
+        })
     }
 
     /// The main version, then the further served ones as they are listed.
@@ -178,7 +187,7 @@ impl ProjectionSpec {
     /// The query of that kind, if it is written out.
     pub fn query(&self, kind: QueryKind) -> Option<&Query> {
         match kind {
-            QueryKind::List => Some(&self.queries.list),
+            QueryKind::List => (self.queries != Queries::default()).then_some(&self.queries.list),
             QueryKind::Get => self.queries.get.as_ref(),
             QueryKind::Count => self.queries.count.as_ref(),
             QueryKind::Create => self.queries.create.as_ref(),

@@ -1,7 +1,9 @@
 //! The CustomResourceProjection format: its types, its SQL, and what can be refused without a
 //! database or a cluster.
 
+pub mod derive;
 pub mod files;
+pub mod naming;
 pub mod relation;
 
 mod conflicts;
@@ -18,16 +20,19 @@ mod verbs;
 pub use conflicts::{Claim, group_refusal, name_conflicts};
 pub use crd::crd;
 pub use crisp_api::document::FieldPath;
-pub use dialect::{BackslashEscapes, Capabilities, Dialect, LexerRules, Placeholder};
+pub use dialect::{BackslashEscapes, Capabilities, Dialect, LexerRules, Placeholder, TableSql};
 pub use format::{
     API_VERSION, KIND, Metadata, NamespaceDeletion, Projection, ProjectionSpec, ServedVersion,
     data_source::{Auth, DataSource, SecretRef, SessionVariable},
-    mapping::{ColumnRole, FieldMapping, MappedColumn, Mapping, OnUnmappableRow, ValueType},
+    mapping::{
+        ColumnRole, FieldMapping, MappedColumn, Mapping, NameEncoding, OnUnmappableRow, ValueType,
+    },
     queries::{Parameter, ParameterSource, Queries, Query, QueryKind, ResultFormat},
     resource::{
         Conversion, PrinterColumn, Resource, ScaleSubresource, SchemaFrom, Scope, SelectableField,
         StatusSubresource, Subresources, Version,
     },
+    table::{ExposedColumn, Reference, Table, TableWrite, Writable},
     watch::{Notify, Watch},
 };
 pub use group_version::GroupVersion;

@@ -7,13 +7,15 @@ mod mapping;
 mod queries;
 mod resource;
 mod schemas;
+mod table;
 mod watch;
 
 use std::collections::HashSet;
 
 use crisp_api::{document::FieldPath, names};
 
-use crate::{Capabilities, Dialect, Projection};
+pub(crate) use self::{field_paths::keeps_any_key, mapping::is_free_bind_name};
+use crate::{Capabilities, Dialect, Mapping, Projection, ProjectionSpec};
 
 /// A reason why a projection is not served.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, thiserror::Error)]
@@ -37,21 +39,31 @@ impl Projection {
         let dialect = capabilities.dialect(&spec.data_source.driver);
         found.add_faults("metadata.name", &self.metadata.name, names::dns_subdomain);
         data_source::check(&spec.data_source, capabilities, &mut found);
-        resource::check(&spec.resource, &mut found);
+        resource::check(&spec.resource, spec.table.is_some(), &mut found);
         schemas::check(spec, &mut found);
-        queries::check(spec, &mut found);
-        // Without a dialect there is no telling code from strings and comments.
-        if let Some(dialect) = dialect {
-            binds::check(spec, dialect, &mut found);
+        match &spec.table {
+            Some(table) => table::check(spec, table, capabilities, &mut found),
+            None => check_hand_written(spec, dialect, &mut found),
         }
-        mapping::check(spec, &mut found);
-        field_paths::check(spec, &mut found);
         watch::check(spec, capabilities, &mut found);
 
         // Versions that share a mapping find the same faults in it.
         let mut seen = HashSet::new();
         found.0.retain(|refusal| seen.insert(refusal.clone()));
         found.0
+    }
+}
+
+fn check_hand_written(spec: &ProjectionSpec, dialect: Option<&Dialect>, found: &mut Refusals) {
+    table::check_without(spec, found);
+    queries::check(spec, found);
+    // Without a dialect there is no telling code from strings and comments.
+    if let Some(dialect) = dialect {
+        binds::check(spec, dialect, found);
+    }
+    if spec.mapping != Mapping::default() {
+        mapping::check(spec, found);
+        field_paths::check(spec, found);
     }
 }
 

@@ -5,7 +5,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{ColumnRole, Dialect, MappedColumn, ProjectionSpec, Statement, ValueType};
+use crate::{ColumnRole, Dialect, MappedColumn, ProjectionSpec, Statement, Table, ValueType};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
@@ -55,16 +55,24 @@ impl ProjectionSpec {
     /// The tables of every statement, and the columns of every served version.
     pub fn required_schema(&self, dialect: &Dialect) -> RequiredSchema {
         let statements = self.all_queries().flat_map(|(_, query)| query.statements());
-        let tables: BTreeSet<String> =
-            statements.flat_map(|sql| Statement::parse(sql, dialect).tables().to_vec()).collect();
+        let tables: BTreeSet<String> = match &self.table {
+            Some(table) => [table.name.to_lowercase()].into(),
+            None => statements
+                .flat_map(|sql| Statement::parse(sql, dialect).tables().to_vec())
+                .collect(),
+        };
+        let mapped =
+            self.served_versions().into_iter().flat_map(|version| version.mapping.columns());
+        let mut found: Vec<_> =
+            mapped.map(|MappedColumn { column, role }| (column, use_of(role))).collect();
+        if let Some(table) = self.table.as_ref().filter(|_| found.is_empty()) {
+            found = declared_uses(table);
+        }
         let mut uses: BTreeMap<&str, (ColumnUse, ValueType)> = BTreeMap::new();
-        for version in self.served_versions() {
-            for MappedColumn { column, role } in version.mapping.columns() {
-                let found = use_of(role);
-                let known = uses.entry(column).or_insert(found);
-                if found.0 < known.0 {
-                    *known = found;
-                }
+        for (column, found) in found {
+            let known = uses.entry(column).or_insert(found);
+            if found.0 < known.0 {
+                *known = found;
             }
         }
         let column = |(name, (used_for, r#type)): (&str, (ColumnUse, ValueType))| RequiredColumn {
@@ -77,6 +85,21 @@ impl ProjectionSpec {
             columns: uses.into_iter().map(column).collect(),
         }
     }
+}
+
+/// The columns that a table names before anything is derived. Their types are not known yet.
+fn declared_uses(table: &Table) -> Vec<(&str, (ColumnUse, ValueType))> {
+    let identity = table.key_columns.iter().chain(&table.namespace_column);
+    let times = [&table.created_column, &table.updated_column, &table.lock_column];
+    let exposed = table.columns.iter().flatten().map(|exposed| &exposed.column);
+    let fields =
+        exposed.chain(table.status_columns.iter().flatten()).chain(table.references.keys());
+    (identity.map(|column| (column, ColumnUse::Identity)))
+        .chain(times.into_iter().flatten().map(|column| (column, ColumnUse::Metadata)))
+        .chain(table.labels.values().map(|column| (column, ColumnUse::Label)))
+        .chain(fields.map(|column| (column, ColumnUse::Field)))
+        .map(|(column, used_for)| (column.as_str(), (used_for, ValueType::String)))
+        .collect()
 }
 
 fn use_of(role: ColumnRole<'_>) -> (ColumnUse, ValueType) {

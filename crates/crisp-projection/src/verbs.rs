@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::ProjectionSpec;
+use crate::{ProjectionSpec, Query, TableWrite};
 
 /// In the order in which discovery lists them for a CRD.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -58,16 +58,23 @@ impl ServedVerbs {
 impl ProjectionSpec {
     pub fn verbs(&self) -> ServedVerbs {
         let queries = &self.queries;
-        let updates = queries.update.is_some();
-        let deletes_many = queries.delete.is_some() || queries.delete_collection.is_some();
-        let writable = updates || deletes_many || queries.create.is_some();
+        // A table's verbs are known before its queries are.
+        let has = |query: Option<&Query>, writes: &[TableWrite]| match &self.table {
+            Some(table) => writes.iter().any(|write| table.allows(*write)),
+            None => query.is_some(),
+        };
+        let creates = has(queries.create.as_ref(), &[TableWrite::Create]);
+        let updates = has(queries.update.as_ref(), &[TableWrite::Update, TableWrite::Metadata]);
+        let deletes = has(queries.delete.as_ref(), &[TableWrite::Delete]);
+        let deletes_many = deletes || queries.delete_collection.is_some();
+        let writable = updates || deletes_many || creates || has(None, &[TableWrite::Status]);
         let resource = [
-            (Verb::Delete, queries.delete.is_some()),
+            (Verb::Delete, deletes),
             (Verb::DeleteCollection, deletes_many),
             (Verb::Get, true),
             (Verb::List, true),
             (Verb::Patch, updates),
-            (Verb::Create, queries.create.is_some()),
+            (Verb::Create, creates),
             (Verb::Update, updates),
             (Verb::Watch, !self.watch.disabled),
         ];
@@ -78,10 +85,16 @@ impl ProjectionSpec {
             (true, true) => vec![Verb::Get, Verb::Patch, Verb::Update],
         };
         let declared = &self.resource.subresources;
+        let status_columns = self.table.as_ref().and_then(|table| table.status_columns.as_ref());
+        let has_status =
+            declared.status.is_some() || status_columns.is_some_and(|it| !it.is_empty());
         ServedVerbs {
             resource: resource.into_iter().filter_map(|(verb, on)| on.then_some(verb)).collect(),
-            status: subresource(declared.status.is_some(), queries.status_query().is_some()),
-            scale: subresource(declared.scale.is_some(), updates),
+            status: subresource(has_status, has(queries.status_query(), &[TableWrite::Status])),
+            scale: subresource(
+                declared.scale.is_some(),
+                has(queries.update.as_ref(), &[TableWrite::Update]),
+            ),
         }
     }
 }

@@ -45,11 +45,13 @@ impl<'a> Bindings<'a> {
         let fields = self.selectors.map(|selection| &selection.fields);
         let text = match bind {
             Bind::Constant(value) => return Ok(value.clone()),
-            Bind::OrEmpty(inner) => match self.value(inner)? {
-                Value::Null => Some(""),
-                value => return Ok(value),
-            },
-            Bind::Namespace => self.namespace,
+            Bind::OrEmpty(inner) => Some(
+                if **inner == Bind::Name { self.name } else { self.namespace }.unwrap_or_default(),
+            ),
+            Bind::Namespace => {
+                let value = self.namespace.map(|namespace| self.mapper.namespace_value(namespace));
+                return value.unwrap_or(Some(Value::Null)).ok_or(Error::NotFound);
+            }
             Bind::Name => self.name,
             Bind::NameNot => fields.and_then(|fields| fields.excluded_value("metadata.name")),
             Bind::Limit => return Ok(self.limit.map_or(Value::Null, Value::Int)),
@@ -77,10 +79,12 @@ impl<'a> Bindings<'a> {
                     .zip(selectable.as_ref())
                     .and_then(|(fields, field)| fields.exact_value(field));
                 // An absent field equals "" to a selector, but a NULL column equals nothing in SQL.
-                selected.filter(|value| !value.is_empty()).or_else(|| {
+                let selected = selected.filter(|value| !value.is_empty());
+                let value = selected.map(|value| Value::Text(value.to_owned())).or_else(|| {
                     let parts = self.mapper.split_name(self.name?)?;
                     parts.into_iter().find(|(id, _)| Some(*id) == *column).map(|(_, part)| part)
-                })
+                });
+                return Ok(value.unwrap_or(Value::Null));
             }
             Bind::SelectableNot(field) => fields.and_then(|fields| fields.excluded_value(field)),
             Bind::Label { column, operator } => return Ok(or_null(self.label(column, *operator))),

@@ -168,7 +168,10 @@ impl Resource {
             cut: Cut { rows: 0, next: None },
             total: None,
         };
-        if selection.only_name().is_some_and(|name| self.mapper().split_name(name).is_none()) {
+        let mapper = self.mapper();
+        if selection.only_name().is_some_and(|name| mapper.split_name(name).is_none())
+            || selection.only_namespace().is_some_and(|name| mapper.namespace_value(name).is_none())
+        {
             return Ok(empty());
         }
         let bindings = self.list_bindings(selection, caller);

@@ -4,9 +4,12 @@
 //! [`Mapper::metadata`], then either [`Mapper::encode`], which writes JSON and is what reads use,
 //! or [`Mapper::object`], which builds the tree that writes change.
 
+mod array;
 mod encode;
 #[cfg(test)]
 mod equivalence;
+mod field;
+mod keys;
 mod metadata;
 mod preserve;
 mod tree;
@@ -17,15 +20,16 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use crisp_api::{FieldError, Quoted, names};
-use crisp_projection::{Mapping, OnUnmappableRow, ValueType};
+use crisp_projection::{Mapping, NameEncoding, OnUnmappableRow, ValueType};
 
 use self::encode::Template;
 pub(crate) use self::encode::{Spans, write_digest};
+pub(crate) use self::field::Field;
 pub(crate) use self::metadata::RowMetadata;
 pub(crate) use self::unmap::{Previous, bind_value};
 use crate::query::{Bind, PlannedQuery};
 use crate::record::{ColumnId, Columns, Record};
-use crate::scalar::{self, Mismatch, Scalar};
+use crate::scalar::{self, Scalar};
 
 /// Why a row is no object. It names a column, and quotes nothing of the row but its name.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -40,14 +44,6 @@ pub(crate) struct Identity<'a> {
     /// Empty in a cluster-scoped resource.
     pub namespace: Cow<'a, str>,
     pub name: Cow<'a, str>,
-}
-
-#[derive(Debug)]
-pub(crate) struct Field {
-    pub path: Vec<String>,
-    pub column: ColumnId,
-    value_type: ValueType,
-    omit_empty: bool,
 }
 
 /// Labels or annotations.
@@ -66,6 +62,12 @@ pub(crate) struct Mapper {
     uid_prefix: String,
     name: Vec<ColumnId>,
     name_separator: String,
+    name_encoding: NameEncoding,
+    namespace_prefix: String,
+    /// By [`ColumnId`]: how a name, a namespace or a label reads the column.
+    key_types: Vec<ValueType>,
+    has_stable_uid: bool,
+    lenient: bool,
     namespace: Option<ColumnId>,
     uid: Option<ColumnId>,
     resource_version: Option<ColumnId>,
@@ -102,9 +104,7 @@ impl Mapper {
         };
         let mut fields: Vec<Field> = (mapping.fields.iter())
             .filter_map(|field| {
-                let path = field.path.split('.').map(str::to_owned).collect();
-                let column = columns.id(&field.column)?;
-                Some(Field { path, column, value_type: field.r#type, omit_empty: field.omit_empty })
+                Some(Field::new(field, columns.id(&field.column)?, mapping.lenient))
             })
             .collect();
         fields.sort_by(|left, right| left.path.cmp(&right.path));
@@ -116,6 +116,13 @@ impl Mapper {
             uid_prefix: format!("{group}/{kind}/"),
             name: mapping.name_columns().iter().filter_map(|column| columns.id(column)).collect(),
             name_separator: mapping.name_separator().to_owned(),
+            name_encoding: mapping.name_encoding,
+            namespace_prefix: mapping.namespace_prefix.clone().unwrap_or_default(),
+            key_types: (columns.all().iter())
+                .map(|column| mapping.column_types.get(&column.name).copied().unwrap_or_default())
+                .collect(),
+            has_stable_uid: mapping.stable_uid,
+            lenient: mapping.lenient,
             namespace: id(&mapping.namespace),
             uid: id(&mapping.uid),
             resource_version: id(&mapping.resource_version),
@@ -179,18 +186,7 @@ impl Mapper {
         &self,
         record: Record<'a>,
     ) -> Result<Identity<'a>, Unmappable> {
-        let text =
-            |column| scalar::text(record.cell(column)).ok_or_else(|| self.fault(column, "is NULL"));
-        let name = match self.name.as_slice() {
-            [column] => text(*column)?,
-            parts => parts
-                .iter()
-                .map(|part| text(*part))
-                .collect::<Result<Vec<_>, _>>()?
-                .join(&self.name_separator)
-                .into(),
-        };
-        Ok(Identity { namespace: self.namespace.map(text).transpose()?.unwrap_or_default(), name })
+        Ok(Identity { name: self.name_of(record)?, namespace: self.namespace_of(record)? })
     }
 
     fn check_identity(&self, identity: &Identity<'_>) -> Result<(), Unmappable> {
@@ -201,26 +197,20 @@ impl Mapper {
                 format!("gives {}, which is no valid namespace", shown(&identity.namespace)),
             ));
         }
+        let is_plain = self.name_encoding == NameEncoding::Plain;
         let problem = if !names::is_dns_subdomain(&identity.name) {
-            "which is no valid name: use lower-case letters, digits, '-' and '.'"
-        } else if self.name.len() > 1 && self.split_name(&identity.name).is_none() {
+            if is_plain {
+                "which is no valid name: use lower-case letters, digits, '-' and '.'"
+            } else {
+                "which is longer than the 253 characters that a name may have"
+            }
+        } else if is_plain && self.name.len() > 1 && self.split_name(&identity.name).is_none() {
             "which does not split back into its parts: each must be non-empty and free of the separator"
         } else {
             return Ok(());
         };
         let column = self.name.first().copied().unwrap_or(ColumnId(0));
         Err(self.fault(column, format!("gives {}, {problem}", shown(&identity.name))))
-    }
-
-    /// Each name column with its part of `name`, or `None` if no row can have that name.
-    pub(crate) fn split_name<'a>(&self, name: &'a str) -> Option<Vec<(ColumnId, &'a str)>> {
-        let parts: Vec<_> = if self.name.len() == 1 {
-            vec![name]
-        } else {
-            name.split(&self.name_separator).collect()
-        };
-        let fits = parts.len() == self.name.len() && !parts.contains(&"");
-        fits.then(|| self.name.iter().copied().zip(parts).collect())
     }
 
     /// Refuses finalizers that `query` would drop, since a controller counts on it.
@@ -307,21 +297,5 @@ impl Mapper {
             field.column,
             format!("cannot be read as {} for {}", field.value_type, field.path.join(".")),
         )
-    }
-}
-
-impl Field {
-    #[inline]
-    fn read<'a>(&self, record: Record<'a>) -> Result<Scalar<'a>, Mismatch> {
-        let cell = match self.value_type {
-            ValueType::Json => record.json_cell(self.column),
-            _ => record.cell(self.column),
-        };
-        Scalar::read(cell, self.value_type)
-    }
-
-    #[inline]
-    fn omits(&self, value: &Scalar<'_>) -> bool {
-        self.omit_empty && matches!(value, Scalar::Null)
     }
 }

@@ -3,6 +3,8 @@
 use std::borrow::{Borrow, Cow};
 use std::io::Write;
 
+use base64::Engine;
+use base64::prelude::BASE64_STANDARD;
 use crisp_api::{Time, document, json};
 use crisp_projection::ValueType;
 use crisp_sql::Cell;
@@ -47,6 +49,11 @@ impl<'a> Scalar<'a> {
             (ValueType::Number, _) => float(cell).and_then(json::number).map(Self::Number),
             (ValueType::Boolean, _) => boolean(cell).map(Self::Bool),
             (ValueType::Timestamp, _) => time(cell).map(Self::Time),
+            (ValueType::Date, _) => date(cell).map(|date| Self::Text(date.into())),
+            (ValueType::Bytes, Cell::Bytes(bytes) | Cell::Text(bytes)) => {
+                Some(Self::Text(BASE64_STANDARD.encode(bytes).into()))
+            }
+            (ValueType::Bytes, _) => None,
             (ValueType::Json, _) => text(cell).map(|text| {
                 if text.trim_ascii() == "null" { Self::Null } else { Self::Json(text) }
             }),
@@ -158,6 +165,12 @@ pub(crate) fn time(cell: Cell<'_>) -> Option<Time> {
         Cell::Text(bytes) | Cell::Bytes(bytes) => Time::parse(trimmed(bytes)?),
         _ => None,
     }
+}
+
+/// A time with no time of day, as `2024-01-02`.
+pub(crate) fn date(cell: Cell<'_>) -> Option<String> {
+    let time = time(cell)?.utc();
+    (time.time() == jiff::civil::Time::midnight()).then(|| time.date().to_string())
 }
 
 #[cfg(test)]

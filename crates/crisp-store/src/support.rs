@@ -9,8 +9,10 @@ use crate::query::Bind;
 /// What cannot be left without effect, since rows would be shown, lost or served wrongly.
 pub(crate) fn refusals(spec: &ProjectionSpec) -> Vec<Refusal> {
     let borrows_schema = spec.served_versions().iter().any(|version| version.schema_from.is_some());
-    let unsupported =
-        [(borrows_schema, "spec.resource.schemaFrom", "write the schema out under schema")];
+    let unsupported = [
+        (borrows_schema, "spec.resource.schemaFrom", "write the schema out under schema"),
+        (spec.table.is_some(), "spec.table", "write queries and a mapping"),
+    ];
     let used = unsupported.into_iter().filter(|(used, ..)| *used);
     used.map(|(_, field, remedy)| Refusal::new(field, format!("is not supported yet; {remedy}")))
         .collect()
@@ -80,10 +82,14 @@ fn mapping_slips(spec: &ProjectionSpec) -> Vec<Refusal> {
             field.path.split('.').try_fold(root, |node, name| node.get("properties")?.get(name))
         });
         let fitting = match (node.and_then(|node| node.get("type")?.as_str()), field.r#type) {
+            (Some("array"), _) if field.array => continue,
+            (Some("string"), _) if field.reference => continue,
             (None, _)
             | (_, ValueType::Json)
             | (Some("number"), ValueType::Integer)
-            | (Some("string"), ValueType::Timestamp) => continue,
+            | (Some("string"), ValueType::Timestamp | ValueType::Date | ValueType::Bytes) => {
+                continue;
+            }
             (Some("object" | "array"), _) => "json",
             (Some(declared), _) => declared,
         };

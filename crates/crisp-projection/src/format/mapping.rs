@@ -3,11 +3,11 @@
 use std::{collections::BTreeMap, fmt};
 
 use crisp_api::document::FieldPath;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 use super::unless_empty;
 
-#[derive(Clone, Debug, Default, PartialEq, Eq, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default, rename_all = "camelCase", deny_unknown_fields)]
 pub struct Mapping {
     #[serde(deserialize_with = "unless_empty")]
@@ -15,10 +15,17 @@ pub struct Mapping {
     pub name_columns: Vec<String>,
     #[serde(deserialize_with = "unless_empty")]
     pub name_separator: Option<String>,
+    pub name_encoding: NameEncoding,
     #[serde(deserialize_with = "unless_empty")]
     pub namespace: Option<String>,
     #[serde(deserialize_with = "unless_empty")]
+    pub namespace_prefix: Option<String>,
+    /// Of the columns behind the name, the namespace and labels. The others are strings.
+    pub column_types: BTreeMap<String, ValueType>,
+    #[serde(deserialize_with = "unless_empty")]
     pub uid: Option<String>,
+    /// A derived uid leaves out the time of creation.
+    pub stable_uid: bool,
     #[serde(deserialize_with = "unless_empty")]
     pub resource_version: Option<String>,
     #[serde(deserialize_with = "unless_empty")]
@@ -42,10 +49,21 @@ pub struct Mapping {
     #[serde(deserialize_with = "unless_empty")]
     pub annotations_from: Option<String>,
     pub fields: Vec<FieldMapping>,
+    /// A value that is not of its field's type reads as text, rather than making its row unmappable.
+    pub lenient: bool,
     pub on_unmappable_row: OnUnmappableRow,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub enum NameEncoding {
+    /// A row whose key is no valid name is unmappable.
+    #[default]
+    Plain,
+    /// See [`naming`](crate::naming).
+    Reversible,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 pub struct FieldMapping {
     pub column: String,
@@ -55,9 +73,17 @@ pub struct FieldMapping {
     pub r#type: ValueType,
     #[serde(default)]
     pub omit_empty: bool,
+    /// The column is an SQL array, and `type` is that of its items.
+    #[serde(default)]
+    pub array: bool,
+    /// The field is the reversible name of the object whose key the column holds.
+    #[serde(default)]
+    pub reference: bool,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Deserialize)]
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize,
+)]
 #[serde(rename_all = "lowercase")]
 pub enum ValueType {
     #[default]
@@ -66,6 +92,9 @@ pub enum ValueType {
     Number,
     Boolean,
     Timestamp,
+    Date,
+    /// Base64 in an object.
+    Bytes,
     Json,
 }
 
@@ -77,12 +106,14 @@ impl fmt::Display for ValueType {
             Self::Number => "number",
             Self::Boolean => "boolean",
             Self::Timestamp => "timestamp",
+            Self::Date => "date",
+            Self::Bytes => "bytes",
             Self::Json => "json",
         })
     }
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub enum OnUnmappableRow {
     #[default]
     Skip,

@@ -8,7 +8,7 @@ use serde::Deserialize;
 use super::{positive, unless_empty};
 use crate::{Mapping, ValueType};
 
-#[derive(Clone, Debug, PartialEq, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 pub struct Queries {
     pub list: Query,

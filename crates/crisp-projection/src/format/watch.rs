@@ -5,7 +5,7 @@ use std::time::Duration;
 use crisp_api::duration::GoDuration;
 use serde::Deserialize;
 
-use super::unless_off;
+use super::{positive, unless_off};
 use crate::Query;
 
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
@@ -20,6 +20,8 @@ pub struct Watch {
     pub bookmark_interval: Option<GoDuration>,
     pub history_size: Option<i32>,
     pub notify: Option<Notify>,
+    pub max_objects: Option<i32>,
+    pub retention: Option<GoDuration>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Deserialize)]
@@ -47,6 +49,16 @@ impl Watch {
     /// `None` if no periodic bookmarks are sent.
     pub fn bookmark_interval(&self) -> Option<Duration> {
         unless_off(self.bookmark_interval, Duration::from_mins(1))
+    }
+
+    /// A table with more rows offers no watch.
+    pub fn max_objects(&self) -> usize {
+        positive(self.max_objects).unwrap_or(100_000)
+    }
+
+    /// How long the journal keeps an entry.
+    pub fn retention(&self) -> Duration {
+        self.retention.and_then(GoDuration::positive).unwrap_or(Duration::from_hours(1))
     }
 
     pub fn history_size(&self) -> usize {

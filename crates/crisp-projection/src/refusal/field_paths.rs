@@ -72,6 +72,6 @@ fn pruning_fault(field: &FieldMapping, mut schema: &Value, version: &str) -> Opt
     })
 }
 
-pub(super) fn keeps_any_key(schema: &Value) -> bool {
+pub(crate) fn keeps_any_key(schema: &Value) -> bool {
     schema["x-kubernetes-preserve-unknown-fields"] == true || schema["additionalProperties"] == true
 }

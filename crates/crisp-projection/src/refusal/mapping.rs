@@ -4,14 +4,15 @@ use std::collections::BTreeSet;
 
 use crisp_api::{document::FieldPath, names};
 
-use super::{Refusals, binds::RESERVED};
-use crate::{ColumnRole, Conversion, MappedColumn, Mapping, ProjectionSpec, Scope};
+use super::{Refusals, binds::RESERVED, is_identifier, table::check_prefix};
+use crate::{ColumnRole, Conversion, MappedColumn, Mapping, NameEncoding, ProjectionSpec, Scope};
 
 pub(super) fn check(spec: &ProjectionSpec, found: &mut Refusals) {
     for version in spec.served_versions() {
         let (mapping, at) = (version.mapping, spec.mapping_field(&version));
         check_identity(mapping, spec.resource.scope, &at, found);
         check_columns(mapping, &at, found);
+        check_types(mapping, &at, found);
         check_finalizers(mapping, spec, &at, found);
         if spec.resource.conversion == Conversion::RoundTrip {
             check_round_trip(spec, mapping, &at, found);
@@ -35,6 +36,14 @@ fn check_identity(mapping: &Mapping, scope: Scope, at: &FieldPath, found: &mut R
             format!("{separator:?} cannot be part of an object's name; use \"-\" or \".\"");
         found.add(at.key("nameSeparator"), message);
     }
+    if mapping.name_encoding == NameEncoding::Reversible && !matches!(separator, "-" | ".") {
+        found.add(
+            at.key("nameSeparator"),
+            "has no effect, since reversible names are joined by dots",
+        );
+    }
+    let (prefix, has_column) = (mapping.namespace_prefix.as_deref(), mapping.namespace.is_some());
+    check_prefix(prefix, has_column, &at.key("namespacePrefix"), found);
     match (scope, &mapping.namespace) {
         (Scope::Namespaced, None) => {
             found
@@ -63,6 +72,27 @@ fn check_columns(mapping: &Mapping, mapping_field: &FieldPath, found: &mut Refus
             _ => {}
         }
     }
+}
+
+fn check_types(mapping: &Mapping, at: &FieldPath, found: &mut Refusals) {
+    let typed = || {
+        let names = mapping.name_columns().iter().chain(&mapping.namespace);
+        names.chain(mapping.labels.values()).chain(mapping.annotations.values())
+    };
+    for column in mapping.column_types.keys().filter(|column| typed().all(|it| it != *column)) {
+        let fault = "gives no name, namespace, label or annotation; a field has a type of its own";
+        found.add(at.key("columnTypes").key(column), format!("column {column:?} {fault}"));
+    }
+    for (index, field) in mapping.fields.iter().enumerate() {
+        if field.array && field.reference {
+            found.add(at.key("fields").index(index).key("reference"), "an array is no reference");
+        }
+    }
+}
+
+/// Whether `:column` would be that column, and nothing else.
+pub(crate) fn is_free_bind_name(column: &str) -> bool {
+    is_identifier(column) && !is_reserved(column) && !matches!(column, "name" | "namespace")
 }
 
 fn is_reserved(column: &str) -> bool {

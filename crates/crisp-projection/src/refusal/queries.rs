@@ -44,7 +44,11 @@ fn may_be(value: &str, value_type: ValueType) -> bool {
         ["1", "t", "T", "true", "True", "TRUE", "0", "f", "F", "false", "False", "FALSE"];
     match value_type {
         ValueType::String => true,
-        ValueType::Timestamp => crisp_api::Time::parse(value).is_some(),
+        ValueType::Bytes => {
+            let is_digit = |c: char| c.is_ascii_alphanumeric() || matches!(c, '+' | '/');
+            value.len().is_multiple_of(4) && value.trim_end_matches('=').chars().all(is_digit)
+        }
+        ValueType::Timestamp | ValueType::Date => crisp_api::Time::parse(value).is_some(),
         ValueType::Integer => {
             let (whole, fraction) = value.split_once('.').unwrap_or((value, ""));
             whole.parse::<i64>().is_ok() && fraction.bytes().all(|digit| digit == b'0')

@@ -14,11 +14,14 @@ const COLUMN_TYPES: [&str; 5] = ["integer", "number", "string", "boolean", "date
 const COLUMN_FORMATS: [&str; 8] =
     ["int32", "int64", "float", "double", "byte", "date", "date-time", "password"];
 
-pub(super) fn check(resource: &Resource, found: &mut Refusals) {
+/// With `derives_schema`, the main version need not give one.
+pub(super) fn check(resource: &Resource, derives_schema: bool, found: &mut Refusals) {
     let at = FieldPath::from("spec.resource");
     check_group(&resource.group, found);
     check_names(resource, &at, found);
-    check_schema(resource.schema.as_ref(), resource.schema_from.as_ref(), &at, found);
+    if !derives_schema || resource.schema.is_some() || resource.schema_from.is_some() {
+        check_schema(resource.schema.as_ref(), resource.schema_from.as_ref(), &at, found);
+    }
     check_printer_columns(&resource.additional_printer_columns, &at, found);
 
     found.add_faults(at.key("version"), &resource.version, version_faults);
@@ -100,7 +103,7 @@ fn choice_faults(word: &str, choices: &[&str]) -> Vec<String> {
     unless(choices.contains(&word), &suggest::remedy(word, choices))
 }
 
-fn kind_faults(kind: &str) -> Vec<String> {
+pub(super) fn kind_faults(kind: &str) -> Vec<String> {
     let fits = kind.len() <= 63
         && kind.starts_with(|c: char| c.is_ascii_uppercase())
         && kind.bytes().all(|byte| byte.is_ascii_alphanumeric());

@@ -24,6 +24,8 @@ fn sample<'a>(schema: &'a Value, pointer: String, places: &mut Vec<(String, &'a 
         Some("array") => json!([sample(&schema["items"], format!("{pointer}/0"), places)]),
         Some("boolean") => json!(true),
         Some("string") => schema["enum"].get(0).cloned().unwrap_or(json!("1s")),
+        None if pointer.ends_with("/writable") => json!(true),
+        None if pointer.ends_with("/columns/0") => json!("a"),
         _ => json!(1),
     }
 }

@@ -4,6 +4,7 @@ mod conflicts;
 mod crd;
 mod files;
 mod format;
+mod naming;
 mod refusals;
 mod statement;
 

@@ -225,3 +225,29 @@
   refused: {'resource.versions[0].mapping': adds "topic" as a field of type json}
 - patch: {resource: {conversion: None, versions: [{name: v2, schemaFrom: {name: a}, mapping: {name: limit}}]}}
   refused: {'resource.versions[0].mapping.name': reserved}
+
+# Additions to a mapping
+- patch: {resource: {scope: Namespaced}, mapping: {namespace: t, namespacePrefix: t-, nameEncoding: Reversible, columnTypes: {ref: bytes}}}
+- {patch: {mapping: {namespacePrefix: t-}}, refused: {mapping.namespacePrefix: needs a column}}
+- {patch: {mapping: {columnTypes: {topic: date}}}, refused: {mapping.columnTypes.topic: type of its own}}
+
+# Tables
+- patch: {queries: null, mapping: null, resource: {schema: null}, table: {name: t}, watch: {maxObjects: 5}}
+- patch:
+    queries: null
+    mapping: null
+    resource: {scope: Namespaced}
+    table: {name: s.t, namespaceColumn: n1, columns: [a, {column: b, field: c}], writable: [status], references: {a: {kind: A}}}
+- patch: {queries: null, mapping: null}
+  refused: {queries.list.sql: spec.table, mapping.name: spec.table}
+  crd: true
+- {patch: {table: {name: t}}, refused: {queries: --expand, mapping: --expand}, crd: true}
+- patch: {queries: null, mapping: null, resource: {scope: Namespaced}, table: {name: t, writable: true}}
+  refused: {table.namespaceColumn: required}
+  crd: true
+- patch: {queries: null, mapping: null, resource: {scope: Namespaced}, table: {name: t, namespaceColumn: a, namespacePrefix: T_}}
+  refused: {table.namespacePrefix: no namespace can start}
+- patch: {queries: null, mapping: null, table: {name: t, columns: [a, {column: a, field: x.y}], labels: {a b: a}, references: {a: {kind: a}}}}
+  refused: {'table.columns[1]': twice, 'table.columns[1].field': one field, table.references.a.kind: capital, table.labels.a b: alphanumeric}
+- {patch: {queries: null, mapping: null, table: {name: t, journal: true}, watch: {retention: 2h}}, refused: {table.journal: not supported}}
+- {patch: {watch: {retention: 2h, maxObjects: 5}}, refused: {watch.retention: table.journal, watch.maxObjects: spec.table}}

@@ -143,6 +143,8 @@ fn mapping(fields: &[(&str, ValueType, bool, Value)]) -> Mapping {
             path: (*path).to_owned(),
             r#type: *kind,
             omit_empty: *omit,
+            array: false,
+            reference: false,
         };
     Mapping {
         name: column("name"),

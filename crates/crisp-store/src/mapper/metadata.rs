@@ -62,8 +62,9 @@ impl Mapper {
         identity: Identity<'a>,
     ) -> Result<RowMetadata<'a>, Unmappable> {
         self.check_identity(&identity)?;
-        let creation_timestamp =
-            self.optional(record, self.creation_timestamp, scalar::time, "is not a time")?;
+        let creation_timestamp = self
+            .optional(record, self.creation_timestamp, scalar::time, "is not a time")
+            .or_else(|fault| if self.lenient { Ok(None) } else { Err(fault) })?;
         let stored_uid = self
             .uid
             .and_then(|column| scalar::text(record.cell(column)))
@@ -107,7 +108,7 @@ impl Mapper {
         {
             seed.extend_from_slice(part.as_bytes());
         }
-        match created {
+        match created.filter(|_| !self.has_stable_uid) {
             Some(time) => drop(write!(seed, "{time}")),
             None => seed.extend_from_slice(b"0001-01-01T00:00:00Z"),
         }
@@ -155,7 +156,7 @@ impl Mapper {
     ) -> Result<Pairs<'a>, Unmappable> {
         let mut pairs = Pairs::new();
         for (key, column) in &map.by_key {
-            match scalar::text(record.cell(*column)).filter(|value| !value.is_empty()) {
+            match self.text(record, *column).filter(|value| !value.is_empty()) {
                 Some(value) if is_value(&value) => pairs.push((key.into(), value)),
                 Some(_) => {
                     return Err(

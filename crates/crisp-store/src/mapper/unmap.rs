@@ -2,13 +2,16 @@
 
 use std::collections::{BTreeMap, HashSet};
 
+use base64::Engine;
+use base64::prelude::BASE64_STANDARD;
 use crisp_api::{CauseType, FieldError, Object, ObjectMeta, Quoted, Time};
-use crisp_projection::ValueType;
+use crisp_projection::{NameEncoding, ValueType};
 use crisp_sql::{Cell, Value};
 use serde::Serialize;
 use serde_json::Value as Json;
 
-use super::{Field, Mapper, StringMap, preserve};
+use super::keys::cell_of;
+use super::{Field, Mapper, StringMap};
 use crate::record::{ColumnId, Record};
 use crate::scalar;
 
@@ -70,24 +73,52 @@ impl Mapper {
             }
         }
 
-        match self.split_name(&metadata.name) {
-            Some(parts) => {
-                parts.into_iter().for_each(|(column, part)| values[column.0] = text(part))
-            }
-            None => {
-                let (count, separator) = (self.name.len(), Quoted(&self.name_separator));
-                let detail = format!("must be {count} non-empty parts joined by {separator}");
-                errors.push(FieldError::invalid("metadata.name", metadata.name.as_str(), detail));
-            }
-        }
-        if let Some(column) = self.namespace {
-            values[column.0] = text(&metadata.namespace);
-        }
+        errors.extend(self.unmap_identity(object, previous, &mut values));
         if errors.is_empty() {
             Ok(Unmapped { warnings: self.losses(metadata, &values), values })
         } else {
             Err(errors)
         }
+    }
+
+    /// An object with no name keeps what its fields say of the key, for the database to complete.
+    fn unmap_identity(
+        &self,
+        object: &Object,
+        previous: Option<Previous<'_>>,
+        values: &mut [Value],
+    ) -> Vec<FieldError> {
+        let (ObjectMeta { name, namespace, .. }, mut errors) = (&object.metadata, Vec::new());
+        let parts = if name.is_empty() { Some(Vec::new()) } else { self.split_name(name) };
+        errors.extend(parts.is_none().then(|| self.impossible_name(name)));
+        for (column, part) in parts.into_iter().flatten() {
+            let given = std::mem::replace(&mut values[column.0], part);
+            let differs = |field: &&Field| {
+                let value = object.get(&field.path);
+                field.column == column
+                    && given != Value::Null
+                    && previous.is_none_or(|old| old.object.get(&field.path) != value)
+                    && field.read_cell(cell_of(&given))
+                        != field.read_cell(cell_of(&values[column.0]))
+            };
+            let fields =
+                self.fields.iter().filter(|_| self.name_encoding == NameEncoding::Reversible);
+            errors.extend(fields.filter(differs).map(|field| {
+                let detail = match previous {
+                    Some(_) => "field is immutable",
+                    None => "must agree with metadata.name, which holds the key; leave it out",
+                };
+                let value = object.get(&field.path).cloned().unwrap_or_default();
+                FieldError::invalid(field.path.join("."), value, detail)
+            }));
+        }
+        if let Some(column) = self.namespace {
+            match self.namespace_value(namespace) {
+                Some(value) => values[column.0] = value,
+                None => errors.push(self.impossible_namespace(namespace, column)),
+            }
+        }
+        errors
     }
 
     /// Times and the generation belong to the database, and stay NULL.
@@ -140,7 +171,9 @@ impl Mapper {
                     && old_entries.is_some_and(|old| !old.contains_key(key));
                 set(Some(*column), &|column| match keep.or(previous.filter(|_| stays_absent)) {
                     Some(old) => old.unchanged(column),
-                    None => entries.get(key).map_or(Value::Null, |value| text(value)),
+                    None => entries.get(key).map_or(Value::Null, |value| {
+                        self.value(value, column).unwrap_or_else(|| text(value))
+                    }),
                 });
             }
         }
@@ -238,40 +271,6 @@ impl StringMap {
     }
 }
 
-impl Field {
-    /// What the object holds less exactly than the row is taken from the row, unless it was changed.
-    fn unmap(&self, object: &Object, previous: Option<Previous<'_>>) -> Result<Value, FieldError> {
-        let new = object.get(&self.path);
-        let bound = || bind_value(new, self.value_type, &self.path.join("."));
-        let Some(Previous { record, object: old, stores_as_bound }) = previous else {
-            return bound();
-        };
-        let (unchanged, cell) = (old.get(&self.path) == new, record.stored_cell(self.column));
-        let is_rounded = matches!(
-            (self.value_type, cell),
-            (ValueType::Number, _) | (ValueType::String, Cell::Text(_) | Cell::Bytes(_)) | (ValueType::Boolean, Cell::Int(..0 | 2..))
-        );
-        if self.value_type != ValueType::Json {
-            return if unchanged && (stores_as_bound || is_rounded) {
-                Ok(cell.to_value())
-            } else {
-                bound()
-            };
-        }
-        // Not `old`'s value, which another field may overlay.
-        let read = self.read(record).and_then(scalar::Scalar::into_value).ok();
-        match (
-            new.filter(|new| !new.is_null()),
-            read.zip(scalar::text(record.json_cell(self.column))),
-        ) {
-            (Some(new), Some((old, text))) => Ok(Value::Text(preserve::rewrite(new, &old, &text))),
-            // JSON's `null` is not SQL's.
-            (None, Some((Json::Null, _))) if unchanged => Ok(cell.to_value()),
-            _ => bound(),
-        }
-    }
-}
-
 /// The value at `path` in an object, as a statement binds it.
 pub(crate) fn bind_value(
     value: Option<&Json>,
@@ -297,6 +296,10 @@ pub(crate) fn bind_value(
             scalar::float(cell).filter(|float| float.is_finite()).map(Value::Float)
         }
         (ValueType::Boolean, _) => scalar::boolean(cell).map(Value::Bool),
+        (ValueType::Date, _) => scalar::date(cell).map(Value::Text),
+        (ValueType::Bytes, _) => {
+            value.as_str().and_then(|text| BASE64_STANDARD.decode(text).ok()).map(Value::Bytes)
+        }
         (ValueType::Timestamp, _) => {
             scalar::time(cell).as_ref().map(Time::to_string).map(Value::Text)
         }

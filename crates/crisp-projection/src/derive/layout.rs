@@ -1,0 +1,158 @@
+//! The columns that a table is served from, and the part that each plays.
+
+use crate::relation::{Column, ColumnType, Source};
+use crate::{TableSql, TableWrite, ValueType, dialect::is_computed};
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Layout {
+    pub sql: TableSql,
+    /// Quoted, with its schema if it needs one.
+    pub table: String,
+    /// Those that are read, in the table's order.
+    pub columns: Vec<TableColumn>,
+    /// These four are places in `columns`.
+    pub(super) key: Vec<usize>,
+    pub(super) namespace: Option<usize>,
+    pub(super) order: Vec<usize>,
+    pub(super) created: Option<usize>,
+    pub(super) updated: Option<Column>,
+    pub(super) lock: Option<Column>,
+    pub(super) is_unique: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct TableColumn {
+    pub column: Column,
+    /// Its name in a result, in the mapping and as a parameter.
+    pub alias: String,
+    pub section: Section,
+    /// The dotted path of its value in an object.
+    pub path: Option<String>,
+    /// As a field reads it, or each item if it is an array.
+    pub value_type: ValueType,
+    /// As a name, a namespace, a label or a reference reads it.
+    pub key_type: ValueType,
+    pub is_reference: bool,
+    /// Part of the key, or the namespace.
+    pub is_identity: bool,
+    /// The database computes it.
+    pub is_read_only: bool,
+}
+
+/// Where a column shows.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Section {
+    Spec,
+    Status,
+    /// Only as a label.
+    Labels,
+    /// Only as the namespace or the time of creation.
+    Metadata,
+}
+
+impl Layout {
+    /// In the order of the name's parts.
+    pub fn key(&self) -> impl Iterator<Item = &TableColumn> {
+        self.key.iter().map(|index| &self.columns[*index])
+    }
+
+    pub fn namespace(&self) -> Option<&TableColumn> {
+        self.namespace.map(|index| &self.columns[index])
+    }
+
+    /// The namespace and the key.
+    pub fn identity(&self) -> impl Iterator<Item = &TableColumn> {
+        self.columns.iter().filter(|column| column.is_identity)
+    }
+
+    /// What pages are sorted by: a unique index's columns, if the key has one.
+    pub fn order(&self) -> impl Iterator<Item = &TableColumn> {
+        self.order.iter().map(|index| &self.columns[*index])
+    }
+
+    /// Each column that is a field, with its path.
+    pub fn fields(&self) -> impl Iterator<Item = (&TableColumn, &str)> {
+        self.columns.iter().filter_map(|column| Some((column, column.path.as_deref()?)))
+    }
+
+    /// The part of the key that the database chooses, where a new row can then be found again.
+    pub fn assigned_key(&self) -> Option<&TableColumn> {
+        let is_counted = |it: &&TableColumn| matches!(it.column.source, Source::Assigned { .. });
+        let is_drawn = |it: &&TableColumn| self.sql.has_returning() && is_computed(&it.column);
+        self.key().find(is_counted).or_else(|| self.key().find(is_drawn))
+    }
+
+    /// Whether an index keeps two rows from having one name.
+    pub fn is_unique(&self) -> bool {
+        self.is_unique
+    }
+
+    pub(super) fn created(&self) -> Option<&TableColumn> {
+        self.created.map(|index| &self.columns[index])
+    }
+
+    pub(super) fn bookkeeping(&self) -> impl Iterator<Item = &Column> {
+        self.created().map(|it| &it.column).into_iter().chain(&self.updated).chain(&self.lock)
+    }
+
+    /// The columns to which such a write may give a client's values.
+    pub fn written_by(&self, write: TableWrite) -> impl Iterator<Item = &TableColumn> {
+        self.columns.iter().filter(move |column| match write {
+            _ if column.is_read_only => false,
+            TableWrite::Create => column.is_identity || column.section != Section::Metadata,
+            _ => column.changed_by() == Some(write),
+        })
+    }
+}
+
+impl TableColumn {
+    /// The write that a change of its value is, if it can change.
+    pub fn changed_by(&self) -> Option<TableWrite> {
+        match self.section {
+            _ if self.is_identity => None,
+            Section::Spec => Some(TableWrite::Update),
+            Section::Status => Some(TableWrite::Status),
+            Section::Labels => Some(TableWrite::Metadata),
+            Section::Metadata => None,
+        }
+    }
+
+    /// Whether it names a row, its own or another.
+    pub(super) fn is_key(&self) -> bool {
+        self.is_identity || self.is_reference
+    }
+
+    pub fn is_array(&self) -> bool {
+        matches!(self.column.column_type, ColumnType::Array(_))
+    }
+}
+
+pub(super) fn value_type(column_type: &ColumnType) -> ValueType {
+    match column_type {
+        ColumnType::Boolean => ValueType::Boolean,
+        ColumnType::Integer { .. } => ValueType::Integer,
+        ColumnType::Float { .. } => ValueType::Number,
+        ColumnType::Json => ValueType::Json,
+        ColumnType::Bytes => ValueType::Bytes,
+        ColumnType::Date => ValueType::Date,
+        ColumnType::Timestamp { .. } => ValueType::Timestamp,
+        ColumnType::Array(item) => value_type(item),
+        ColumnType::Decimal
+        | ColumnType::Text { .. }
+        | ColumnType::Enum(_)
+        | ColumnType::Uuid
+        | ColumnType::Any
+        | ColumnType::Other => ValueType::String,
+    }
+}
+
+pub(super) fn key_type(column_type: &ColumnType, sql: TableSql, is_key: bool) -> ValueType {
+    match column_type {
+        ColumnType::Json | ColumnType::Array(_) => ValueType::String,
+        // Two spellings of one time are two keys.
+        ColumnType::Date | ColumnType::Timestamp { .. } if is_key && sql.keeps_times_as_text() => {
+            ValueType::String
+        }
+        other => value_type(other),
+    }
+}
