@@ -15,10 +15,10 @@ use std::time::Duration;
 
 use bytes::Bytes;
 use hyper::body::{Frame, SizeHint};
-use tokio::sync::OwnedSemaphorePermit;
 use tokio::time::{Instant, sleep_until};
 
 use crate::connection::Busy;
+use crate::limits::Place;
 use crate::{Body, Record};
 
 tokio::task_local! {
@@ -73,7 +73,7 @@ pub(crate) enum Patience {
 pub(crate) struct Delivery {
     body: Body,
     patience: Patience,
-    _seat: Option<OwnedSemaphorePermit>,
+    _seat: Option<Place>,
     /// Goes before `_busy`, so that a drain waits for its last audit event.
     _record: Option<Arc<dyn Record>>,
     _busy: Busy,
@@ -83,7 +83,7 @@ impl Delivery {
     pub(crate) fn new(
         body: Body,
         patience: Patience,
-        seat: Option<OwnedSemaphorePermit>,
+        seat: Option<Place>,
         record: Option<Arc<dyn Record>>,
         busy: Busy,
     ) -> Self {

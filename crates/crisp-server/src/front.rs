@@ -6,21 +6,21 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use crisp_api::{Status, UserInfo};
+use crisp_store::UserQueue;
 use futures_util::FutureExt;
 use http::header::CACHE_CONTROL;
 use http::{HeaderName, HeaderValue, Method, Request, Response};
 use hyper::body::Incoming;
-use tokio::sync::OwnedSemaphorePermit;
 use tokio::time::{Instant, timeout_at};
 
 use crate::body::status_response;
 use crate::connection::Busy;
 use crate::delivery::{Delivery, Patience};
-use crate::limits::InFlight;
+use crate::limits::{InFlight, Place};
 use crate::trust::PeerCertificate;
 use crate::{
-    Arrival, Authentication, Authorization, Body, Handler, Health, Limits, Note, RequestInfo,
-    RequestObserver, impersonation, metrics, record,
+    Arrival, Authentication, Authorization, Body, Classification, FlowControl, Handler, Health,
+    Limits, Note, RequestInfo, RequestObserver, impersonation, metrics, record,
 };
 
 const AUDIT_ID: HeaderName = HeaderName::from_static("audit-id");
@@ -35,6 +35,7 @@ pub(crate) struct Front {
     pub(crate) observer: Option<Arc<dyn RequestObserver>>,
     pub(crate) health: Arc<Health>,
     pub(crate) in_flight: InFlight,
+    pub(crate) flow_control: Option<Arc<dyn FlowControl>>,
     pub(crate) limits: Limits,
     /// Set while draining, if new requests are to be told to retry.
     pub(crate) turning_away: AtomicBool,
@@ -44,7 +45,8 @@ pub(crate) struct Front {
 #[derive(Default)]
 struct Passage {
     user: Option<Arc<UserInfo>>,
-    seat: Option<OwnedSemaphorePermit>,
+    seat: Option<Place>,
+    classification: Option<Classification>,
 }
 
 impl Front {
@@ -73,9 +75,10 @@ impl Front {
         let mut passage = Passage::default();
         let stages = async {
             let outcome = match timeout {
-                Ok(_) => {
-                    contained(deadline, self.pass(request, info, busy.certificate(), &mut passage))
-                        .await
+                Ok(timeout) => {
+                    let stages =
+                        self.pass(request, info, timeout, busy.certificate(), &mut passage);
+                    contained(deadline, stages).await
                 }
                 Err(status) => Err(status),
             };
@@ -93,12 +96,17 @@ impl Front {
             let user = passage.user.as_ref().map(|user| user.name.as_str());
             tracing::debug!(%method, path, code, user, latency = ?started.elapsed(), ?audit_id, "request");
         }
+        if let Some(classification) = passage.classification {
+            classification.write_to(response.headers_mut());
+        }
         response.headers_mut().insert(AUDIT_ID, audit_id);
         response
             .headers_mut()
             .entry(CACHE_CONTROL)
             .or_insert(HeaderValue::from_static("no-cache, private"));
         let patience = if is_watch {
+            // It needed its seat only to begin.
+            passage.seat = None;
             Patience::PerFrame(self.limits.request_timeout)
         } else {
             Patience::Until(deadline.max(Instant::now() + LEAST_DELIVERY_TIME))
@@ -118,6 +126,7 @@ impl Front {
         &self,
         request: Request<Incoming>,
         info: RequestInfo,
+        timeout: Duration,
         certificate: Option<&PeerCertificate>,
         passage: &mut Passage,
     ) -> Result<Response<Body>, Status> {
@@ -148,7 +157,14 @@ impl Front {
             Note::Impersonated(&caller.user).record();
         }
         passage.user = Some(Arc::clone(&caller.user));
-        if !info.is_watch() {
+        let mut queue = UserQueue::default();
+        if let Some(flow_control) = &self.flow_control
+            && let Some((classification, ticket)) = flow_control.enqueue(&caller.user, &info)
+        {
+            passage.classification = Some(classification);
+            passage.seat = ticket.redeem(timeout).await?;
+            queue = UserQueue::of(&caller.user.name);
+        } else if !info.is_watch() {
             passage.seat = self.in_flight.seat(request.method(), &caller.user)?;
         }
         let verdict = self.authorization.check_request(&caller, &info).await;
@@ -161,7 +177,7 @@ impl Front {
         if !self.health.is_synced() {
             return Err(Status::service_unavailable("the server is still loading its projections"));
         }
-        Ok(self.handler.handle(request, info, caller.user).await)
+        Ok(queue.scope(self.handler.handle(request, info, caller.user)).await)
     }
 }
 

@@ -9,6 +9,7 @@ mod authorization;
 mod body;
 mod connection;
 mod delivery;
+mod flow_control;
 mod front;
 mod front_proxy;
 mod handler;
@@ -32,6 +33,7 @@ pub use authorization::{
     AllowAuthenticated, Attributes, Authorization, Authorizer, Decision, ResourceAttributes, Target,
 };
 pub use body::{Body, status_response};
+pub use flow_control::{Classification, FlowControl, Ticket};
 pub use front_proxy::FrontProxyConfig;
 pub use handler::Handler;
 pub use health::Health;

@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use crisp_api::duration::GoDuration;
 use crisp_api::{Status, UserInfo};
+use crisp_store::Seat;
 use http::Method;
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 
@@ -52,6 +53,16 @@ impl Limits {
     }
 }
 
+/// A request's share of the server, until it is dropped.
+pub(crate) enum Place {
+    InFlight { _permit: OwnedSemaphorePermit },
+    Seated { _seat: Seat },
+}
+
+pub(crate) fn too_many_requests() -> Status {
+    Status::too_many_requests("Too many requests, please try again later.")
+}
+
 /// The seats that requests in progress hold.
 pub(crate) struct InFlight {
     reads: Option<Arc<Semaphore>>,
@@ -71,18 +82,14 @@ impl InFlight {
 
     /// A seat, or 429. `system:masters` is never turned away: the aggregator's availability
     /// check is in it, and a failed check would take the whole API group out of the cluster.
-    pub(crate) fn seat(
-        &self,
-        method: &Method,
-        user: &UserInfo,
-    ) -> Result<Option<OwnedSemaphorePermit>, Status> {
+    pub(crate) fn seat(&self, method: &Method, user: &UserInfo) -> Result<Option<Place>, Status> {
         let Some(seats) = (if method.is_safe() { &self.reads } else { &self.writes }) else {
             return Ok(None);
         };
         match Arc::clone(seats).try_acquire_owned() {
-            Ok(seat) => Ok(Some(seat)),
+            Ok(permit) => Ok(Some(Place::InFlight { _permit: permit })),
             Err(_) if in_group(user, MASTERS) => Ok(None),
-            Err(_) => Err(Status::too_many_requests("Too many requests, please try again later.")),
+            Err(_) => Err(too_many_requests()),
         }
     }
 }

@@ -14,8 +14,8 @@ use crate::connection::Connections;
 use crate::front::Front;
 use crate::limits::InFlight;
 use crate::{
-    Authentication, Authorization, Handler, Health, Limits, RequestObserver, ServingCertificate,
-    TlsError, TlsOptions, tls,
+    Authentication, Authorization, FlowControl, Handler, Health, Limits, RequestObserver,
+    ServingCertificate, TlsError, TlsOptions, tls,
 };
 
 /// The pause after the process has run out of descriptors or memory, while connections close.
@@ -28,6 +28,8 @@ pub struct ServerConfig {
     pub authentication: Authentication,
     pub authorization: Authorization,
     pub limits: Limits,
+    /// Takes the place of the in-flight limits.
+    pub flow_control: Option<Arc<dyn FlowControl>>,
     pub health: Arc<Health>,
     pub handler: Arc<dyn Handler>,
     /// Is told of each request, and answers `/metrics`.
@@ -53,6 +55,7 @@ impl Server {
             observer: config.observer,
             health: config.health,
             in_flight: InFlight::new(&config.limits),
+            flow_control: config.flow_control,
             limits: config.limits,
             turning_away: AtomicBool::new(false),
         };

@@ -4,20 +4,16 @@ use std::fmt::Display;
 use std::sync::Arc;
 use std::time::Duration;
 
-use crisp_sql::{ErrorKind, Pool, Transaction, Value};
+use crisp_sql::{ErrorKind, Pool, Seat, Seats, Transaction, UserQueue, Value};
 use parking_lot::Mutex;
-use tokio::sync::{Semaphore, SemaphorePermit};
 use tokio::time::Instant;
 
-use crate::Error;
 use crate::bindings::Bindings;
 use crate::observation::{Observation, Reporter, Step};
 use crate::query::Bind;
 use crate::record::Columns;
 use crate::session::Session;
-
-/// How long a request waits for one of `maxConcurrentQueries` before it is shed.
-const SLOT_WAIT: Duration = Duration::from_secs(1);
+use crate::{Error, query_slots};
 
 /// How long a replica may take to give a connection, before the primary is asked.
 const REPLICA_PATIENCE: Duration = Duration::from_secs(2);
@@ -32,7 +28,7 @@ pub(crate) struct Database {
     pub prepared: bool,
     pub statement_timeout: bool,
     pub variables: Vec<(String, Bind)>,
-    pub slots: Option<Semaphore>,
+    pub slots: Option<Seats>,
     pub concurrency_limit: Option<usize>,
     pub reporter: Reporter,
     pub columns: Arc<Columns>,
@@ -96,7 +92,7 @@ impl Database {
     ) -> Result<Session<'_>, Error> {
         let acquiring =
             self.reporter.step(Step::Acquire { concurrency_limit: self.concurrency_limit });
-        let slot = self.slot().await.inspect_err(|_| self.reporter.report(Observation::Shed))?;
+        let slot = self.slot(timeout).await?;
         let started = Instant::now();
         let lease = match self.replica.as_ref().filter(|_| route == Route::Replica) {
             Some(replica) => {
@@ -115,10 +111,16 @@ impl Database {
         Session::open(self, route, lease, slot, transaction, variables, timeout).await
     }
 
-    async fn slot(&self) -> Result<Option<SemaphorePermit<'_>>, Error> {
+    async fn slot(&self, timeout: Duration) -> Result<Option<Seat>, Error> {
         let Some(slots) = &self.slots else { return Ok(None) };
-        let slot = tokio::time::timeout(SLOT_WAIT, slots.acquire()).await.ok().and_then(Result::ok);
-        slot.map(Some)
-            .ok_or(Error::Busy("too many queries of this resource are in flight; try again"))
+        let slot = query_slots::take(slots, timeout).await;
+        slot.map(Some).inspect_err(|_| self.reporter.report(Observation::Shed))
+    }
+
+    /// Whether a query of `user`'s may be waiting behind others of theirs.
+    pub(crate) fn is_crowded_by(&self, user: UserQueue) -> bool {
+        self.slots.as_ref().is_some_and(|slots| slots.are_crowded_by(user))
+            || self.pool.is_crowded_by(user)
+            || self.replica.as_ref().is_some_and(|replica| replica.pool.is_crowded_by(user))
     }
 }

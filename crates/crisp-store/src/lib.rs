@@ -19,6 +19,7 @@ mod paging;
 mod plan;
 mod probe;
 mod query;
+mod query_slots;
 mod reads;
 mod record;
 mod resource;
@@ -35,6 +36,7 @@ mod write;
 pub use catalogue::{
     Catalogue, CatalogueOptions, Declaration, Definition, Loader, Outcome, Seniority, Served, State,
 };
+pub use crisp_sql::{Seat, Seats, UserQueue};
 pub use encoded::EncodedObject;
 pub use error::Error;
 pub use feed::{Watch, WatchEvent, WatchRequest, WatchStart};

@@ -7,8 +7,7 @@ use crisp_projection::{
     Projection, ProjectionSpec, QueryKind, Refusal, ServedVerbs, ServedVersion,
 };
 use crisp_schema::{FieldManager, Schema};
-use crisp_sql::Pool;
-use tokio::sync::Semaphore;
+use crisp_sql::{Pool, Seats};
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
 use crate::database::{Database, Replica};
@@ -106,7 +105,7 @@ impl Plan {
                     .map(variable_bind)
                     .collect::<Result<_, _>>()?,
                 prepared: spec.data_source.prepared_statements(),
-                slots: spec.data_source.max_concurrent_queries(pool_cap).map(Semaphore::new),
+                slots: spec.data_source.max_concurrent_queries(pool_cap).map(Seats::new),
                 reporter: Reporter::default(),
                 concurrency_limit: spec.data_source.max_concurrent_queries(pool_cap),
                 columns,

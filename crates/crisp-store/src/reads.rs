@@ -7,7 +7,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use crisp_projection::QueryKind;
-use crisp_sql::{Limits, Transaction, Value};
+use crisp_sql::{Limits, Transaction, UserQueue, Value};
 use futures_util::FutureExt;
 use futures_util::future::{BoxFuture, Shared, WeakShared};
 use parking_lot::Mutex;
@@ -63,13 +63,21 @@ struct Cached {
     expires: Instant,
 }
 
+/// A query that equal reads may join.
+struct InFlight {
+    number: u64,
+    /// The queue in which it waits for a connection.
+    user: UserQueue,
+    query: WeakShared<Query>,
+}
+
 #[derive(Default)]
 pub(crate) struct SharedReads(Mutex<State>);
 
 #[derive(Default)]
 struct State {
-    /// Each with its number. A write empties it, so a query that is still here began after every write.
-    in_flight: HashMap<ReadKey, (u64, WeakShared<Query>)>,
+    /// A write empties it, so a query that is still here began after every write.
+    in_flight: HashMap<ReadKey, InFlight>,
     started: u64,
     cache: HashMap<ReadKey, Cached>,
 }
@@ -209,7 +217,12 @@ impl Plan {
                     return Ok(Fetched { is_fresh: false, ..cached.fetched.clone() });
                 }
             }
-            match state.in_flight.get(&key).and_then(|(_, query)| query.upgrade()) {
+            // To join a flooder's query would be to wait, and to be shed, with the flood.
+            let is_worth_joining = |other: &&InFlight| {
+                other.user == UserQueue::current() || !self.database.is_crowded_by(other.user)
+            };
+            let other = state.in_flight.get(&key).filter(is_worth_joining);
+            match other.and_then(|other| other.query.upgrade()) {
                 Some(query) => (query, false),
                 None => (self.start(&mut state, key, read), true),
             }
@@ -231,8 +244,11 @@ impl Plan {
             }
             Ok(fetched)
         };
-        let query = query.boxed().shared();
-        state.in_flight.extend(query.downgrade().map(|weak| (key, (state.started, weak))));
+        let (number, user) = (state.started, UserQueue::current());
+        let query = user.scope(query).boxed().shared();
+        state
+            .in_flight
+            .extend(query.downgrade().map(|query| (key, InFlight { number, user, query })));
         query
     }
 
@@ -276,7 +292,7 @@ struct Flight {
 
 impl Flight {
     fn is_listed_in(&self, state: &State) -> bool {
-        state.in_flight.get(&self.key).is_some_and(|(number, _)| *number == self.number)
+        state.in_flight.get(&self.key).is_some_and(|listed| listed.number == self.number)
     }
 
     fn cache(&self, fetched: &Fetched, namespace: Option<String>, ttl: Duration) {

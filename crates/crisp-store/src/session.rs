@@ -3,8 +3,7 @@
 use std::time::Duration;
 
 use crisp_projection::ResultFormat;
-use crisp_sql::{Call, ErrorKind, Lease, Limits, Rows, Settings, Transaction, Value};
-use tokio::sync::SemaphorePermit;
+use crisp_sql::{Call, ErrorKind, Lease, Limits, Rows, Seat, Settings, Transaction, Value};
 use tokio::time::Instant;
 
 use crate::bindings::Bindings;
@@ -22,7 +21,7 @@ pub(crate) struct Session<'a> {
     deadline: Instant,
     /// The most that one query has changed.
     pub rows_written: u64,
-    _slot: Option<SemaphorePermit<'a>>,
+    _slot: Option<Seat>,
 }
 
 /// What the last statement of a write gave.
@@ -45,7 +44,7 @@ impl<'a> Session<'a> {
         database: &'a Database,
         route: Route,
         lease: Lease,
-        slot: Option<SemaphorePermit<'a>>,
+        slot: Option<Seat>,
         transaction: Option<Transaction>,
         variables: &Variables,
         timeout: Duration,

@@ -11,6 +11,7 @@ mod credential_flags;
 mod delegation;
 mod dsn;
 mod error;
+mod fairness;
 mod files;
 mod fingerprint;
 mod flag_forms;
@@ -173,12 +174,14 @@ impl Running {
         let options = ApiOptions { standalone, min_request_timeout };
         let api = Api::new(Arc::clone(&catalogue), authorization.clone(), options);
         let controller = Controller::new(flags, mode.cluster(), &certificate)?;
+        let limits = flags.limits.limits();
         let mut config = ServerConfig {
             certificate: Arc::clone(&certificate.serving),
             tls: flags.serving.tls(),
             authentication,
             authorization,
-            limits: flags.limits.limits(),
+            flow_control: flags.fairness.flow_control(mode.cluster(), &limits).await?,
+            limits,
             health: Arc::clone(&health),
             handler: Arc::new(mode.admit(flags, api)),
             observer: Some(telemetry.clone()),

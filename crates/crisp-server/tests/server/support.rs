@@ -77,6 +77,7 @@ impl Fixture {
                 always_allow_paths: Vec::new(),
             },
             limits: Limits::default(),
+            flow_control: None,
             health: Arc::new(Health::new(false)),
             handler: handler.clone(),
             observer: None,

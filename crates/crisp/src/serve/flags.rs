@@ -11,6 +11,7 @@ use crisp_server::{Limits, TlsOptions, TlsVersion};
 use super::admission::AdmissionFlags;
 use super::controller_flags::ControllerFlags;
 use super::credential_flags::CredentialFlags;
+use super::fairness::FairnessFlags;
 use super::flag_forms::{FlagForms, PathFlag, items};
 use super::inert_flags::InertFlags;
 use super::leadership::LeaderFlags;
@@ -37,6 +38,8 @@ pub(crate) struct Flags {
     pub(super) client_certificates: ClientCertificateFlags,
     #[command(flatten)]
     pub(super) limits: LimitFlags,
+    #[command(flatten)]
+    pub(super) fairness: FairnessFlags,
     #[command(flatten)]
     pub(super) controller: ControllerFlags,
     #[command(flatten)]

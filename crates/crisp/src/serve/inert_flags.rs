@@ -26,11 +26,6 @@ const FEATURES: &[Feature] = &[
         ..NONE
     },
     Feature {
-        instead: "only the in-flight limits shed load",
-        booleans: &["enable-priority-and-fairness"],
-        ..NONE
-    },
-    Feature {
         instead: "no profiles are served",
         booleans: &["profiling"],
         hidden_booleans: &["contention-profiling"],
