@@ -45,12 +45,17 @@ impl ControlPlane {
     pub fn shared() -> Option<&'static Self> {
         static SHARED: OnceLock<ControlPlane> = OnceLock::new();
         let programs = Programs::find()?;
-        Some(SHARED.get_or_init(|| Self::create(programs)))
+        Some(SHARED.get_or_init(|| Self::create(programs, &[])))
     }
 
     /// A control plane of the caller's own, which ends when dropped.
     pub fn start() -> Option<Self> {
-        Programs::find().map(Self::create)
+        Self::start_with(&[])
+    }
+
+    /// The same with more flags for the API server, which win over the usual ones.
+    pub fn start_with(flags: &[&str]) -> Option<Self> {
+        Programs::find().map(|programs| Self::create(programs, flags))
     }
 
     /// Starts the garbage collector, the namespace controller and ClusterRole aggregation, unless
@@ -155,7 +160,7 @@ impl ControlPlane {
         self.api_server.output()
     }
 
-    fn create(programs: Programs) -> Self {
+    fn create(programs: Programs, flags: &[&str]) -> Self {
         let front_proxy_authority = Authority::new("crisp-testbed front-proxy CA");
         let credentials = Credentials {
             authority: Authority::new("crisp-testbed cluster CA"),
@@ -166,7 +171,7 @@ impl ControlPlane {
         };
         let folder = janitor::folder("control-plane");
         let (etcd_url, etcd) = programs.start_etcd(&folder);
-        let (url, api_server) = programs.start_api_server(&folder, &etcd_url, &credentials);
+        let (url, api_server) = programs.start_api_server(&folder, &etcd_url, &credentials, flags);
         let controller_manager = OnceLock::new();
         Self { programs, credentials, url, controller_manager, api_server, etcd, folder }
     }

@@ -73,9 +73,10 @@ impl Programs {
         folder: &Path,
         etcd_url: &str,
         credentials: &Credentials,
+        more_flags: &[&str],
     ) -> (String, Process) {
         let mut flags = credential_flags(folder, credentials);
-        flags.extend(API_SERVER_FLAGS.map(str::to_owned));
+        flags.extend(API_SERVER_FLAGS.iter().chain(more_flags).map(|&flag| flag.to_owned()));
         flags.push(format!("--etcd-servers={etcd_url}"));
         let (_, started) = server::on_free_port(|port| {
             let port_flag = format!("--secure-port={port}");
