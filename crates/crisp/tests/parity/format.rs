@@ -14,6 +14,12 @@ pub(crate) struct Origin {
     pub name: String,
 }
 
+impl Origin {
+    pub(crate) fn is_of_admission(&self) -> bool {
+        self.file.contains("admission/")
+    }
+}
+
 impl fmt::Display for Origin {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Self { file, line, name } = self;

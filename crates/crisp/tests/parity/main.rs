@@ -8,6 +8,7 @@
 )]
 
 mod accepted;
+mod admission;
 mod answer;
 mod compare;
 mod definition;
@@ -43,11 +44,27 @@ use self::servers::Route;
 
 #[test]
 fn cases_get_the_answers_of_a_crd() {
+    let Some(plan) = selected(false) else { return };
     let Some(cluster) = ControlPlane::shared() else { return };
-    let filter = Filter::new(&std::env::var("PARITY").unwrap_or_default());
-    let plan = Plan::new(files::read(&filter));
-    assert!(plan.cases().next().is_some(), "PARITY selects no case");
     suite::run(cluster, Route::Standalone, plan).conclude();
+}
+
+/// On a cluster of its own, where the rules slow no other case down.
+#[test]
+fn admission_cases_get_the_answers_of_a_crd() {
+    let Some(plan) = selected(true) else { return };
+    let Some(cluster) = ControlPlane::start() else { return };
+    suite::run(&cluster, Route::Admitted(&cluster), plan).conclude();
+}
+
+/// The cases that `PARITY` selects, either in the folder `admission` or outside it.
+fn selected(of_admission: bool) -> Option<Plan> {
+    let mut documents = files::read(&Filter::new(&std::env::var("PARITY").unwrap_or_default()));
+    assert!(documents.iter().any(|it| !it.cases.is_empty()), "PARITY selects no case");
+    documents.retain(|document| {
+        document.cases.first().is_some_and(|case| case.origin.is_of_admission() == of_admission)
+    });
+    (!documents.is_empty()).then(|| Plan::new(documents))
 }
 
 #[test]

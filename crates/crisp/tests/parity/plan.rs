@@ -5,6 +5,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value, json};
 
+use crate::admission::Entry;
 use crate::definition::{Definition, UNCHECKED_VERSION};
 use crate::format::{Document, Expect, Origin, Step, WrittenCase};
 use crate::template::ABSENT;
@@ -29,6 +30,7 @@ pub(crate) struct Case {
     pub origin: Origin,
     pub index: usize,
     pub steps: Vec<Step>,
+    pub admission: Vec<Entry>,
     /// The accepted differences of its document, which it may or may not need.
     pub may_differ: Vec<String>,
     /// The property of `spec` that a one-value case brings, and its schema.
@@ -112,6 +114,12 @@ impl Case {
         property: Option<(String, Value)>,
     ) -> Self {
         let WrittenCase { origin, index, mut keys } = written;
+        let admission: Vec<Entry> =
+            keys.remove("admission").map(|it| decode(it, &origin)).unwrap_or_default();
+        assert!(
+            admission.is_empty() || origin.is_of_admission(),
+            "{origin}: admission runs only in a folder of that name"
+        );
         let mut steps = take_setup(&mut keys);
         match keys.remove("steps") {
             Some(listed) => {
@@ -122,7 +130,7 @@ impl Case {
         }
         let is_stated = steps.last().is_some_and(|step| step.expect.is_some());
         assert!(is_stated, "{origin}: the last step must say what to expect");
-        Self { origin, index, steps, may_differ, property }
+        Self { origin, index, steps, admission, may_differ, property }
     }
 
     pub(crate) fn expect(&self) -> Expect {

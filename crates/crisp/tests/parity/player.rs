@@ -23,7 +23,7 @@ pub(crate) struct Player<'a> {
     watch: Option<Lines>,
 }
 
-/// Cases that could see another's objects get a namespace to themselves.
+/// Cases that could see another's objects, or meet another's admission, get a namespace to themselves.
 pub(crate) fn namespaces(case: &Case) -> Vec<String> {
     let sees_others = |step: &Step| {
         let query = step.list.as_ref().or(step.watch.as_ref());
@@ -35,7 +35,7 @@ pub(crate) fn namespaces(case: &Case) -> Vec<String> {
     let own = format!("n{}", case.index);
     if case.steps.iter().any(|step| step.namespace.is_some()) {
         vec![own.clone(), own + "-b"]
-    } else if case.steps.iter().any(sees_others) {
+    } else if !case.admission.is_empty() || case.steps.iter().any(sees_others) {
         vec![own]
     } else {
         vec!["default".to_owned()]

@@ -24,11 +24,14 @@ pub(crate) enum Route<'a> {
     Standalone,
     /// Through a second cluster, so that both sides have the same groups.
     Aggregated(&'a ControlPlane),
+    /// Directly, to a server that runs the reference's own admission rules.
+    Admitted(&'a ControlPlane),
 }
 
 enum Server<'a> {
     Standalone(Standalone),
     Aggregated { front: &'a ControlPlane, _crisp: Delegated },
+    Admitted { cluster: &'a ControlPlane, crisp: Delegated },
 }
 
 /// One `crisp serve` with a projection for each kind.
@@ -52,6 +55,14 @@ impl<'a> Crisp<'a> {
         let serve = Serve::new(folder.path()).dsn("PARITY_DSN", &dsn);
         let server = match route {
             Route::Standalone => Server::Standalone(serve.standalone()),
+            Route::Admitted(cluster) => {
+                let serve = serve
+                    .path("--kubeconfig", cluster.kubeconfig("admin"))
+                    .arg("--enable-admission");
+                let serve =
+                    serve.arg("--manage-apiservices=false").arg("--watch-projections=false");
+                Server::Admitted { cluster, crisp: serve.delegated(cluster) }
+            }
             Route::Aggregated(front) => {
                 let crisp = serve.delegated(front);
                 create_namespaces(front, kinds);
@@ -69,6 +80,7 @@ impl<'a> Crisp<'a> {
         match &self.server {
             Server::Standalone(crisp) => Client::from_kubeconfig(crisp.kubeconfig()),
             Server::Aggregated { front, .. } => front.client("admin"),
+            Server::Admitted { cluster, crisp } => crisp.direct.with_token(&cluster.token("admin")),
         }
     }
 }

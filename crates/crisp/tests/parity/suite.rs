@@ -6,6 +6,7 @@ use std::thread;
 use crisp_testbed::{Client, ControlPlane};
 use serde_json::{Value, json};
 
+use crate::admission::{Rules, wait_for_rules};
 use crate::compare::abridged;
 use crate::format::{Expect, Outcome};
 use crate::loading;
@@ -23,12 +24,17 @@ pub(crate) fn run(cluster: &ControlPlane, route: Route<'_>, plan: Plan) -> Findi
     loading::judge(cluster, &plan.loads, &report);
     if !kinds.is_empty() {
         servers::create_namespaces(cluster, &kinds);
+        let rules = matches!(route, Route::Admitted(_)).then(|| Rules::install(cluster, &kinds));
+        let has_rules = rules.is_some();
         let crisp = Crisp::start(&kinds, route);
         in_parallel(
             &kinds,
             || (cluster.client("admin"), crisp.client()),
             |(reference, crisp), kind| {
                 servers::wait_for_crd(reference, kind);
+                if has_rules {
+                    [reference, crisp].into_iter().for_each(|side| wait_for_rules(side, kind));
+                }
                 for case in &kind.cases {
                     report.record(case, play(kind, case, [reference, crisp], &report));
                 }
