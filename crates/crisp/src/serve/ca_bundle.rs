@@ -23,6 +23,7 @@ async fn poll(path: PathBuf, bundle: watch::Sender<String>) {
         let read = complaint.note(read(&path), "keeping the CA bundle as it was");
         if let Some(pem) = read.filter(|pem| *pem != *bundle.borrow()) {
             bundle.send_replace(pem);
+            tracing::info!(path = %path.display(), "loaded a new CA bundle");
         }
     }
 }

@@ -69,8 +69,9 @@ impl Board {
 
     fn start() -> Option<Self> {
         let cluster = Box::leak(Box::new(ControlPlane::start()?));
-        let (crisp, database) =
-            (Installed::new(cluster, &["crisp.admission=true"])?, Database::sqlite());
+        let features =
+            ["crisp.admission=true", "crisp.priorityAndFairness=true", "crisp.audit.enabled=true"];
+        let (crisp, database) = (Installed::new(cluster, &features)?, Database::sqlite());
         crisp.store_dsn("board", &database.dsn());
         project(&crisp, &database, "Card", &[]);
         project(&crisp, &database, "Record", &[("Delete: Delete", "Delete: Keep")]);

@@ -1,5 +1,6 @@
 //! The alerts and the dashboard.
 
+use std::collections::BTreeSet;
 use std::fs;
 
 use crisp_testbed::{Helm, Promtool};
@@ -56,4 +57,24 @@ fn prometheus_can_parse_the_query_of_every_panel() {
     let file = tempfile::NamedTempFile::new().unwrap();
     fs::write(&file, json!({"groups": [{"name": "panels", "rules": rules}]}).to_string()).unwrap();
     promtool.run(["check", "rules", file.path().to_str().unwrap()], "");
+}
+
+#[test]
+fn alerts_and_panels_name_only_documented_metrics() {
+    let Some(helm) = Helm::offline() else { return };
+    let manual = fs::read_to_string(format!("{}/docs/observability.md", super::ROOT)).unwrap();
+    let documented: BTreeSet<_> =
+        manual.split('`').map(|name| name.trim_start_matches("kube_crisp_")).collect();
+    let text = json!([alerts(&helm), dashboard(&helm)]).to_string();
+    let words = text.split(|letter: char| !letter.is_ascii_alphanumeric() && letter != '_');
+    let named: BTreeSet<_> = words.filter_map(|word| word.strip_prefix("kube_crisp_")).collect();
+    assert!(!named.is_empty());
+    for name in named {
+        let histogram =
+            ["_bucket", "_sum", "_count"].iter().find_map(|part| name.strip_suffix(part));
+        assert!(
+            documented.contains(histogram.unwrap_or(name)),
+            "there is no metric kube_crisp_{name}"
+        );
+    }
 }

@@ -17,6 +17,13 @@ fn lease(crisp: &Installed) -> Value {
     crisp.get(&path)["spec"].take()
 }
 
+/// A follower must report 0, or the alert for a lease that nobody holds could not fire.
+fn claims_to_lead(crisp: &Installed, pod: &Pod) -> bool {
+    let metrics = pod.direct.with_token(&crisp.cluster.token("admin")).get("/metrics").text();
+    let series = metrics.lines().find(|line| line.starts_with("kube_crisp_poll_leader{"));
+    series.expect("a series for the lease").ends_with(" 1")
+}
+
 /// Watches one replica. Each call gives the next event's type and name.
 fn watch(crisp: &Installed, pod: &Pod, kind: &str) -> impl FnMut() -> String + use<> {
     let client = pod.direct.with_token(&crisp.cluster.token("admin"));
@@ -65,8 +72,10 @@ fn follower_polls_once_it_leads(crisp: &Installed, database: &Database, leader: 
     insert(database, "snails", "lasting");
 
     let before = lease(crisp);
+    assert_eq!([&leader, next].map(|pod| claims_to_lead(crisp, pod)), [true, false]);
     assert!(leader.delete().stderr.contains("released the lease"));
     assert_eq!(following(), "ADDED lasting");
+    wait_until("the gauge to follow", || claims_to_lead(crisp, next).then_some(()));
     let after = lease(crisp);
     assert_ne!(after["holderIdentity"], before["holderIdentity"]);
     assert_eq!(after["leaseTransitions"], 1);

@@ -89,13 +89,16 @@ fn projections_and_rows_outlive_an_upgrade_and_an_uninstall_and_no_namespace_is_
     let Some(cluster) = ControlPlane::start() else { return };
     let Some(crisp) = Installed::new(&cluster, &WITH_WEBHOOK) else { return };
     let (admin, database) = (cluster.client("admin"), Database::sqlite());
+    let pod = crisp.start();
+    // The alert for a server that is down looks for this series, so an idle one must have it.
+    let metrics = pod.direct.with_token(&cluster.token("admin")).get("/metrics").text();
+    assert!(metrics.contains("\nkube_crisp_projections{"), "{metrics}");
     crisp.store_dsn("board", &database.dsn());
     project(&crisp, &database, "Card", &[]);
-    let pod = crisp.start();
     crisp.wait_until_served(GROUP_VERSION, "cards");
     let cards = collection("Card", "team");
     create(&admin, "/api/v1/namespaces", &json!({"metadata": {"name": "team"}}));
-    create(&admin, &cards, &object("Card", &json!({"name": "a"})));
+    let card = create(&admin, &cards, &object("Card", &json!({"name": "a"})));
     cluster.start_controller_manager();
 
     let pod = upgrade(&crisp, pod);
@@ -109,5 +112,5 @@ fn projections_and_rows_outlive_an_upgrade_and_an_uninstall_and_no_namespace_is_
     again.store_dsn("board", &database.dsn());
     let _pod = again.start();
     again.wait_until_served(GROUP_VERSION, "cards");
-    assert_eq!(again.get(&format!("{cards}/a"))["spec"]["text"], "new");
+    assert_eq!(again.get(&format!("{cards}/a"))["metadata"]["uid"], card["metadata"]["uid"]);
 }

@@ -28,10 +28,15 @@ pub(super) fn store_certificate(crisp: &Installed, issuer: &Authority, roots: &[
 /// In the three steps of `docs/install.md`.
 pub(super) fn replace_serving_authority(crisp: &Installed, pods: &[Pod], old: &Authority) {
     let new = &Authority::new("next serving CA");
-    for (issuer, roots) in [(old, &[old, new][..]), (new, &[old, new]), (new, &[new])] {
+    let steps = [(old, &[old, new][..], 1), (new, &[old, new], 1), (new, &[new], 2)];
+    for (issuer, roots, new_bundles) in steps {
         store_certificate(crisp, issuer, roots);
         pods.iter().for_each(Pod::refresh_volumes);
         for pod in pods {
+            wait_until("the CAs to be loaded", || {
+                let loaded = pod.process.stderr().matches("loaded a new CA bundle").count();
+                (loaded == new_bundles).then_some(())
+            });
             wait_until("the certificate to be served", || {
                 Client::new(pod.direct.url(), issuer.pem()).request("GET", "/livez").try_send().ok()
             });
