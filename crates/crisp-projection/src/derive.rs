@@ -6,6 +6,7 @@
 mod field_name;
 mod fit;
 mod grants;
+mod journalled;
 mod layout;
 mod resolve;
 mod schema;
@@ -18,6 +19,7 @@ pub use field_name::field_name;
 pub use layout::{Layout, Section, TableColumn};
 pub use statements::{Comparison, Select};
 
+use crate::journal::{self, Journal};
 use crate::relation::{Relation, RelationKind, Source};
 use crate::{
     Dialect, FieldMapping, Mapping, NameEncoding, Projection, ProjectionSpec, Queries, Query,
@@ -52,6 +54,10 @@ pub fn derive(
         return Err(refusals);
     }
 
+    if table.journal {
+        layout.journal = Some(Journal::new(spec, relation, &layout).map_err(|it| vec![it])?);
+    }
+
     let mut projection = projection.clone();
     let ProjectionSpec { resource, mapping, queries, watch, .. } = &mut projection.spec;
     if resource.schema.is_none() && resource.schema_from.is_none() {
@@ -63,14 +69,27 @@ pub fn derive(
     // Selectors find their columns by path.
     resource.selectable_fields.iter_mut().for_each(|field| field.column = None);
     *mapping = mapping_of(table, &layout);
+    if table.journal {
+        journalled::extend(mapping, &layout, resource.schema.as_ref());
+    }
     *queries = queries_of(table, &layout, watch.max_objects());
     Ok(Derived { projection, layout, notices })
 }
 
 impl Derived {
+    /// The least privileges that its statements need, each as `PRIVILEGES ON OBJECT`.
+    pub fn grants(&self, relation: &Relation) -> Vec<String> {
+        let table = self.projection.spec.table.iter();
+        let own = table.flat_map(|table| grants::needed(table, relation, &self.layout));
+        own.chain(self.layout.journal.iter().flat_map(Journal::grants)).collect()
+    }
+
     /// The table and the columns that are read, by their own names.
     pub fn required_schema(&self, dialect: &Dialect) -> RequiredSchema {
         let mut required = self.projection.spec.required_schema(dialect);
+        if self.layout.journal.is_some() {
+            required.columns.retain(|it| !journal::column::ALL.contains(&it.name.as_str()));
+        }
         for required in &mut required.columns {
             let column = self.layout.columns.iter().find(|column| column.alias == required.name);
             required.name = column.map_or(&required.name, |it| &it.column.name).clone();

@@ -26,6 +26,8 @@ pub struct Dialect {
     pub stores_as_bound: bool,
     /// Supports `spec.table`, with statements in this SQL.
     pub table_sql: Option<TableSql>,
+    /// Supports `table.journal`.
+    pub journal: bool,
 }
 
 /// Where SQL text is not code. `'..'`, `".."`, backticks, `--` and `/* */` are common to all.
@@ -80,9 +82,11 @@ impl Dialect {
         auth: true,
         stores_as_bound: false,
         table_sql: Some(TableSql::Postgres),
+        journal: true,
     };
 
-    pub const COCKROACH: Self = Self { name: "cockroach", notify: false, ..Self::POSTGRES };
+    pub const COCKROACH: Self =
+        Self { name: "cockroach", notify: false, journal: false, ..Self::POSTGRES };
 
     pub const MYSQL: Self = Self {
         name: "mysql",
@@ -101,6 +105,7 @@ impl Dialect {
         auth: true,
         stores_as_bound: false,
         table_sql: Some(TableSql::MySql),
+        journal: true,
     };
 
     pub const SQLITE: Self = Self {
@@ -120,6 +125,7 @@ impl Dialect {
         auth: false,
         stores_as_bound: true,
         table_sql: Some(TableSql::Sqlite),
+        journal: true,
     };
 
     pub const BUILT_IN: [Self; 4] = [Self::POSTGRES, Self::COCKROACH, Self::MYSQL, Self::SQLITE];
@@ -137,6 +143,7 @@ impl Dialect {
             auth: false,
             stores_as_bound: false,
             table_sql: None,
+            journal: false,
         }
     }
 }

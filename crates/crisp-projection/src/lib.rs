@@ -3,6 +3,7 @@
 
 pub mod derive;
 pub mod files;
+pub mod journal;
 pub mod naming;
 pub mod relation;
 

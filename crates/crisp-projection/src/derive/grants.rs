@@ -2,7 +2,7 @@
 
 use super::Layout;
 use crate::relation::{Column, Relation, RelationKind, Source};
-use crate::{Refusal, Table, TableWrite};
+use crate::{Refusal, Table, TableSql, TableWrite};
 
 pub(super) fn missing(table: &Table, relation: &Relation, layout: &Layout) -> Vec<Refusal> {
     let grant = |privilege: &str, columns: Vec<&Column>, has: fn(&Column) -> bool| {
@@ -70,4 +70,43 @@ fn sequence_grant(column: &Column) -> Option<String> {
         }
         _ => None,
     }
+}
+
+/// All that [`missing`] asks for, each as `PRIVILEGES ON OBJECT`.
+pub(super) fn needed(table: &Table, relation: &Relation, layout: &Layout) -> Vec<String> {
+    let on_columns = |privilege: &str, columns: Vec<&Column>| {
+        let columns = relation.columns.iter().filter(|column| columns.contains(column));
+        let names: Vec<_> = columns.map(|column| layout.sql.quote(&column.name)).collect();
+        (!names.is_empty()).then(|| format!("{privilege} ({})", names.join(", ")))
+    };
+    let written = |writes: &[TableWrite]| -> Vec<&Column> {
+        let allowed = writes.iter().filter(|write| table.allows(**write));
+        allowed.flat_map(|write| layout.written_by(*write)).map(|it| &it.column).collect()
+    };
+    let counted = layout.lock.iter().filter(|_| table.is_writable());
+    let read = layout.columns.iter().map(|column| &column.column).chain(counted);
+    let creates = table.allows(TableWrite::Create);
+    let mut inserted = written(&[TableWrite::Create]);
+    inserted.extend(layout.bookkeeping().filter(|_| creates));
+    let mut updated = written(&[TableWrite::Update, TableWrite::Status, TableWrite::Metadata]);
+    if !updated.is_empty() {
+        updated.extend(layout.updated.iter().chain(&layout.lock));
+    }
+    let privileges = [
+        on_columns("SELECT", read.collect()),
+        on_columns("INSERT", inserted),
+        on_columns("UPDATE", updated),
+        table.allows(TableWrite::Delete).then(|| "DELETE".to_owned()),
+    ];
+    let privileges: Vec<_> = privileges.into_iter().flatten().collect();
+    let sequences = relation.columns.iter().filter_map(|column| match &column.source {
+        Source::Assigned { sequence: Some(sequence), .. } if creates => {
+            Some(format!("USAGE ON SEQUENCE {sequence}"))
+        }
+        _ => None,
+    });
+    let schema = (layout.sql == TableSql::Postgres)
+        .then(|| format!("USAGE ON SCHEMA {}", layout.sql.quote(&relation.name.schema)));
+    let own = format!("{} ON {}", privileges.join(", "), layout.table);
+    schema.into_iter().chain([own]).chain(sequences).collect()
 }

@@ -1,5 +1,6 @@
 //! The columns that a table is served from, and the part that each plays.
 
+use crate::journal::Journal;
 use crate::relation::{Column, ColumnType, Source};
 use crate::{TableSql, TableWrite, ValueType, dialect::is_computed};
 
@@ -10,6 +11,7 @@ pub struct Layout {
     pub table: String,
     /// Those that are read, in the table's order.
     pub columns: Vec<TableColumn>,
+    pub journal: Option<Journal>,
     /// These four are places in `columns`.
     pub(super) key: Vec<usize>,
     pub(super) namespace: Option<usize>,
@@ -75,6 +77,11 @@ impl Layout {
         self.columns.iter().filter_map(|column| Some((column, column.path.as_deref()?)))
     }
 
+    /// The names under `status` that have a column.
+    pub fn status_fields(&self) -> impl Iterator<Item = &str> {
+        self.fields().filter_map(|(_, path)| path.strip_prefix("status.")?.split('.').next())
+    }
+
     /// The part of the key that the database chooses, where a new row can then be found again.
     pub fn assigned_key(&self) -> Option<&TableColumn> {
         let is_counted = |it: &&TableColumn| matches!(it.column.source, Source::Assigned { .. });
@@ -87,7 +94,7 @@ impl Layout {
         self.is_unique
     }
 
-    pub(super) fn created(&self) -> Option<&TableColumn> {
+    pub(crate) fn created(&self) -> Option<&TableColumn> {
         self.created.map(|index| &self.columns[index])
     }
 

@@ -53,6 +53,7 @@ pub(super) fn layout(
         updated: column(&table.updated_column),
         lock: column(&table.lock_column),
         is_unique: unique_key.is_some(),
+        journal: None,
         columns,
     })
 }

@@ -16,6 +16,8 @@ pub struct Select {
     pub columns: Vec<String>,
     /// The table, as `t`.
     pub from: String,
+    /// What is joined to each row.
+    pub joins: String,
     /// All must hold.
     pub conditions: Vec<String>,
     pub order: Vec<String>,
@@ -23,15 +25,16 @@ pub struct Select {
 }
 
 impl Select {
-    /// Counts the rows that it would read with no limit.
+    /// Counts the rows that it would read with no limit. No condition may be about what is joined.
     pub fn counted(self) -> Self {
-        Self { columns: vec!["count(*)".to_owned()], order: Vec::new(), limit: None, ..self }
+        let Self { from, conditions, .. } = self;
+        Self { columns: vec!["count(*)".to_owned()], from, conditions, ..Self::default() }
     }
 }
 
 impl fmt::Display for Select {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "SELECT {}\nFROM {}", self.columns.join(", "), self.from)?;
+        write!(f, "SELECT {}\nFROM {}{}", self.columns.join(", "), self.from, self.joins)?;
         if !self.conditions.is_empty() {
             write!(f, "\nWHERE {}", self.conditions.join(" AND "))?;
         }
@@ -60,12 +63,13 @@ impl Layout {
     /// Every row that has a key, in no order.
     pub fn select(&self) -> Select {
         let keyed = self.order().filter(|column| column.column.nullable);
-        Select {
+        let select = Select {
             columns: self.columns.iter().map(|it| self.selected(it, &self.in_read(it))).collect(),
             from: format!("{} AS {ALIAS}", self.table),
             conditions: keyed.map(|it| format!("{} IS NOT NULL", self.in_read(it))).collect(),
             ..Select::default()
-        }
+        };
+        self.journal.iter().fold(select, |select, journal| journal.join(select))
     }
 
     /// One object's row.

@@ -19,6 +19,17 @@ impl TableSql {
         }
     }
 
+    /// A role as `GRANT` names it, or `None` if there are no roles. MySQL's may be `user@host`.
+    pub fn role(self, name: &str) -> Option<String> {
+        match (self, name.rsplit_once('@')) {
+            (Self::Sqlite, _) => None,
+            (Self::MySql, Some((user, host))) => {
+                Some([user, host].map(|part| self.quote(part.trim_matches('\''))).join("@"))
+            }
+            _ => Some(self.quote(name)),
+        }
+    }
+
     /// Whether a time is text, so that a key or a bookkeeping column may be any text.
     pub(crate) fn keeps_times_as_text(self) -> bool {
         self == Self::Sqlite

@@ -6,6 +6,7 @@ use crisp_api::document::FieldPath;
 use serde::{Deserialize, Serialize};
 
 use super::unless_empty;
+use crate::journal::column;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default, rename_all = "camelCase", deny_unknown_fields)]
@@ -52,6 +53,9 @@ pub struct Mapping {
     /// A value that is not of its field's type reads as text, rather than making its row unmappable.
     pub lenient: bool,
     pub on_unmappable_row: OnUnmappableRow,
+    /// Rows come with the journal's columns, which give the uid and the time of creation.
+    #[serde(skip)]
+    pub journalled: bool,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -192,8 +196,11 @@ impl Mapping {
             self.annotations.iter().map(|(key, column)| (column, ColumnRole::Annotation(key)));
         let fields = (self.fields.iter().enumerate())
             .map(|(index, field)| (&field.column, ColumnRole::Field(index, field.r#type)));
+        let origin = [column::BORN, column::SEED, column::INSTALLED];
+        let origin = origin.into_iter().filter(|_| self.journalled);
         (name.chain(parts).chain(metadata).chain(labels).chain(annotations).chain(fields))
             .map(|(column, role)| MappedColumn { column, role })
+            .chain(origin.map(|column| MappedColumn { column, role: ColumnRole::Metadata("uid") }))
             .collect()
     }
 }

@@ -1,0 +1,202 @@
+//! The SQL that installs and removes journals, for the database's own client or a migration tool.
+
+use super::template::string;
+use super::{FORMAT, Journal, key};
+use crate::TableSql;
+
+/// Whether a kind's triggers may be there in another form, or on another table.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Triggers {
+    AbsentOrSound,
+    Doubtful,
+}
+
+impl Journal {
+    /// Creates the tables that all kinds of one schema share.
+    pub fn shared_ddl(&self) -> String {
+        let (text, seed_type, key_type, table_options) = match self.sql {
+            TableSql::Postgres => ("text", "text", "text COLLATE \"C\"".to_owned(), ""),
+            TableSql::MySql => (
+                "longtext",
+                "varchar(64)",
+                format!("varbinary({})", key::MAX_LENGTH),
+                " ENGINE = InnoDB ROW_FORMAT = DYNAMIC CHARACTER SET utf8mb4 COLLATE utf8mb4_bin",
+            ),
+            TableSql::Sqlite => ("text", "blob", "text".to_owned(), " WITHOUT ROWID"),
+        };
+        let entries = match self.sql {
+            TableSql::Postgres => include_str!("sql/postgres/entries.sql"),
+            TableSql::MySql => include_str!("sql/mysql/entries.sql"),
+            TableSql::Sqlite => include_str!("sql/sqlite/entries.sql"),
+        };
+        let tables = include_str!("sql/tables.sql")
+            .replace("{record_columns}", include_str!("sql/record_columns.sql").trim_end());
+        let names = [
+            ("text", text.to_owned()),
+            ("seed_type", seed_type.to_owned()),
+            ("key_type", key_type),
+            ("table_options", table_options.to_owned()),
+            ("function", self.function()),
+        ];
+        self.fill(&format!("{tables}\n{entries}"), &names)
+    }
+
+    /// Installs the kind, or mends it. It changes nothing where all is sound.
+    pub fn install_ddl(&self, triggers: Triggers) -> String {
+        // PostgreSQL's script can decide that for itself.
+        let replaces = triggers == Triggers::Doubtful && self.sql != TableSql::Postgres;
+        let is_intact = "state = 'sound' AND signature = {signature} AND fingerprint = coalesce({fingerprint}, '')";
+        let is_intact = if replaces { "1 = 0".to_owned() } else { self.fill(is_intact, &[]) };
+        let names = [
+            ("name", string(self.sql, &self.name)),
+            ("format", FORMAT.to_string()),
+            ("is_intact", is_intact),
+        ];
+        let settings = format!(
+            "UPDATE {} SET options = {}, retention = {} WHERE id = {};\n",
+            self.own("kinds"),
+            self.options(),
+            self.retention_micros(),
+            self.id
+        );
+        let steps = [
+            Some(self.fill(include_str!("sql/begin.sql"), &names)),
+            replaces.then(|| self.drop_triggers()),
+            Some(self.create_triggers()),
+            self.backfill(),
+            Some(self.restart("installing").map(|statement| statement + ";\n").concat()),
+            Some(settings),
+        ];
+        self.as_one_step(&steps.into_iter().flatten().collect::<Vec<_>>().join("\n"))
+    }
+
+    /// Removes the kind's triggers and all that is stored for it.
+    pub fn uninstall_ddl(&self, keeps_shared_tables: bool) -> String {
+        let mut script = self.drop_triggers();
+        let stored =
+            ["entries", "events", "objects"].into_iter().skip(self.settles_at_once().into());
+        if keeps_shared_tables {
+            for table in stored {
+                script += &format!("DELETE FROM {} WHERE kind = {};\n", self.own(table), self.id);
+            }
+            script += &format!("DELETE FROM {} WHERE id = {};\n", self.own("kinds"), self.id);
+        }
+        script
+    }
+
+    /// Removes what [`Journal::shared_ddl`] creates.
+    pub fn drop_shared_ddl(&self) -> String {
+        let entries = if self.settles_at_once() { "VIEW" } else { "TABLE" };
+        let objects =
+            [(entries, "entries"), ("TABLE", "events"), ("TABLE", "objects"), ("TABLE", "kinds")];
+        let function = (self.sql == TableSql::MySql).then_some(("FUNCTION", "triggers"));
+        let drop = |(kind, name)| format!("DROP {kind} IF EXISTS {};\n", self.own(name));
+        objects.into_iter().chain(function).map(drop).collect()
+    }
+
+    /// What crisp's role needs of the journal, each as `PRIVILEGES ON OBJECT`.
+    pub fn grants(&self) -> Vec<String> {
+        let entries =
+            if self.blind_spots.is_empty() { "SELECT, DELETE" } else { "SELECT, INSERT, DELETE" };
+        let tables = [
+            ("SELECT, UPDATE", "kinds"),
+            (entries, "entries"),
+            ("SELECT, INSERT, UPDATE, DELETE", "objects"),
+            ("SELECT, INSERT, DELETE", "events"),
+        ];
+        let tables = tables.map(|(privileges, name)| format!("{privileges} ON {}", self.own(name)));
+        let function = format!("EXECUTE ON FUNCTION {}", self.function());
+        tables.into_iter().chain((self.sql == TableSql::MySql).then_some(function)).collect()
+    }
+
+    /// Gives the name of each kind that shares this one's tables.
+    pub fn installed_kinds(&self) -> String {
+        self.fill("SELECT name FROM {kinds}", &[])
+    }
+
+    fn create_triggers(&self) -> String {
+        let (own, begin, end) = match self.sql {
+            TableSql::Postgres => return self.create_postgres_triggers(),
+            TableSql::MySql => (include_str!("sql/mysql/triggers.sql"), "", ""),
+            TableSql::Sqlite => (include_str!("sql/sqlite/triggers.sql"), " BEGIN", ";\nEND"),
+        };
+        let more = [
+            ("begin", begin.to_owned()),
+            ("end", end.to_owned()),
+            ("schema", self.schema.clone()),
+            ("spec_columns", self.spec_columns.clone()),
+        ];
+        let template = format!("{}\n{own}", include_str!("sql/row_triggers.sql"));
+        self.fill(&template, &[&more[..], &self.trigger_names()].concat())
+    }
+
+    fn create_postgres_triggers(&self) -> String {
+        let quoted = |text: &str| string(self.sql, text);
+        let truncation = self.fill(
+            "INSERT INTO {entries} (kind, row_key, op) SELECT {kind}, {row_key}, 'd' FROM ONLY ",
+            &[],
+        );
+        let notify =
+            self.channel.iter().map(|it| format!("\n  PERFORM pg_notify({}, '');", quoted(it)));
+        // No name may end the quoted body.
+        let names = format!("{} {}", self.table, self.row_key);
+        let tag = (0..)
+            .map(|length| format!("$crisp{}$", "_".repeat(length)))
+            .find(|tag| !names.contains(tag));
+        let more = [
+            ("function", self.function()),
+            ("function_name", quoted(&self.function())),
+            ("table_name", quoted(&self.table)),
+            ("truncation", quoted(&truncation)),
+            ("notify", notify.collect()),
+            ("tag", tag.unwrap_or_default()),
+        ];
+        self.fill(
+            include_str!("sql/postgres/triggers.sql"),
+            &[&more[..], &self.trigger_names()].concat(),
+        )
+    }
+
+    fn trigger_names(&self) -> [(&'static str, String); 3] {
+        [
+            ("prefix", self.prefix()),
+            ("old_key", self.old_key.clone()),
+            ("new_key", self.new_key.clone()),
+        ]
+    }
+
+    fn drop_triggers(&self) -> String {
+        let last = match self.sql {
+            TableSql::Postgres => {
+                return format!("DROP FUNCTION IF EXISTS {}() CASCADE;\n", self.function());
+            }
+            TableSql::MySql => "rekey",
+            TableSql::Sqlite => "spec",
+        };
+        let drop =
+            |name| format!("DROP TRIGGER IF EXISTS {}{}_{name};\n", self.schema, self.prefix());
+        ["insert", "update", "delete", last].map(drop).concat()
+    }
+
+    /// Where a row can go with no trigger, or its uid depends on more than its key, each row needs a record.
+    fn backfill(&self) -> Option<String> {
+        let on_conflict = match self.sql {
+            TableSql::Postgres if self.blind_spots.is_empty() && self.seed.is_none() => {
+                return None;
+            }
+            TableSql::Postgres => "\nON CONFLICT DO NOTHING",
+            _ => "",
+        };
+        let seed = self.seed.clone().unwrap_or_else(|| "CAST(NULL AS char)".to_owned());
+        let names = [("seed", seed), ("on_conflict", on_conflict.to_owned())];
+        Some(self.fill(include_str!("sql/backfill.sql"), &names))
+    }
+
+    /// A savepoint is a transaction, and may also stand inside a migration tool's.
+    fn as_one_step(&self, script: &str) -> String {
+        match self.sql {
+            TableSql::Sqlite => format!("SAVEPOINT crisp;\n{script}RELEASE crisp;\n"),
+            _ => script.to_owned(),
+        }
+    }
+}

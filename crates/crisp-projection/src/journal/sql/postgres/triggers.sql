@@ -1,0 +1,44 @@
+-- It runs as its owner, so the application's roles need no grant.
+CREATE OR REPLACE FUNCTION {function}() RETURNS trigger
+LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS {tag}
+BEGIN
+  IF TG_OP = 'UPDATE' AND {old_key} = {new_key} THEN
+    INSERT INTO {entries} (kind, row_key, op) VALUES ({kind}, {new_key}, 'u');
+  ELSIF TG_OP = 'UPDATE' THEN
+    INSERT INTO {entries} (kind, row_key, op) VALUES ({kind}, {old_key}, 'd'), ({kind}, {new_key}, 'i');
+  ELSIF TG_OP = 'INSERT' THEN
+    INSERT INTO {entries} (kind, row_key, op) VALUES ({kind}, {new_key}, 'i');
+  ELSIF TG_OP = 'DELETE' THEN
+    INSERT INTO {entries} (kind, row_key, op) VALUES ({kind}, {old_key}, 'd');
+  ELSIF to_regclass({table_name}) IN (TG_RELID::regclass, pg_partition_root(TG_RELID)) THEN
+    EXECUTE {truncation} || TG_RELID::regclass || ' AS t';
+  END IF;{notify}
+  RETURN NULL;
+END
+{tag};
+REVOKE ALL ON FUNCTION {function}() FROM PUBLIC;
+
+DO {tag}
+DECLARE
+  found record;
+BEGIN
+  -- The application's writes queue behind a wait for the table's lock.
+  PERFORM set_config('lock_timeout', '10s', true);
+  IF EXISTS (SELECT 1 FROM {kinds} WHERE id = {kind} AND state = 'installing') THEN
+    FOR found IN SELECT tgname, tgrelid::regclass AS name FROM pg_trigger
+                 WHERE tgfoid = to_regproc({function_name}) AND tgparentid = 0 LOOP
+      EXECUTE format('DROP TRIGGER %I ON %s', found.tgname, found.name);
+    END LOOP;
+    CREATE TRIGGER {prefix}_rows AFTER INSERT OR UPDATE OR DELETE ON {table}
+      FOR EACH ROW EXECUTE FUNCTION {function}();
+    ALTER TABLE {table} ENABLE ALWAYS TRIGGER {prefix}_rows;
+  END IF;
+  FOR found IN SELECT c.oid::regclass AS name FROM pg_class AS c
+               WHERE to_regclass({table_name}) IN (c.oid::regclass, pg_partition_root(c.oid)) AND c.relkind IN ('r', 'p')
+                 AND NOT EXISTS (SELECT 1 FROM pg_trigger WHERE tgrelid = c.oid AND tgname = '{prefix}_truncate') LOOP
+    EXECUTE format('CREATE TRIGGER {prefix}_truncate BEFORE TRUNCATE ON %s EXECUTE FUNCTION %s()',
+                   found.name, {function_name});
+    EXECUTE format('ALTER TABLE %s ENABLE ALWAYS TRIGGER {prefix}_truncate', found.name);
+  END LOOP;
+END
+{tag};
