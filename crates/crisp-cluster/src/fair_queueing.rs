@@ -130,7 +130,10 @@ impl Configuration {
         let schema = |object: &Arc<FlowSchema>| {
             let spec = object.spec.as_ref()?;
             let level = Arc::clone(levels.get(&spec.priority_level_configuration.name)?);
-            let classification = Classification::new(&object.uid().unwrap_or_default(), &level.uid);
+            let classification = Classification::new(
+                (&object.name_any(), &object.uid().unwrap_or_default()),
+                (&spec.priority_level_configuration.name, &level.uid),
+            );
             Some(Schema { name: object.name_any(), rules: Rules::new(spec), level, classification })
         };
         let mut schemas: Vec<_> = schemas.values().filter_map(schema).collect();

@@ -74,13 +74,16 @@ impl Metrics {
         })
     }
 
-    /// Says how all declared projections stand, in place of what was said before.
-    pub fn set_projections(&self, statuses: Vec<ProjectionStatus>) {
+    pub(crate) fn has_peers(&self) -> bool {
+        self.has_peers.load(Ordering::Relaxed)
+    }
+
+    pub(crate) fn set_projections(&self, statuses: Vec<ProjectionStatus>) {
         *self.statuses.lock() = statuses;
     }
 
     /// Says whether this replica holds `lease`, which is `namespace/name`. The first call also turns
-    /// on the gauges that matter only among replicas.
+    /// on the gauges and warnings that matter only among replicas.
     pub fn set_poll_leader(&self, lease: &str, is_leader: bool) {
         self.has_peers.store(true, Ordering::Relaxed);
         self.poll_leader.with_label_values(&[lease]).set(is_leader.into());
@@ -134,7 +137,7 @@ impl Metrics {
         projections.iter().for_each(|(subscriber, _)| scrape.add(&subscriber.series.set));
         let readings =
             projections.iter().map(|(subscriber, readings)| (&subscriber.observed, *readings));
-        scrape.add(&readings::of_projections(readings, self.has_peers.load(Ordering::Relaxed))?);
+        scrape.add(&readings::of_projections(readings, self.has_peers())?);
         scrape.add(&readings::of_pools(&catalogue.pools().stats())?);
         scrape.add(&states::of(&self.statuses.lock())?);
         Ok(scrape)

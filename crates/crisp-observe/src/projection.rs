@@ -1,7 +1,7 @@
 //! Hands what is reported of a projection to its metrics, the log and the current request.
 
 use std::any::Any;
-use std::sync::Arc;
+use std::sync::{Arc, Once};
 
 use crisp_server::Note;
 use crisp_store::Resource;
@@ -13,11 +13,25 @@ pub(crate) struct Subscriber {
     pub observed: Observed,
     pub series: Arc<ProjectionSeries>,
     pub traced: bool,
+    pub warning: Once,
 }
 
 impl Subscriber {
     pub(crate) fn of(resource: &Resource) -> Option<&Self> {
         (resource.observer()? as &dyn Any).downcast_ref()
+    }
+
+    /// Logs, once, what the projection loses by having several replicas.
+    pub(crate) fn warn_of_peers(&self) {
+        let Observed { projection, is_cached, is_unversioned, .. } = &self.observed;
+        self.warning.call_once(|| {
+            if *is_cached {
+                tracing::warn!(projection, "each replica has its own cache, so a read may miss another replica's write for up to cacheTTL");
+            }
+            if *is_unversioned {
+                tracing::warn!(projection, "no resourceVersion is mapped, so a watch that moves to another replica always lists again");
+            }
+        });
     }
 }
 

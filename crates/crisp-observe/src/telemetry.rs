@@ -1,6 +1,6 @@
 //! Hands what is reported of a request to each subscriber.
 
-use std::sync::Arc;
+use std::sync::{Arc, Once};
 
 use crisp_api::Status;
 use crisp_server::{Arrival, Note, Record, RequestInfo, RequestObserver};
@@ -14,7 +14,7 @@ use crate::projection::Subscriber;
 use crate::route::Route;
 #[cfg(feature = "traces")]
 use crate::traces::{TracedRequest, Tracer};
-use crate::{Audit, Metrics};
+use crate::{Audit, Metrics, ProjectionStatus};
 
 /// What is switched on besides the metrics.
 #[derive(Default)]
@@ -52,6 +52,19 @@ impl Telemetry {
     /// For what only the caller knows of.
     pub fn registry(&self) -> &Arc<Metrics> {
         &self.metrics
+    }
+
+    /// Says how all declared projections stand, in place of what was said before.
+    pub fn set_projections(&self, statuses: Vec<ProjectionStatus>) {
+        self.metrics.set_projections(statuses);
+        if self.metrics.has_peers() {
+            let served = self.catalogue.served();
+            served
+                .resources()
+                .iter()
+                .filter_map(Subscriber::of)
+                .for_each(Subscriber::warn_of_peers);
+        }
     }
 
     /// Sends the audit events and spans that are waiting, for a shutdown.
@@ -111,7 +124,12 @@ impl Observer for Projections {
         let series = self.metrics.series_of(&observed).inspect_err(|cause| {
             tracing::error!(projection = observed.projection, %cause, "the projection is not observed");
         });
-        Some(Arc::new(Subscriber { series: series.ok()?, observed, traced: self.traced }))
+        Some(Arc::new(Subscriber {
+            series: series.ok()?,
+            observed,
+            traced: self.traced,
+            warning: Once::new(),
+        }))
     }
 }
 

@@ -94,7 +94,7 @@ impl Front {
             // The query is left out: selectors hold values that are bound in SQL.
             let (path, code) = (uri.path(), response.status().as_u16());
             let user = passage.user.as_ref().map(|user| user.name.as_str());
-            tracing::debug!(%method, path, code, user, latency = ?started.elapsed(), ?audit_id, "request");
+            tracing::debug!(%method, path, code, user, latency = ?started.elapsed(), audit_id = audit_id.to_str().ok(), "request");
         }
         if let Some(classification) = passage.classification {
             classification.write_to(response.headers_mut());
@@ -161,8 +161,8 @@ impl Front {
         if let Some(flow_control) = &self.flow_control
             && let Some((classification, ticket)) = flow_control.enqueue(&caller.user, &info)
         {
-            passage.classification = Some(classification);
-            passage.seat = ticket.redeem(timeout).await?;
+            let classification = passage.classification.insert(classification);
+            passage.seat = ticket.redeem(classification, timeout).await?;
             queue = UserQueue::of(&caller.user.name);
         } else if !info.is_watch() {
             passage.seat = self.in_flight.seat(request.method(), &caller.user)?;

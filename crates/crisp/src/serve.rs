@@ -203,9 +203,10 @@ impl Running {
             tracing::info!("standalone; use kubectl --kubeconfig={}", access.kubeconfig.display());
         }
         tracing::info!("serving on https://{address}");
-        let (metrics, mut followers) = (telemetry.registry(), JoinSet::new());
+        let leadership = Leadership::contend(election, &catalogue, telemetry.registry());
+        let mut followers = JoinSet::new();
         followers.spawn(states::follow(
-            Arc::clone(metrics),
+            Arc::clone(&telemetry),
             syncer.reports(),
             controller.unrouted(),
         ));
@@ -213,7 +214,6 @@ impl Running {
         followers.spawn(syncer.follow());
         followers.spawn(client_trust.follow());
         followers.spawn(follow_certificate(certificate, access.clone()));
-        let leadership = Leadership::contend(election, &catalogue, metrics);
         let shutdown_delay = flags.limits.shutdown_delay_duration;
         Ok(Self {
             access,

@@ -4,13 +4,13 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use crisp_cluster::{Bar, Report, Standing};
-use crisp_observe::{Metrics, ProjectionState, ProjectionStatus};
+use crisp_observe::{ProjectionState, ProjectionStatus, Telemetry};
 use crisp_projection::GroupVersion;
 use crisp_store::State;
 use tokio::sync::watch;
 
 pub(super) async fn follow(
-    metrics: Arc<Metrics>,
+    telemetry: Arc<Telemetry>,
     mut reports: watch::Receiver<Arc<Report>>,
     mut unrouted: watch::Receiver<BTreeSet<GroupVersion>>,
 ) {
@@ -25,7 +25,7 @@ pub(super) async fn follow(
         let statuses =
             standings.filter_map(|it| status(it, &routeless).or_else(|| known.remove(&it.name)));
         known = statuses.map(|status| (status.name.clone(), status)).collect();
-        metrics.set_projections(known.values().cloned().collect());
+        telemetry.set_projections(known.values().cloned().collect());
         tokio::select! {
             Ok(()) = reports.changed() => {}
             Ok(()) = unrouted.changed() => {}
