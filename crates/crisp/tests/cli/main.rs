@@ -16,6 +16,7 @@ mod crd;
 mod credentials;
 mod demo;
 mod documents;
+mod fair_queueing;
 mod kubectl;
 mod lifecycle;
 mod limits;
