@@ -10,10 +10,10 @@ use crate::cluster::Cluster;
 use crate::error::Error;
 use crate::kubeconfig::Connection;
 use crate::output::Output;
-use crate::projections::{self, Selection};
+use crate::projections::{self, Selection, Stored};
 
 const EXAMPLES: &str = "\
-The answer comes from the projection's text. No database is asked.
+The answer comes from the projection's text, or for a table from its status. No database is asked.
 
 Examples:
   kubectl crisp schema orders
@@ -43,14 +43,13 @@ pub(crate) async fn run(
     connection: &Connection,
     output: &mut Output<'_>,
 ) -> Result<(), Error> {
-    let projections = if let Some(projections) = args.selection.read_files()? {
-        projections
+    let all: Vec<Needs> = if let Some(projections) = args.selection.read_files()? {
+        projections.iter().map(|projection| needs(projection, output)).collect()
     } else {
         let cluster = Cluster::connect(connection).await?;
         let found = projections::find(&cluster, &args.selection.names, output).await?;
-        found.chosen.iter().filter_map(|stored| stored.readable(output).cloned()).collect()
+        found.chosen.iter().filter_map(|stored| needs_in_cluster(stored, output)).collect()
     };
-    let all: Vec<Needs> = projections.iter().map(|projection| needs(projection, output)).collect();
     match args.output {
         TextOrJson::Json => output.json(&all),
         TextOrJson::Text => {
@@ -78,6 +77,15 @@ fn needs(Projection { metadata, spec }: &Projection, output: &mut Output) -> Nee
         resource: format!("{}.{}", spec.resource.plural, spec.resource.group),
         schema: spec.required_schema(&dialect),
     }
+}
+
+/// Only the server knows a table's columns.
+fn needs_in_cluster(stored: &Stored, output: &mut Output) -> Option<Needs> {
+    let projection = stored.readable(output)?;
+    let status = stored.status.as_ref().ok().filter(|_| projection.spec.table.is_some());
+    let declared = needs(projection, output);
+    let derived = status.and_then(|status| status.required_schema.clone());
+    Some(Needs { schema: derived.unwrap_or(declared.schema), ..declared })
 }
 
 fn print(Needs { projection, resource, schema }: &Needs, output: &mut Output) {
