@@ -50,6 +50,7 @@ pub fn derive(
     let mut notices = notices(table, relation, &layout);
     let mut refusals = grants::missing(table, relation, &layout);
     fit::to_schemas(spec, &mut layout, &mut refusals, &mut notices);
+    refusals.extend(fit::paths(spec, &layout));
     if !refusals.is_empty() {
         return Err(refusals);
     }

@@ -48,6 +48,8 @@ impl Condition {
     pub const SCHEMA_RESOLVED: &str = "SchemaResolved";
     pub const DATA_SOURCE_CONNECTED: &str = "DataSourceConnected";
     pub const REGISTERED: &str = "Registered";
+    /// Present, and false, only while a table is too large to watch.
+    pub const WATCHABLE: &str = "Watchable";
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]

@@ -67,7 +67,7 @@ impl ProjectionSpec {
         let updates = has(queries.update.as_ref(), &[TableWrite::Update, TableWrite::Metadata]);
         let deletes = has(queries.delete.as_ref(), &[TableWrite::Delete]);
         let deletes_many = deletes || queries.delete_collection.is_some();
-        let writable = updates || deletes_many || creates || has(None, &[TableWrite::Status]);
+        let has_subresources = updates || deletes_many || creates || self.table.is_some();
         let resource = [
             (Verb::Delete, deletes),
             (Verb::DeleteCollection, deletes_many),
@@ -78,12 +78,12 @@ impl ProjectionSpec {
             (Verb::Update, updates),
             (Verb::Watch, !self.watch.disabled),
         ];
-        let subresource = |declared: bool, has_query: bool| match (declared && writable, has_query)
-        {
-            (false, _) => vec![],
-            (true, false) => vec![Verb::Get],
-            (true, true) => vec![Verb::Get, Verb::Patch, Verb::Update],
-        };
+        let subresource =
+            |declared: bool, has_query: bool| match (declared && has_subresources, has_query) {
+                (false, _) => vec![],
+                (true, false) => vec![Verb::Get],
+                (true, true) => vec![Verb::Get, Verb::Patch, Verb::Update],
+            };
         let declared = &self.resource.subresources;
         let status_columns = self.table.as_ref().and_then(|table| table.status_columns.as_ref());
         let has_status =

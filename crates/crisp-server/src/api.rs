@@ -21,6 +21,7 @@ mod response;
 mod scale;
 mod scale_forms;
 mod strategy;
+mod streamed_list;
 pub(crate) mod untouched;
 mod update;
 mod watch;

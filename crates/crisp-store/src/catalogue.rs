@@ -1,5 +1,6 @@
 //! The projections being served, from whatever source declares them.
 
+mod check;
 mod contest;
 mod loader;
 mod outages;
@@ -10,15 +11,19 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, OnceLock};
 
 use arc_swap::ArcSwap;
-use crisp_projection::{Capabilities, FieldPath, GroupVersion, Projection, Refusal, group_refusal};
+use crisp_projection::{
+    Capabilities, FieldPath, GroupVersion, Projection, Refusal, RequiredSchema, group_refusal,
+};
 use crisp_sql::{Dsn, OpenError, PoolOptions, Pools};
-use tokio::sync::Mutex;
+use tokio::sync::{Mutex, Notify};
 
 pub use self::loader::{Loader, Seniority};
 
-use self::loader::{Books, judge};
+use self::check::{Finding, Known, check};
+use self::loader::Books;
 use crate::observation::Observer;
 use crate::plan::Plan;
+use crate::table::{Alarm, Facts, TablePlan, stand_in};
 use crate::verify::Verdict;
 use crate::{Resource, support};
 
@@ -59,6 +64,17 @@ pub struct Outcome {
     pub connected: bool,
     /// Why the primary, or else the read replica, cannot be reached.
     pub unreachable: Option<String>,
+    /// If it serves a table.
+    pub table: Option<Arc<TableOutcome>>,
+}
+
+/// What was derived from a table.
+#[derive(Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct TableOutcome {
+    pub required_schema: RequiredSchema,
+    /// Why it offers no watch, if that is for its size.
+    pub too_large_to_watch: Option<String>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -119,6 +135,7 @@ struct Loaded {
     definition: Arc<Definition>,
     plan: Arc<Plan>,
     notices: Arc<[Refusal]>,
+    table: Option<Arc<TableOutcome>>,
     /// Of all that discovery and OpenAPI say of it.
     digest: u64,
     /// Whether the database has accepted its statements.
@@ -130,7 +147,17 @@ impl Loaded {
         let mut hasher = DefaultHasher::new();
         format!("{:?}{:?}", plan.spec.resource, plan.verbs).hash(&mut hasher);
         let (notices, digest) = (support::notices(&plan).into(), hasher.finish());
-        Self { definition, plan: Arc::new(plan), notices, digest, confirmed: false }
+        let table = plan.table.as_ref().map(|table| {
+            Arc::new(TableOutcome {
+                required_schema: table.derived.required_schema(&plan.database.pool.dialect()),
+                too_large_to_watch: table.too_large_to_watch(),
+            })
+        });
+        Self { definition, plan: Arc::new(plan), table, notices, digest, confirmed: false }
+    }
+
+    fn facts(&self) -> Option<Arc<Facts>> {
+        self.plan.table.as_ref().map(|table| Arc::clone(&table.facts))
     }
 
     fn has_plan(&self, plan: &Arc<Plan>) -> bool {
@@ -148,6 +175,8 @@ pub struct Catalogue {
     watches_closed: AtomicBool,
     is_leader: parking_lot::Mutex<bool>,
     observer: OnceLock<Arc<dyn Observer>>,
+    /// Rung by each table's [`Alarm`].
+    bell: Arc<Notify>,
 }
 
 impl Catalogue {
@@ -164,6 +193,7 @@ impl Catalogue {
             watches_closed,
             is_leader: true.into(),
             observer: OnceLock::new(),
+            bell: Arc::default(),
         })
     }
 
@@ -249,19 +279,25 @@ impl Catalogue {
 
     /// What loading it would refuse, name conflicts aside. Nothing is served, and no pool stays open for it.
     pub async fn try_out(&self, definition: &Definition) -> Vec<Refusal> {
-        let verdict = match self.compile(definition) {
-            Ok(plan) => judge(&plan).await,
-            Err(refusals) => return refusals,
-        };
-        match verdict {
-            Verdict::Refused(refusals) => refusals,
-            Verdict::Fits | Verdict::Unreachable(_) => Vec::new(),
+        let (mut facts, mut known) = (None, Known::Nothing);
+        loop {
+            let finding = match self.compile(definition, facts) {
+                Ok(plan) => check(&plan, definition, known).await,
+                Err(refusals) => return refusals,
+            };
+            match finding {
+                Finding::Changed(found) => (facts, known) = (Some(found), Known::Table),
+                Finding::Verdict(Verdict::Refused(refusals)) => return refusals,
+                Finding::Verdict(Verdict::Fits | Verdict::Unreachable(_)) => return Vec::new(),
+            }
         }
     }
 
+    /// Without `facts`, a table gets a plan that answers 503.
     fn compile(
         &self,
         Definition { projection, dsn, read_dsn }: &Definition,
+        facts: Option<Arc<Facts>>,
     ) -> Result<Plan, Vec<Refusal>> {
         let (spec, cap) = (&projection.spec, self.options.max_open_connections);
         let mut refusals = self.refusals(projection);
@@ -287,8 +323,16 @@ impl Catalogue {
         let pool = open(dsn, "spec.dataSource.secretRef")?;
         let replica =
             read_dsn.as_ref().map(|dsn| open(dsn, "spec.dataSource.readSecretRef")).transpose()?;
-        let plan =
-            Plan::compile(projection, pool, replica, cap).map_err(|refusal| vec![refusal])?;
+        let derive = |facts| TablePlan::derive(projection, facts, &pool.dialect());
+        let table = facts.map(derive).transpose()?;
+        let derived = spec
+            .table
+            .as_ref()
+            .map(|_| table.as_ref().map_or_else(|| stand_in(projection), TablePlan::projection));
+        let mut plan =
+            Plan::compile(derived.as_ref().unwrap_or(projection), table, pool, replica, cap)
+                .map_err(|refusal| vec![refusal])?;
+        plan.database.alarm = spec.table.as_ref().map(|_| Alarm::new(Arc::clone(&self.bell)));
         Ok(plan.observed_by(self.observer.get()))
     }
 

@@ -13,6 +13,7 @@ use crate::observation::{Observation, Reporter, Step};
 use crate::query::Bind;
 use crate::record::Columns;
 use crate::session::Session;
+use crate::table::Alarm;
 use crate::{Error, query_slots};
 
 /// How long a replica may take to give a connection, before the primary is asked.
@@ -31,6 +32,8 @@ pub(crate) struct Database {
     pub slots: Option<Seats>,
     pub concurrency_limit: Option<usize>,
     pub reporter: Reporter,
+    /// For a table.
+    pub alarm: Option<Alarm>,
     pub columns: Arc<Columns>,
     pub keyset_column: Option<String>,
 }

@@ -27,6 +27,8 @@ pub enum Error {
     Invalid(Vec<FieldError>),
     #[error("the object would take more than 6 MiB in the database")]
     TooLarge,
+    #[error("more than {0} objects are selected; narrow the selectors, or set a limit")]
+    TooMany(usize),
     #[error(transparent)]
     Selector(#[from] FieldSelectorError),
     #[error("continue key is not valid: {0}")]

@@ -4,15 +4,15 @@ use std::sync::Arc;
 
 use crisp_api::{Object, Quoted, UserInfo, names};
 use crisp_projection::QueryKind;
-use crisp_sql::ErrorKind;
+use crisp_sql::{ErrorKind, Value};
 
 use crate::bindings::Bindings;
-use crate::mapper::Unmappable;
+use crate::mapper::{Unmappable, cell_of};
 use crate::query::PlannedQuery;
 use crate::reads::{Freshness, Read};
 use crate::record::{Record, ResultSet};
 use crate::session::Session;
-use crate::{EncodedObject, Error, Key, Resource};
+use crate::{EncodedObject, Error, Key, Resource, scalar};
 
 /// An object together with the row that it was read from, which a write compares and binds.
 #[derive(Clone, Debug)]
@@ -54,8 +54,11 @@ impl Resource {
         loop {
             let read =
                 Read::new(&self.plan, self.lookup_query(), &self.lookup_bindings(key, caller))?;
-            let fetched =
-                self.plan.read(read, freshness).await.map_err(|error| blame_key(error, key))?;
+            let fetched = self
+                .plan
+                .read(read, freshness)
+                .await
+                .map_err(|error| self.blame_key(error, key))?;
             match self.pick(&fetched.rows, key) {
                 Err(Error::NotFound) if !fetched.is_fresh => freshness = Freshness::Fresh,
                 picked => return picked?.map_err(|cause| unmappable(key, &cause)),
@@ -100,8 +103,21 @@ impl Resource {
         let rows = session
             .fetch(query, &values, query.limits)
             .await
-            .map_err(|error| blame_key(error, key))?;
+            .map_err(|error| self.blame_key(error, key))?;
         self.pick(&Arc::new(rows), key)
+    }
+
+    /// No row has a key that the database cannot even compare with its own.
+    fn blame_key(&self, error: Error, key: &Key) -> Error {
+        let Error::Database(cause) = &error else { return error };
+        let parts = self.mapper().split_name(&key.name).into_iter().flatten();
+        let mut values =
+            parts.map(|(_, part)| part).chain(self.mapper().namespace_value(&key.namespace));
+        let is_to_blame = is_about(cause, &key.namespace)
+            || is_about(cause, &key.name)
+            || values.any(|value| quotes(cause, &value))
+            || !names::is_dns_subdomain(&key.name);
+        if is_to_blame { Error::NotFound } else { error }
     }
 
     /// Finds the row with exactly this key, whatever else the database takes for equal to it.
@@ -150,17 +166,13 @@ pub(crate) fn unmappable(key: &Key, cause: &Unmappable) -> Error {
     Error::Projection(format!("the row of {} cannot be mapped: {cause}", Quoted(&key.name)))
 }
 
-/// No row has a key that the database cannot even compare with its own.
-fn blame_key(error: Error, key: &Key) -> Error {
-    match error {
-        Error::Database(cause)
-            if is_about(&cause, &key.namespace) || is_about(&cause, &key.name) =>
-        {
-            Error::NotFound
-        }
-        Error::Database(_) if !names::is_dns_subdomain(&key.name) => Error::NotFound,
-        error => error,
-    }
+/// Whether the database refused a value that it was given, in MySQL's words too.
+pub(crate) fn quotes(cause: &crisp_sql::Error, value: &Value) -> bool {
+    scalar::text(cell_of(value)).is_some_and(|text| {
+        is_about(cause, &text)
+            || (matches!(cause.kind(), ErrorKind::InvalidValue(_))
+                && cause.to_string().contains(&format!(" value: '{text}'")))
+    })
 }
 
 /// Whether the database refused `value` itself, as a name that an integer key cannot hold.

@@ -28,20 +28,22 @@ mod selection;
 mod session;
 mod shape;
 mod support;
+mod table;
 mod transaction;
 mod turns;
 mod verify;
 mod write;
 
 pub use catalogue::{
-    Catalogue, CatalogueOptions, Declaration, Definition, Loader, Outcome, Seniority, Served, State,
+    Catalogue, CatalogueOptions, Declaration, Definition, Loader, Outcome, Seniority, Served,
+    State, TableOutcome,
 };
 pub use crisp_sql::{Seat, Seats, UserQueue};
 pub use encoded::EncodedObject;
 pub use error::Error;
 pub use feed::{Watch, WatchEvent, WatchRequest, WatchStart};
 pub use get::Stored;
-pub use list::{ListMeta, ListRequest};
+pub use list::{ListMeta, ListRequest, Pager};
 pub use reads::Freshness;
 pub use resource::Resource;
 pub use selection::{Key, Selection};

@@ -1,17 +1,18 @@
 //! Reads a page of objects, and writes them straight into the answer.
 
-use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
+mod pager;
+
 use std::sync::Arc;
 
 use crisp_api::{LabelTest, Quoted, UserInfo, names};
 use crisp_projection::OnUnmappableRow;
 use crisp_sql::ErrorKind;
 
+pub use self::pager::Pager;
 use crate::bindings::Bindings;
-use crate::feed::{Place, Shown};
-use crate::get::is_about;
+use crate::feed::Shown;
+use crate::get::{is_about, quotes};
 use crate::mapper::Unmappable;
-use crate::observation::Observation;
 use crate::paging::{Cut, PageKey, Paging, Token};
 use crate::probe::Subject;
 use crate::reads::{Fetched, Freshness, Read};
@@ -39,18 +40,18 @@ pub struct ListMeta {
     pub warnings: Vec<String>,
 }
 
-struct Page {
-    rows: Arc<ResultSet>,
-    cut: Cut,
-    total: Option<i64>,
+pub(crate) struct Page {
+    pub rows: Arc<ResultSet>,
+    pub cut: Cut,
+    pub total: Option<i64>,
 }
 
 /// Which page to read, and how.
 #[derive(Clone, Copy)]
-struct Wanted<'a> {
-    size: Option<usize>,
-    token: Option<&'a Token>,
-    freshness: Freshness,
+pub(crate) struct Wanted<'a> {
+    pub size: Option<usize>,
+    pub token: Option<&'a Token>,
+    pub freshness: Freshness,
 }
 
 /// What became of one row.
@@ -78,7 +79,12 @@ impl Resource {
         shape: Shape,
         out: &mut Vec<u8>,
     ) -> Result<ListMeta, Error> {
-        self.list_rows(request, caller, shape, out).await.map(|(meta, _)| meta)
+        let mut pager = self.pager(request, caller, shape)?;
+        loop {
+            if let Some(meta) = pager.next(out).await? {
+                return Ok(meta);
+            }
+        }
     }
 
     /// The selected objects with their rows, to be written to one by one.
@@ -88,59 +94,20 @@ impl Resource {
         caller: &Arc<UserInfo>,
     ) -> Result<(ListMeta, Vec<Stored>), Error> {
         let request = ListRequest { freshness: Freshness::Fresh, ..request };
-        let (meta, shown) = self.list_rows(request, caller, Shape::Object, &mut Vec::new()).await?;
-        Ok((
-            meta,
-            shown
-                .indexes
-                .iter()
-                .filter_map(|index| self.stored(&shown.rows, *index).ok())
-                .collect(),
-        ))
-    }
-
-    async fn list_rows(
-        &self,
-        request: ListRequest,
-        caller: &Arc<UserInfo>,
-        shape: Shape,
-        out: &mut Vec<u8>,
-    ) -> Result<(ListMeta, Arc<Shown>), Error> {
-        let plan = &self.plan;
-        plan.refuse_if_paused()?;
-        let filter = self.filter(request.selection)?;
-        let token = request.continue_token.map(|token| plan.paging.decode(&token)).transpose()?;
-        let size = request.limit.filter(|limit| *limit > 0 && !matches!(plan.paging, Paging::None));
-
-        let listing =
-            plan.feeds.begin_list(plan, caller, &self.list_bindings(&filter.selection, caller));
-        let wanted = Wanted { size, token: token.as_ref(), freshness: request.freshness };
-        let page = self.read_page(&filter.selection, wanted, caller).await?;
-        let (shown, omissions) = self.show(page.rows, page.cut.rows, &filter, shape, out)?;
-        let Omissions { unmappable, out_of_namespace, .. } = omissions;
-        if unmappable + out_of_namespace > 0 {
-            plan.report(Observation::RowsOmitted { unmappable, out_of_namespace });
+        let (mut pager, mut objects) = (self.pager(request, caller, Shape::Object)?, Vec::new());
+        let most = self.plan.spec.watch.max_objects();
+        loop {
+            let (meta, shown) = pager.next_rows(&mut Vec::new()).await?;
+            objects.extend(
+                shown.indexes.iter().filter_map(|index| self.stored(&shown.rows, *index).ok()),
+            );
+            if self.plan.table.is_some() && objects.len() > most {
+                return Err(Error::TooMany(most));
+            }
+            if let Some(meta) = meta {
+                return Ok((meta, objects));
+            }
         }
-        let shown = Arc::new(shown);
-        let place = Place {
-            list: BuildHasherDefault::<DefaultHasher>::default()
-                .hash_one((&caller.name, &filter.selection)),
-            rows_before: token.as_ref().map_or(0, |token| token.consumed),
-            rows_after: page.cut.next.as_ref().map(|next| next.consumed),
-        };
-        let version = listing.finish(token.and_then(|token| token.version), place, &shown);
-
-        let next = page.cut.next.map(|next| Token { version: Some(version), ..next });
-        let remaining = |(total, next): (i64, &Token)| {
-            u64::try_from(total).unwrap_or(0).saturating_sub(next.consumed)
-        };
-        let meta = ListMeta {
-            resource_version: version.to_string(),
-            remaining_item_count: page.total.zip(next.as_ref()).map(remaining),
-            continue_token: next.as_ref().map(Token::encode),
-            warnings: omissions.warnings(),
-        };
-        Ok((meta, shown))
     }
 
     pub(crate) fn list_bindings<'a>(
@@ -184,18 +151,22 @@ impl Resource {
         if required_values(selection).any(|value| is_about(&cause, value)) {
             return Ok(empty());
         }
-        match wanted.token.and_then(|token| token.after.as_ref()) {
-            Some(PageKey::Text(key)) if is_about(&cause, key) => {
-                Err(Error::BadToken("its key has the wrong type"))
-            }
-            _ if selection.labels.is_empty() && selection.fields.is_empty() => {
-                Err(Error::Database(cause))
-            }
-            _ => self.run_list(Bindings { selectors: None, ..bindings }, wanted).await,
+        let has_bad_key = |token: &Token| {
+            token.after.iter().chain(&token.keys).any(|key| quotes(&cause, &key.to_value()))
+        };
+        if wanted.token.is_some_and(has_bad_key) {
+            Err(Error::BadToken("its key has the wrong type"))
+        } else if selection.labels.is_empty() && selection.fields.is_empty() {
+            Err(Error::Database(cause))
+        } else {
+            self.run_list(Bindings { selectors: None, ..bindings }, wanted).await
         }
     }
 
     async fn run_list(&self, bindings: Bindings<'_>, wanted: Wanted<'_>) -> Result<Page, Error> {
+        if let Some(table) = &self.plan.table {
+            return table.read_page(&self.plan, bindings, wanted).await;
+        }
         let Wanted { size, token, freshness } = wanted;
         let (plan, list) = (&self.plan, &self.plan.list);
         let (first_page, is_paged) = (Token::default(), size.is_some() || token.is_some());
@@ -300,7 +271,7 @@ impl Resource {
         scratch.clear();
         let encoding = self.plan.encode(version, record, &metadata, scratch)?;
         let subject = Subject::of_row(scratch, mapper, record, &metadata);
-        if !filter.admits_fields(|index| version.selectable[index].text(&subject)) {
+        if !filter.admits_fields(|index| version.selectable[index].text(&subject), &subject) {
             return Ok(Verdict::NotSelected);
         }
         version.printer.write(&subject, &encoding.spans, shape, out);
@@ -347,8 +318,14 @@ fn required_values(selection: &Selection) -> impl Iterator<Item = &str> {
 }
 
 impl Omissions {
-    fn warnings(self) -> Vec<String> {
-        let unmappable = self.first_cause.map(|cause| {
+    fn add(&mut self, later: Self) {
+        self.unmappable += later.unmappable;
+        self.out_of_namespace += later.out_of_namespace;
+        self.first_cause = self.first_cause.take().or(later.first_cause);
+    }
+
+    fn warnings(&self) -> Vec<String> {
+        let unmappable = self.first_cause.as_ref().map(|cause| {
             format!(
                 "{} row(s) could not be mapped to objects and were skipped; the first: {cause}",
                 self.unmappable

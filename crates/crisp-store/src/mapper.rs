@@ -25,6 +25,7 @@ use crisp_projection::{Mapping, NameEncoding, OnUnmappableRow, ValueType};
 use self::encode::Template;
 pub(crate) use self::encode::{Spans, write_digest};
 pub(crate) use self::field::Field;
+pub(crate) use self::keys::{cell_of, key_value};
 pub(crate) use self::metadata::RowMetadata;
 pub(crate) use self::unmap::{Previous, bind_value};
 use crate::query::{Bind, PlannedQuery};
@@ -68,6 +69,8 @@ pub(crate) struct Mapper {
     key_types: Vec<ValueType>,
     has_stable_uid: bool,
     lenient: bool,
+    /// It was derived, so a remedy is not to be sought in `mapping`.
+    is_derived: bool,
     namespace: Option<ColumnId>,
     uid: Option<ColumnId>,
     resource_version: Option<ColumnId>,
@@ -123,6 +126,7 @@ impl Mapper {
                 .collect(),
             has_stable_uid: mapping.stable_uid,
             lenient: mapping.lenient,
+            is_derived: false,
             namespace: id(&mapping.namespace),
             uid: id(&mapping.uid),
             resource_version: id(&mapping.resource_version),
@@ -138,6 +142,10 @@ impl Mapper {
             on_unmappable_row: mapping.on_unmappable_row,
             columns,
         }
+    }
+
+    pub(crate) fn derived(self, is_derived: bool) -> Self {
+        Self { is_derived, ..self }
     }
 
     pub(crate) fn api_version(&self) -> &str {

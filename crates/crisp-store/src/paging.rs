@@ -18,6 +18,8 @@ pub(crate) enum Paging {
     ByKey {
         column: String,
     },
+    /// A table's, by all of these.
+    ByColumns(Vec<String>),
     ByOffset,
     /// The client's limit is ignored.
     None,
@@ -30,6 +32,12 @@ pub(crate) struct Token {
     pub offset: u32,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub after: Option<PageKey>,
+    /// In place of `after`, one for each column of a table's order.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub keys: Vec<PageKey>,
+    /// A table is counted for the first page only.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub total: Option<i64>,
     /// Rows read so far, whether or not they were shown.
     pub consumed: u64,
     /// The first page's resourceVersion, which every page repeats.
@@ -74,6 +82,7 @@ impl Paging {
             .map_err(|_| Error::BadToken("it is not from this server"))?;
         match (self, &token.after) {
             (Self::ByKey { .. }, Some(_)) | (Self::ByOffset, None) => Ok(token),
+            (Self::ByColumns(columns), None) if columns.len() == token.keys.len() => Ok(token),
             _ => Err(Error::BadToken("it is not from a list of this resource")),
         }
     }
@@ -88,15 +97,32 @@ impl Paging {
         let Some(size) = size.filter(|size| result.len() > *size) else {
             return Ok(Cut { rows: result.len(), next: None });
         };
-        let (rows, offset, after) = match self {
+        let mut next = Token::default();
+        let rows = match self {
             Self::ByKey { column } => {
                 let (rows, key) = last_whole_key(result, size, column)?;
-                (rows, 0, Some(key))
+                next.after = Some(key);
+                rows
             }
-            _ => (size, previous.offset.saturating_add(size.try_into().unwrap_or(u32::MAX)), None),
+            Self::ByColumns(columns) => {
+                let key = |index| -> Option<Vec<_>> {
+                    columns.iter().map(|it| PageKey::of(result.paging_key(index, it)?)).collect()
+                };
+                // A view's rows may share a key. They stay on one page if they fit.
+                let last =
+                    (0..size).rev().find(|index| key(*index) != key(size)).unwrap_or(size - 1);
+                let null =
+                    || Error::Projection("the list cannot be paged: a key is NULL".to_owned());
+                next.keys = key(last).ok_or_else(null)?;
+                last + 1
+            }
+            Self::ByOffset | Self::None => {
+                next.offset = previous.offset.saturating_add(size.try_into().unwrap_or(u32::MAX));
+                size
+            }
         };
-        let consumed = previous.consumed.saturating_add(rows as u64);
-        Ok(Cut { rows, next: Some(Token { offset, after, consumed, version: None }) })
+        next.consumed = previous.consumed.saturating_add(rows as u64);
+        Ok(Cut { rows, next: Some(next) })
     }
 }
 

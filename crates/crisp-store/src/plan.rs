@@ -20,12 +20,15 @@ use crate::query::{PlannedQuery, variable_bind};
 use crate::reads::SharedReads;
 use crate::record::{Columns, Record};
 use crate::shape::Printer;
+use crate::table::TablePlan;
 use crate::turns::Turns;
 use crate::{EncodedObject, Error};
 
 pub(crate) struct Plan {
     pub name: String,
     pub spec: ProjectionSpec,
+    /// `None` for hand-written SQL, and until the catalogue has been read.
+    pub table: Option<TablePlan>,
     pub verbs: ServedVerbs,
     /// The main one first.
     pub versions: Vec<VersionPlan>,
@@ -62,6 +65,7 @@ impl Plan {
     /// `projection` has passed the offline refusals. `pool_cap` is the server's limit on any pool.
     pub(crate) fn compile(
         projection: &Projection,
+        table: Option<TablePlan>,
         pool: Pool,
         replica: Option<Pool>,
         pool_cap: usize,
@@ -89,7 +93,13 @@ impl Plan {
             spec: spec.clone(),
             verbs: spec.verbs(),
             versions,
-            paging: Paging::of(&list, keyset_column),
+            paging: match &table {
+                Some(table) => {
+                    Paging::ByColumns(table.layout().order().map(|it| it.alias.clone()).collect())
+                }
+                None => Paging::of(&list, keyset_column),
+            },
+            table,
             reads: SharedReads::default(),
             feeds: Feeds::new(&spec.watch, &list, &others),
             list,
@@ -107,6 +117,7 @@ impl Plan {
                 prepared: spec.data_source.prepared_statements(),
                 slots: spec.data_source.max_concurrent_queries(pool_cap).map(Seats::new),
                 reporter: Reporter::default(),
+                alarm: None,
                 concurrency_limit: spec.data_source.max_concurrent_queries(pool_cap),
                 columns,
                 keyset_column: keyset_column.map(str::to_owned),
@@ -125,7 +136,14 @@ impl Plan {
     }
 
     pub(crate) fn refuse_if_paused(&self) -> Result<(), Error> {
-        if self.spec.paused { Err(Error::Paused) } else { Ok(()) }
+        if self.spec.paused {
+            Err(Error::Paused)
+        } else if self.spec.table.is_some() && self.table.is_none() {
+            let cause = "the table has yet to be read from the database's catalogue";
+            Err(crisp_sql::Error::new(crisp_sql::ErrorKind::Unavailable, cause).into())
+        } else {
+            Ok(())
+        }
     }
 
     /// Appends the row as an object of `version`, or nothing if it is unmappable.
@@ -190,7 +208,8 @@ impl VersionPlan {
             &resource.kind,
             version.mapping,
             columns.clone(),
-        );
+        )
+        .derived(spec.table.is_some());
         let printer = Printer::compile(version.printer_columns, &mapper).map_err(|error| {
             Refusal::new("spec.resource.additionalPrinterColumns", error.to_string())
         })?;

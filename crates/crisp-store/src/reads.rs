@@ -22,6 +22,7 @@ use crate::query::PlannedQuery;
 use crate::record::ResultSet;
 
 const CACHE_ENTRIES: usize = 1024;
+const LARGEST_CACHED_BATCH: usize = 512 << 10;
 
 /// How old an answer may be.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -38,6 +39,8 @@ pub enum Freshness {
 /// All that a result depends on.
 pub(crate) struct Read {
     kind: QueryKind,
+    /// In place of the plan's query and its `count`.
+    built: Option<Box<(PlannedQuery, Option<PlannedQuery>)>>,
     values: Vec<Value>,
     limits: Limits,
     /// The `count` query's values, to run if the result has more rows than this.
@@ -90,6 +93,7 @@ impl Read {
     ) -> Result<Self, Error> {
         Ok(Self {
             kind: query.kind,
+            built: None,
             values: query.values(bindings)?,
             limits: query.limits,
             count: None,
@@ -114,6 +118,23 @@ impl Read {
         Ok(self)
     }
 
+    /// The read of a page of `size` rows, with statements of its own.
+    pub(crate) fn built(
+        plan: &Plan,
+        list: PlannedQuery,
+        count: Option<PlannedQuery>,
+        size: usize,
+        bindings: &Bindings<'_>,
+    ) -> Result<Self, Error> {
+        let read = Self::new(plan, &list, bindings)?;
+        let values = count.as_ref().map(|count| count.values(bindings)).transpose()?;
+        Ok(Self {
+            count: values.map(|values| (size, values)),
+            built: Some(Box::new((list, count))),
+            ..read
+        })
+    }
+
     /// The whole read as bytes, not a hash of it: two callers must never get each other's rows.
     fn key(&self) -> ReadKey {
         let mut key = Vec::with_capacity(128);
@@ -131,6 +152,7 @@ impl Read {
             self.count.is_some().into(),
             &self.count.as_ref().map_or(0, |(size, _)| *size).to_le_bytes(),
         );
+        push(0, self.built.as_ref().map_or("", |built| &built.0.last.sql).as_bytes());
         self.variables.iter().for_each(|(_, value)| push(0, value.as_bytes()));
         for value in self.values.iter().chain(self.count.iter().flat_map(|(_, values)| values)) {
             match value {
@@ -152,8 +174,11 @@ impl Read {
             Route::Primary => Role::Primary,
             Route::Replica => Role::Replica,
         }));
-        let query = plan.query(self.kind).unwrap_or(&plan.list);
-        let count = plan.query(QueryKind::Count).zip(self.count.as_ref());
+        let (query, count) = match self.built.as_deref() {
+            Some((list, count)) => (list, count.as_ref()),
+            None => (plan.query(self.kind).unwrap_or(&plan.list), plan.query(QueryKind::Count)),
+        };
+        let count = count.zip(self.count.as_ref());
         let snapshot = count.map(|_| Transaction::ReadSnapshot);
         let mut session =
             plan.database.session(route, &self.variables, snapshot, query.timeout).await?;
@@ -239,7 +264,9 @@ impl Plan {
         let flight = Flight { plan: self.clone(), key: key.clone(), number: state.started };
         let query = async move {
             let fetched = read.run_anywhere(&flight.plan).await?;
-            if let Some(ttl) = flight.plan.spec.cache_ttl() {
+            // A long list would otherwise end up in memory after all.
+            let is_batch = read.built.is_some() && fetched.rows.heap_size() > LARGEST_CACHED_BATCH;
+            if let Some(ttl) = flight.plan.spec.cache_ttl().filter(|_| !is_batch) {
                 flight.cache(&fetched, read.namespace, ttl);
             }
             Ok(fetched)

@@ -8,7 +8,7 @@ use crisp_schema::{FieldManager, Schema};
 
 use crate::mapper::Mapper;
 use crate::plan::{Plan, VersionPlan};
-use crate::probe::Subject;
+use crate::probe::{Probe, Subject};
 use crate::selection::Filter;
 use crate::{EncodedObject, Error, Selection, Shape};
 
@@ -105,7 +105,11 @@ impl Resource {
     }
 
     pub(crate) fn filter(&self, selection: Selection) -> Result<Filter, Error> {
-        Ok(Filter::new(selection, &self.definition().selectable_fields)?)
+        let probe = |path: &str| {
+            self.plan.table.as_ref().filter(|table| table.is_selectable(path))?;
+            Probe::compile(&format!(".{path}"), self.mapper()).ok()
+        };
+        Ok(Filter::new(selection, &self.definition().selectable_fields, probe)?)
     }
 }
 

@@ -4,6 +4,7 @@ use crisp_api::{FieldSelector, FieldSelectorError, FieldTerm, LabelSelector};
 use crisp_projection::SelectableField;
 
 use crate::EncodedObject;
+use crate::probe::{Probe, Subject};
 
 const NAME: &str = "metadata.name";
 const NAMESPACE: &str = "metadata.namespace";
@@ -52,25 +53,30 @@ pub(crate) struct Filter {
     pub selection: Selection,
     /// Each term on a declared field, with the field's place among the selectable ones.
     declared: Vec<(usize, FieldTerm)>,
+    /// Each term on another of a table's fields. No object keeps those at hand, since there may be hundreds.
+    probed: Vec<(Probe, FieldTerm)>,
 }
 
 impl Filter {
     pub(crate) fn new(
         selection: Selection,
         selectable: &[SelectableField],
+        probe: impl Fn(&str) -> Option<Probe>,
     ) -> Result<Self, FieldSelectorError> {
         let terms = selection
             .fields
             .terms()
             .iter()
             .filter(|term| !matches!(term.field.as_str(), NAME | NAMESPACE));
-        let declared = terms.map(|term| {
+        let (mut declared, mut probed) = (Vec::new(), Vec::new());
+        for term in terms.cloned() {
+            let unknown = || FieldSelectorError::UnknownField(term.field.clone());
             match selectable.iter().position(|field| field.selector() == term.field) {
-                Some(index) => Ok((index, term.clone())),
-                None => Err(FieldSelectorError::UnknownField(term.field.clone())),
+                Some(index) => declared.push((index, term)),
+                None => probed.push((probe(&term.field).ok_or_else(unknown)?, term)),
             }
-        });
-        Ok(Self { declared: declared.collect::<Result<_, _>>()?, selection })
+        }
+        Ok(Self { selection, declared, probed })
     }
 
     /// Whether the request's own namespace, which authorization judged, covers `namespace`.
@@ -86,8 +92,13 @@ impl Filter {
         })
     }
 
-    pub(crate) fn admits_fields<T: AsRef<str>>(&self, value: impl Fn(usize) -> T) -> bool {
-        self.declared.iter().all(|(index, term)| term.matches(value(*index).as_ref()))
+    pub(crate) fn admits_fields<T: AsRef<str>>(
+        &self,
+        declared: impl Fn(usize) -> T,
+        object: &Subject<'_>,
+    ) -> bool {
+        self.declared.iter().all(|(index, term)| term.matches(declared(*index).as_ref()))
+            && self.probed.iter().all(|(probe, term)| term.matches(&probe.text(object)))
     }
 
     pub(crate) fn admits_key(&self, key: &Key) -> bool {
@@ -97,6 +108,7 @@ impl Filter {
     pub(crate) fn admits(&self, object: &EncodedObject) -> bool {
         self.admits_key(object.key())
             && self.selection.labels.matches(|label| object.label(label))
-            && self.admits_fields(|index| object.selectable(index))
+            && self
+                .admits_fields(|index| object.selectable(index), &Subject::of_json(object.json()))
     }
 }

@@ -148,7 +148,8 @@ impl<'a> Session<'a> {
         let values = values(statement, bindings)?;
         let (sql, datasource) = (Sql::of_statement(statement), self.datasource);
         let step = self.database.reporter.step(Step::Exec { sql, datasource });
-        Ok(step.finish(self.lease.execute(self.call(statement, &values)).await)?)
+        let matched = step.finish(self.lease.execute(self.call(statement, &values)).await);
+        Ok(matched.inspect_err(|cause| self.note(cause))?)
     }
 
     async fn rows(
@@ -166,13 +167,17 @@ impl<'a> Session<'a> {
         let (sql, datasource) = (Sql::of_statement(&query.last), self.datasource);
         let step = self.database.reporter.step(Step::Query { sql, datasource });
         let rows = step.finish(self.lease.query(self.call(&query.last, values), limits).await);
-        rows.map_err(|cause| match cause.kind() {
+        rows.inspect_err(|cause| self.note(cause)).map_err(|cause| match cause.kind() {
             ErrorKind::TooManyRows => beyond(format!("{} rows", query.limits.max_rows), "maxRows"),
             ErrorKind::TooManyBytes => {
                 beyond(format!("{} bytes", query.limits.max_bytes), "maxBytes")
             }
             _ => cause.into(),
         })
+    }
+
+    fn note(&self, failure: &crisp_sql::Error) {
+        self.database.alarm.iter().for_each(|alarm| alarm.consider(failure));
     }
 
     fn call<'b>(&self, statement: &'b PlannedStatement, values: &'b [Value]) -> Call<'b> {

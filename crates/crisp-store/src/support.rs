@@ -9,10 +9,8 @@ use crate::query::Bind;
 /// What cannot be left without effect, since rows would be shown, lost or served wrongly.
 pub(crate) fn refusals(spec: &ProjectionSpec) -> Vec<Refusal> {
     let borrows_schema = spec.served_versions().iter().any(|version| version.schema_from.is_some());
-    let unsupported = [
-        (borrows_schema, "spec.resource.schemaFrom", "write the schema out under schema"),
-        (spec.table.is_some(), "spec.table", "write queries and a mapping"),
-    ];
+    let unsupported =
+        [(borrows_schema, "spec.resource.schemaFrom", "write the schema out under schema")];
     let used = unsupported.into_iter().filter(|(used, ..)| *used);
     used.map(|(_, field, remedy)| Refusal::new(field, format!("is not supported yet; {remedy}")))
         .collect()
@@ -21,7 +19,13 @@ pub(crate) fn refusals(spec: &ProjectionSpec) -> Vec<Refusal> {
 /// What is likely to surprise.
 pub(crate) fn notices(plan: &Plan) -> Vec<Refusal> {
     let pause = "is set, so every request gets 503 until it is removed";
-    (plan.spec.paused.then(|| Refusal::new("spec.paused", pause)).into_iter())
+    let paused = plan.spec.paused.then(|| Refusal::new("spec.paused", pause)).into_iter();
+    if plan.spec.table.is_some() {
+        let Some(table) = &plan.table else { return paused.collect() };
+        let size = table.too_large_to_watch().map(|why| Refusal::new("spec.watch.maxObjects", why));
+        return paused.chain(table.derived.notices.iter().cloned()).chain(size).collect();
+    }
+    paused
         .chain(shadowed_columns(plan))
         .chain(paging_slip(plan))
         .chain(mapping_slips(&plan.spec))

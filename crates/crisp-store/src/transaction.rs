@@ -153,6 +153,13 @@ impl Resource {
                 )));
             }
             _ if removes(query) => None,
+            // All that a table's statement returns is the key that the database chose.
+            (_, Effect::Returned(rows)) if self.plan.table.is_some() => {
+                let identity = self.mapper().identity_alone(rows.get(0).ok_or(Error::NotFound)?);
+                let identity = identity.map_err(|cause| self.unreadable(cause))?;
+                let key = Key { namespace: identity.namespace.into(), name: identity.name.into() };
+                Some(self.look_up(session, &key, write.options.caller).await?)
+            }
             (_, Effect::Returned(rows)) => Some(self.stored(&Arc::new(rows), 0)),
             (Some(key), Effect::Matched(_)) => {
                 match self.look_up(session, key, write.options.caller).await {
@@ -212,7 +219,11 @@ impl Resource {
         let ErrorKind::InvalidValue(violation) = cause.kind() else {
             return Error::Database(cause);
         };
-        let column = cause.column().or_else(|| self.column_of_quoted_value(&cause, bindings));
+        let named = match &self.plan.table {
+            Some(table) => cause.column().and_then(|column| table.alias_of(column)),
+            None => cause.column(),
+        };
+        let column = named.or_else(|| self.column_of_quoted_value(&cause, bindings));
         let field = column.and_then(|column| self.mapper().path_of(column));
         let (cause_type, problem) = match violation {
             Violation::NotNull => (CauseType::FieldValueRequired, "the database requires a value"),

@@ -45,10 +45,19 @@ pub(crate) async fn verify(plan: &Plan) -> Verdict {
                     return Verdict::Unreachable(cause);
                 }
                 Err(cause) => {
-                    refusals.push(Refusal::new(
-                        &statement.field,
-                        format!("the database will not prepare it: {cause}"),
-                    ));
+                    refusals.push(match plan.table {
+                        Some(_) => Refusal::new(
+                            "spec.table",
+                            format!(
+                                "the database will not prepare the {} statement: {cause}",
+                                query.kind
+                            ),
+                        ),
+                        None => Refusal::new(
+                            &statement.field,
+                            format!("the database will not prepare it: {cause}"),
+                        ),
+                    });
                 }
             }
         }

@@ -1,5 +1,7 @@
 //! Writes objects. What may be written has been decided by the caller; this makes it happen, or not at all.
 
+mod table;
+
 use crisp_api::{Object, Time, UserInfo};
 use crisp_projection::QueryKind;
 use crisp_sql::Value;
@@ -23,11 +25,13 @@ pub struct WriteOptions<'a> {
     pub names_version: bool,
     /// How often this request has already got [`Error::Raced`].
     pub races: u32,
+    /// The name was made from `generateName`, so the database may choose another.
+    pub name_is_generated: bool,
 }
 
 impl<'a> WriteOptions<'a> {
     pub fn new(caller: &'a UserInfo) -> Self {
-        Self { caller, dry_run: false, names_version: false, races: 0 }
+        Self { caller, dry_run: false, names_version: false, races: 0, name_is_generated: false }
     }
 }
 
@@ -90,6 +94,9 @@ impl Resource {
         options: WriteOptions<'_>,
     ) -> Result<Written, Error> {
         let query = self.write_query(QueryKind::Create)?;
+        if let Some(table) = &self.plan.table {
+            return self.insert_row(table, object, options).await;
+        }
         let draft = self.draft(object, None)?;
         draft.check_size(None)?;
         self.check_finalizers(query, &draft, &[])?;
@@ -120,6 +127,9 @@ impl Resource {
         object: Object,
         options: WriteOptions<'_>,
     ) -> Result<Written, Error> {
+        if let Some(table) = &self.plan.table {
+            return self.update_row(table, QueryKind::Update, current, object, options).await;
+        }
         let metadata = &object.metadata;
         let is_released = self.stores_finalizers()
             && metadata.deletion_timestamp.is_some()
@@ -136,6 +146,9 @@ impl Resource {
         object: Object,
         options: WriteOptions<'_>,
     ) -> Result<Written, Error> {
+        if let Some(table) = &self.plan.table {
+            return self.update_row(table, QueryKind::UpdateStatus, current, object, options).await;
+        }
         let query = self
             .write_query(QueryKind::UpdateStatus)
             .or_else(|_| self.write_query(QueryKind::Update))?;

@@ -21,11 +21,15 @@ pub(super) fn status(
 ) -> ProjectionStatus {
     let observed_generation = standing.revision.as_ref().and_then(|it| it.generation);
     let registered = registration.map(registered);
+    let table = outcome.table.as_deref();
+    let too_large = table.and_then(|table| table.too_large_to_watch.clone());
+    let derived = table.map(|table| &table.required_schema);
     let findings = [
         (Condition::READY, Some(ready(standing.bar, outcome, registered.as_ref()))),
         (Condition::SCHEMA_RESOLVED, Some(schema_resolved(standing.bar, outcome))),
         (Condition::DATA_SOURCE_CONNECTED, Some(connected(outcome))),
         (Condition::REGISTERED, registered),
+        (Condition::WATCHABLE, too_large.map(|why| Finding(False, "TableTooLarge", why))),
     ];
     let conditions = findings.into_iter().filter_map(|(r#type, finding)| {
         let Finding(status, reason, message) = finding?;
@@ -41,7 +45,7 @@ pub(super) fn status(
     ProjectionStatus {
         observed_generation,
         served_paths: outcome.served_paths.clone(),
-        required_schema: standing.required_schema.as_deref().cloned(),
+        required_schema: derived.or(standing.required_schema.as_deref()).cloned(),
         conditions: conditions.collect(),
     }
 }

@@ -29,6 +29,30 @@ pub(super) fn to_schemas(
     }
 }
 
+/// Refuses a path into the object that no column lies at or around.
+pub(super) fn paths(spec: &ProjectionSpec, layout: &Layout) -> Vec<Refusal> {
+    let resource = FieldPath::from("spec.resource");
+    let selectable = spec.resource.selectable_fields.iter().enumerate().map(|(index, field)| {
+        (resource.key("selectableFields").index(index).key("jsonPath"), &field.json_path)
+    });
+    let scale = spec.resource.subresources.scale.iter().map(|scale| {
+        (
+            resource.key("subresources").key("scale").key("specReplicasPath"),
+            &scale.spec_replicas_path,
+        )
+    });
+    let known: Vec<String> = layout.fields().map(|(_, path)| format!(".{path}")).collect();
+    let is_held = |path: &str| {
+        let path = format!("{}.", path.trim_start_matches('.'));
+        layout.fields().any(|(_, own)| path.starts_with(&format!("{own}.")))
+    };
+    (selectable.chain(scale).filter(|(_, path)| !is_held(path)))
+        .map(|(at, path)| {
+            Refusal::new(at, format!("no column holds {path}; {}", suggest::remedy(path, &known)))
+        })
+        .collect()
+}
+
 fn fit(column: &mut TableColumn, mut schema: &Value, may_adapt: bool) -> Option<String> {
     let (path, name) = (column.path.clone()?, column.column.name.clone());
     for segment in path.split('.') {

@@ -1,7 +1,7 @@
 //! create.
 
 use crisp_api::{Object, ObjectMeta, Status};
-use crisp_store::{Error, Key, Written};
+use crisp_store::{Error, Key, WriteOptions, Written};
 use http::StatusCode;
 use rand::seq::IndexedRandom;
 
@@ -44,7 +44,7 @@ pub(super) async fn store(
     }
     let metadata = &object.metadata;
     let generates_name = metadata.name.is_empty() && !metadata.generate_name.is_empty();
-    if generates_name && call.resource.has_composite_name() {
+    if generates_name && call.resource.has_composite_name() && !call.resource.assigns_names() {
         return Err(Status::bad_request(
             "generateName cannot be used: this resource's name is made of several columns",
         ));
@@ -66,7 +66,11 @@ pub(super) async fn store(
         let mut stored =
             if is_mutated { call.prune_mutated(&object, None)? } else { object.clone() };
         call.default_status(&mut stored);
-        match call.resource.create(stored, call.write_options(options.dry_run)).await {
+        let write = WriteOptions {
+            name_is_generated: generates_name,
+            ..call.write_options(options.dry_run)
+        };
+        match call.resource.create(stored, write).await {
             Err(Error::AlreadyExists) if generates_name && attempt < NAME_ATTEMPTS => attempt += 1,
             Err(Error::AlreadyExists) => return Err(name_taken(call, &object.metadata).await),
             written => {

@@ -24,7 +24,7 @@ pub(super) fn status(error: &Error, resource: &Resource, verb: Verb, name: &str)
             Status::conflict(group, plural, name, message)
         }
         Error::Invalid(errors) => Status::invalid(group, &definition.kind, name, errors),
-        Error::Selector(_) | Error::BadToken(_) => Status::bad_request(message),
+        Error::Selector(_) | Error::BadToken(_) | Error::TooMany(_) => Status::bad_request(message),
         Error::TooLarge => Status::too_large(message),
         Error::Expired(_) => Status::expired(message),
         // No Retry-After on either: a client must not repeat by itself what may have happened.

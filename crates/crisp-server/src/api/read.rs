@@ -1,11 +1,18 @@
 //! get and list.
 
-use crisp_api::Status;
+use crisp_api::{Reason, Status};
 use crisp_store::{Freshness, ListRequest};
 use http::StatusCode;
 
 use super::call::{Answer, Call};
+use super::negotiation::Format;
 use super::options::ListOptions;
+use super::streamed_list;
+
+/// Up to here, a list that fails gets a `Status`, and every row that is left out a warning.
+const LONGEST_HELD_JSON: usize = 1 << 20;
+/// YAML and CBOR are made from a whole document.
+const LONGEST_CONVERTED_JSON: usize = 32 << 20;
 
 pub(super) async fn get(call: &mut Call) -> Answer {
     if call.parameters.flag("export") == Some(true) {
@@ -26,8 +33,23 @@ pub(super) async fn list(call: &mut Call) -> Answer {
     let (request, envelope) = (list_request(call)?, call.envelope()?);
     let mut json = Vec::with_capacity(4096);
     envelope.open_list(&mut json);
-    let meta = call.resource.list(request, &call.user, envelope.shape(), &mut json).await;
-    let meta = meta.map_err(|error| call.failed(&error))?;
+    let pager = call.resource.pager(request, &call.user, envelope.shape());
+    let mut pager = pager.map_err(|error| call.failed(&error))?;
+    let meta = loop {
+        match pager.next(&mut json).await.map_err(|error| call.failed(&error))? {
+            Some(meta) => break meta,
+            None if call.output.format == Format::Json && json.len() > LONGEST_HELD_JSON => {
+                call.warnings.extend(pager.warnings());
+                return Ok(streamed_list::answer(call.resource.clone(), envelope, pager, json));
+            }
+            None if json.len() > LONGEST_CONVERTED_JSON => {
+                let message =
+                    "this list is too long for any format but JSON; ask for that, or set a limit";
+                return Err(Status::failure(Reason::NotAcceptable, message));
+            }
+            None => {}
+        }
+    };
     envelope.close_list(&meta, &mut json);
     call.warnings.extend(meta.warnings);
     call.answer(StatusCode::OK, json)

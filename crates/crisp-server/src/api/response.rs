@@ -7,8 +7,10 @@ use bytes::Bytes;
 use crisp_api::{Status, cbor, document, json};
 use flate2::Compression;
 use flate2::write::GzEncoder;
+use futures_util::{TryStreamExt, stream};
 use http::header::{ACCEPT_ENCODING, CONTENT_ENCODING, CONTENT_TYPE, VARY, WARNING};
 use http::{HeaderMap, HeaderValue, Response, StatusCode};
+use http_body_util::BodyExt;
 use serde::Deserialize;
 
 use super::negotiation::Format;
@@ -82,19 +84,41 @@ pub(super) fn add_warnings(response: &mut Response<Body>, warnings: &[String]) {
     }
 }
 
-/// Compresses a large answer that is complete, if the client takes gzip.
+/// Marks a stream that is one document, so that no client waits for a piece of it.
+#[derive(Clone, Copy)]
+pub(super) struct Compressible;
+
+/// Compresses a large answer, if the client takes gzip.
 pub(crate) async fn compress(mut response: Response<Body>, request: &HeaderMap) -> Response<Body> {
-    let whole = response
-        .body()
-        .as_whole()
-        .filter(|bytes| bytes.len() > MIN_GZIP_BYTES && accepts_gzip(request));
-    let Some(whole) = whole.cloned() else { return response };
-    if let Ok(Ok(compressed)) = tokio::task::spawn_blocking(move || gzip(&whole)).await {
-        *response.body_mut() = compressed.into();
+    let whole = response.body().as_whole().filter(|bytes| bytes.len() > MIN_GZIP_BYTES).cloned();
+    let compressed = match whole {
+        _ if !accepts_gzip(request) => None,
+        Some(whole) => {
+            let compressed = tokio::task::spawn_blocking(move || gzip(&whole)).await;
+            compressed.ok().and_then(Result::ok).map(Body::from)
+        }
+        None => (response.extensions_mut().remove::<Compressible>())
+            .map(|_| gzip_stream(std::mem::take(response.body_mut()))),
+    };
+    if let Some(compressed) = compressed {
+        *response.body_mut() = compressed;
         response.headers_mut().insert(CONTENT_ENCODING, HeaderValue::from_static("gzip"));
         response.headers_mut().append(VARY, HeaderValue::from_static("Accept-Encoding"));
     }
     response
+}
+
+/// A body's frames are small, so none holds up its thread for long.
+fn gzip_stream(body: Body) -> Body {
+    let start = (body.into_data_stream(), GzEncoder::new(Vec::new(), Compression::fast()));
+    Body::stream(stream::try_unfold(Some(start), |state| async move {
+        let Some((mut frames, mut encoder)) = state else { return Ok(None) };
+        let Some(frame) = frames.try_next().await? else {
+            return Ok(Some((encoder.finish()?.into(), None)));
+        };
+        encoder.write_all(&frame)?;
+        Ok(Some((std::mem::take(encoder.get_mut()).into(), Some((frames, encoder)))))
+    }))
 }
 
 fn accepts_gzip(request: &HeaderMap) -> bool {

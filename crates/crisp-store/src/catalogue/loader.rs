@@ -11,11 +11,13 @@ use crisp_projection::Refusal;
 use tokio::sync::OwnedMutexGuard;
 use tokio::task::{AbortHandle, JoinSet};
 
+use super::check::{Finding, Known, Rounds, check};
 use super::contest::{self, Entrant};
 use super::outages::Outages;
 use super::{Catalogue, Declaration, Definition, Loaded, Outcome, State};
 use crate::plan::Plan;
-use crate::verify::{Verdict, verify};
+use crate::table::Facts;
+use crate::verify::Verdict;
 
 /// What decides between projections that want the same names.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -36,7 +38,7 @@ pub struct Loader {
 pub(super) struct Books {
     entries: BTreeMap<String, Entry>,
     serving: BTreeMap<String, Loaded>,
-    checks: JoinSet<(Arc<Plan>, Verdict)>,
+    checks: JoinSet<(Arc<Plan>, Finding)>,
     outages: Outages,
 }
 
@@ -48,6 +50,7 @@ struct Entry {
     /// The database's last word on `compiled`.
     verdict: Option<Verdict>,
     check: Option<Check>,
+    rounds: Rounds,
 }
 
 /// Ends the task when it drops.
@@ -71,15 +74,23 @@ impl Loader {
         // An edit that is taken back, or a Secret that returns, finds its plan still in service.
         let in_service =
             serving.get(&name).filter(|old| definition.as_ref() == Ok(&old.definition)).cloned();
+        // A pause leaves the database alone, and need not change what the kind looks like.
+        let is_paused = definition
+            .as_ref()
+            .is_ok_and(|it| it.projection.spec.paused && it.projection.spec.table.is_some());
+        let facts = serving.get(&name).filter(|_| is_paused).and_then(Loaded::facts);
+        let compile = |facts| compile(&self.catalogue, &definition, facts);
+        let compiled = in_service.clone().or_else(|| compile(Some(facts?)).ok());
         let mut entry = Entry {
             seniority: Seniority {
                 served_elsewhere: seniority.served_elsewhere && known.is_none(),
                 ..seniority
             },
             verdict: in_service.as_ref().filter(|old| old.confirmed).map(|_| Verdict::Fits),
-            compiled: in_service.map_or_else(|| compile(&self.catalogue, &definition), Ok),
+            compiled: compiled.map_or_else(|| compile(None), Ok),
             definition,
             check: None,
+            rounds: Rounds::new(),
         };
         entry.start_check(checks);
         entries.insert(name, entry);
@@ -94,13 +105,13 @@ impl Loader {
         }
     }
 
-    /// Looks again at whatever a database refused or could not check.
+    /// Looks again at whatever a database refused or could not check, and at tables that may have changed.
     pub fn retry(&mut self) {
         let Books { entries, checks, .. } = &mut *self.books;
         for entry in entries.values_mut() {
             // A DSN may name files, which may have appeared.
             if entry.compiled.as_ref().is_err_and(|refusals| refusals.iter().any(is_about_source)) {
-                entry.compiled = compile(&self.catalogue, &entry.definition);
+                entry.compiled = compile(&self.catalogue, &entry.definition, None);
             }
             entry.start_check(checks);
         }
@@ -121,17 +132,18 @@ impl Loader {
     pub async fn progress(&mut self) {
         let books = &mut *self.books;
         tokio::select! {
-            Some(finished) = books.checks.join_next() => books.record(finished.ok()),
+            Some(finished) = books.checks.join_next() => books.record(finished.ok(), &self.catalogue),
             () = books.outages.changed() => {}
+            () = self.catalogue.bell.notified() => books.heed_alarms(),
         }
         while let Some(finished) = books.checks.try_join_next() {
-            books.record(finished.ok());
+            books.record(finished.ok(), &self.catalogue);
         }
     }
 
     pub(super) async fn finish_checks(&mut self) {
         while let Some(finished) = self.books.checks.join_next().await {
-            self.books.record(finished.ok());
+            self.books.record(finished.ok(), &self.catalogue);
         }
     }
 
@@ -168,7 +180,7 @@ impl Loader {
             if !serving.get(&name).is_some_and(|new| new.has_plan(&old.plan))
                 && let Some(entry) = entries.get_mut(&name).filter(|it| it.has_plan(&old.plan))
             {
-                entry.compiled = compile(&self.catalogue, &entry.definition);
+                entry.compiled = compile(&self.catalogue, &entry.definition, old.facts());
                 entry.check = None;
             }
         }
@@ -183,12 +195,30 @@ impl Loader {
 
 impl Books {
     /// `None` for a check that was ended, since its projection has changed.
-    fn record(&mut self, finished: Option<(Arc<Plan>, Verdict)>) {
-        let Some((plan, verdict)) = finished else { return };
-        if let Some(entry) = self.entries.get_mut(&plan.name).filter(|it| it.has_plan(&plan)) {
-            entry.verdict = Some(verdict);
-            entry.check = None;
+    fn record(&mut self, finished: Option<(Arc<Plan>, Finding)>, catalogue: &Catalogue) {
+        let Some((plan, finding)) = finished else { return };
+        let Some(entry) = self.entries.get_mut(&plan.name).filter(|it| it.has_plan(&plan)) else {
+            return;
+        };
+        entry.check = None;
+        match finding {
+            Finding::Verdict(verdict) => entry.verdict = Some(verdict),
+            Finding::Changed(facts) => match compile(catalogue, &entry.definition, Some(facts)) {
+                Ok(loaded) => {
+                    (entry.compiled, entry.verdict) = (Ok(loaded), None);
+                    entry.spawn_check(Known::Table, &mut self.checks);
+                }
+                // The old plan stays, so that the table is looked at again.
+                Err(refusals) => entry.verdict = Some(Verdict::Refused(refusals)),
+            },
         }
+    }
+
+    /// Looks at the tables whose statements have failed.
+    fn heed_alarms(&mut self) {
+        let fitting =
+            self.entries.values_mut().filter(|it| matches!(it.verdict, Some(Verdict::Fits)));
+        fitting.for_each(|entry| entry.start_check(&mut self.checks));
     }
 }
 
@@ -201,16 +231,24 @@ impl Entry {
         self.compiled.as_ref().is_ok_and(|loaded| loaded.has_plan(plan))
     }
 
-    fn start_check(&mut self, checks: &mut JoinSet<(Arc<Plan>, Verdict)>) {
+    fn start_check(&mut self, checks: &mut JoinSet<(Arc<Plan>, Finding)>) {
         let Ok(Loaded { plan, .. }) = &self.compiled else { return };
-        let is_running = self.check.as_ref().is_some_and(|check| !check.0.is_finished());
-        if !is_running && !matches!(self.verdict, Some(Verdict::Fits)) {
-            let plan = Arc::clone(plan);
-            self.check = Some(Check(checks.spawn(async move {
-                let verdict = judge(&plan).await;
-                (plan, verdict)
-            })));
+        if self.check.as_ref().is_some_and(|check| !check.0.is_finished()) {
+            return;
         }
+        if !matches!(self.verdict, Some(Verdict::Fits)) {
+            self.spawn_check(Known::Nothing, checks);
+        } else if plan.database.alarm.as_ref().is_some_and(|alarm| self.rounds.take_turn(alarm)) {
+            self.spawn_check(Known::Statements, checks);
+        }
+    }
+
+    fn spawn_check(&mut self, known: Known, checks: &mut JoinSet<(Arc<Plan>, Finding)>) {
+        let Ok(Loaded { plan, definition, .. }) = self.compiled.clone() else { return };
+        self.check = Some(Check(checks.spawn(async move {
+            let finding = check(&plan, &definition, known).await;
+            (plan, finding)
+        })));
     }
 
     /// What it would serve if no other had its names.
@@ -260,6 +298,7 @@ impl Entry {
             served_paths: serving.map(|loaded| served_paths(&loaded.plan)).unwrap_or_default(),
             connected,
             unreachable,
+            table: serving.and_then(|loaded| loaded.table.clone()),
         }
     }
 }
@@ -273,16 +312,12 @@ fn is_about_source(refusal: &Refusal) -> bool {
 fn compile(
     catalogue: &Catalogue,
     definition: &Result<Arc<Definition>, Vec<Refusal>>,
+    facts: Option<Arc<Facts>>,
 ) -> Result<Loaded, Vec<Refusal>> {
     let definition = definition.clone()?;
-    let plan = catalogue.compile(&definition)?;
+    let plan = catalogue.compile(&definition, facts)?;
     tracing::debug!(projection = plan.name, "compiled");
     Ok(Loaded::new(definition, plan))
-}
-
-pub(super) async fn judge(plan: &Plan) -> Verdict {
-    // A paused projection's tables may be gone for a restore, and it must take effect all the same.
-    if plan.spec.paused { Verdict::Fits } else { verify(plan).await }
 }
 
 fn served_paths(plan: &Plan) -> Vec<String> {

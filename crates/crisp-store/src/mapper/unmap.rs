@@ -167,9 +167,8 @@ impl Mapper {
                 None => json_text(&others),
             });
             for (key, column) in &map.by_key {
-                let stays_absent = !entries.contains_key(key)
-                    && old_entries.is_some_and(|old| !old.contains_key(key));
-                set(Some(*column), &|column| match keep.or(previous.filter(|_| stays_absent)) {
+                let stays = old_entries.is_some_and(|old| old.get(key) == entries.get(key));
+                set(Some(*column), &|column| match previous.filter(|_| stays) {
                     Some(old) => old.unchanged(column),
                     None => entries.get(key).map_or(Value::Null, |value| {
                         self.value(value, column).unwrap_or_else(|| text(value))
@@ -199,7 +198,10 @@ impl Mapper {
     fn unstorable(&self, metadata: &ObjectMeta) -> Vec<FieldError> {
         let mut errors = Vec::new();
         if self.finalizers.is_none() && !metadata.finalizers.is_empty() {
-            let detail = "this resource has no column for finalizers; set mapping.finalizers in its projection";
+            let detail = format!(
+                "this resource has no column for finalizers; {}",
+                self.remedy("finalizers")
+            );
             errors.push(FieldError::forbidden("metadata.finalizers", detail));
         }
         let mut owners = HashSet::new();
@@ -217,6 +219,13 @@ impl Mapper {
         errors
     }
 
+    fn remedy(&self, field: &str) -> String {
+        if self.is_derived {
+            return "set table.journal in the projection".to_owned();
+        }
+        format!("set mapping.{field} in the projection")
+    }
+
     fn losses(&self, metadata: &ObjectMeta, values: &[Value]) -> Vec<String> {
         let mut warnings = Vec::new();
         let maps = [
@@ -227,9 +236,15 @@ impl Mapper {
             for (key, _) in
                 map.others(entries).filter(|(key, _)| map.from.is_none() && *key != LAST_APPLIED)
             {
-                let remedy = format!(
-                    "map it in the projection's mapping.{noun}s, or set mapping.{noun}sFrom"
-                );
+                let remedy = match (self.is_derived, noun) {
+                    (false, _) => format!(
+                        "map it in the projection's mapping.{noun}s, or set mapping.{noun}sFrom"
+                    ),
+                    (true, "label") => {
+                        "map it in the projection's table.labels, or set table.journal".to_owned()
+                    }
+                    (true, _) => self.remedy("annotations"),
+                };
                 warnings.push(format!(
                     "{noun} {} has no column and was not stored; {remedy}",
                     Quoted(key)
@@ -252,7 +267,7 @@ impl Mapper {
             }
         }
         if self.owner_references.is_none() && !metadata.owner_references.is_empty() {
-            let remedy = "set mapping.ownerReferences in the projection";
+            let remedy = self.remedy("ownerReferences");
             warnings.push(format!(
                 "metadata.ownerReferences has no column and was not stored; {remedy}"
             ));

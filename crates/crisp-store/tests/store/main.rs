@@ -12,5 +12,6 @@ mod paging;
 mod races;
 mod reads;
 mod sharing;
+mod tables;
 mod watches;
 mod writes;

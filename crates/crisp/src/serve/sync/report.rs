@@ -82,6 +82,7 @@ fn shadowed(name: &str, origin: &Origin, catalogue: &Catalogue) -> Standing {
         served_paths: Vec::new(),
         connected: false,
         unreachable: None,
+        table: None,
     };
     Standing {
         name: name.to_owned(),

@@ -1,0 +1,61 @@
+//! A list that is too long to hold: it is sent as it is read, and the next rows are read when the client has taken these.
+
+use std::io;
+
+use bytes::Bytes;
+use crisp_store::{Pager, Resource, UserQueue};
+use futures_util::stream;
+use http::header::CONTENT_TYPE;
+use http::{HeaderValue, Response};
+
+use super::envelope::Envelope;
+use super::failure;
+use super::negotiation::Format;
+use super::response::Compressible;
+use crate::{Body, Verb};
+
+struct Rest {
+    resource: Resource,
+    envelope: Envelope,
+    pager: Pager,
+    /// Read and not sent. It keeps the last comma, which the end of the list replaces.
+    json: Vec<u8>,
+    user: UserQueue,
+}
+
+/// `json` is the list so far, with at least one item.
+pub(super) fn answer(
+    resource: Resource,
+    envelope: Envelope,
+    pager: Pager,
+    json: Vec<u8>,
+) -> Response<Body> {
+    let rest = Rest { resource, envelope, pager, json, user: UserQueue::current() };
+    let chunks = stream::try_unfold(Some(rest), |rest| async move {
+        match rest {
+            Some(rest) => rest.user.scope(rest.next_chunk()).await.map(Some),
+            None => Ok(None),
+        }
+    });
+    let mut response = Response::new(Body::stream(chunks));
+    let content_type = HeaderValue::from_static(Format::Json.media_type());
+    response.headers_mut().insert(CONTENT_TYPE, content_type);
+    response.extensions_mut().insert(Compressible);
+    response
+}
+
+impl Rest {
+    /// An error aborts the answer, so that it cannot pass for the whole list.
+    async fn next_chunk(mut self) -> io::Result<(Bytes, Option<Self>)> {
+        let meta = self.pager.next(&mut self.json).await.map_err(|error| {
+            io::Error::other(failure::status(&error, &self.resource, Verb::List, "").message)
+        })?;
+        if let Some(meta) = meta {
+            self.envelope.close_list(&meta, &mut self.json);
+            self.json.push(b'\n');
+            return Ok((self.json.into(), None));
+        }
+        let comma = self.json.split_off(self.json.len().saturating_sub(1));
+        Ok((std::mem::replace(&mut self.json, comma).into(), Some(self)))
+    }
+}

@@ -1,0 +1,130 @@
+//! A projection that gives `spec.table`: what it has beyond the plan that is derived for it.
+
+mod conditions;
+mod page;
+mod survey;
+
+use std::sync::Arc;
+use std::sync::atomic::AtomicUsize;
+use std::time::Duration;
+
+use crisp_projection::derive::{Derived, Layout, derive};
+use crisp_projection::relation::Relation;
+use crisp_projection::{
+    Dialect, Mapping, Projection, Query, QueryKind, Refusal, ResultFormat, Statement, ValueType,
+};
+use crisp_sql::Limits;
+
+pub(crate) use self::survey::{Alarm, survey};
+use crate::plan::Plan;
+use crate::query::{Bind, PlannedQuery, PlannedStatement};
+
+/// As for a query that sets none.
+const TIMEOUT: Duration = Duration::from_secs(10);
+
+/// What the database last said of a table.
+#[derive(Debug)]
+pub(crate) struct Facts {
+    relation: Relation,
+    /// It has more rows than `watch.maxObjects`.
+    is_large: bool,
+}
+
+pub(crate) struct TablePlan {
+    pub facts: Arc<Facts>,
+    pub derived: Derived,
+    /// How many rows a statement of a list asks for. It follows their width.
+    batch_rows: AtomicUsize,
+}
+
+impl TablePlan {
+    pub(crate) fn derive(
+        projection: &Projection,
+        facts: Arc<Facts>,
+        dialect: &Dialect,
+    ) -> Result<Self, Vec<Refusal>> {
+        let derived = derive(projection, &facts.relation, dialect)?;
+        Ok(Self { facts, derived, batch_rows: page::FIRST_BATCH_ROWS.into() })
+    }
+
+    /// The projection to compile.
+    pub(crate) fn projection(&self) -> Projection {
+        let mut projection = self.derived.projection.clone();
+        projection.spec.watch.disabled |= self.facts.is_large;
+        projection
+    }
+
+    pub(crate) fn layout(&self) -> &Layout {
+        &self.derived.layout
+    }
+
+    /// Why no watch is offered, although the projection wants one.
+    pub(crate) fn too_large_to_watch(&self) -> Option<String> {
+        let watch = &self.derived.projection.spec.watch;
+        (self.facts.is_large && !watch.disabled).then(|| {
+            format!(
+                "the table has more than {} rows, so it offers no watch, since watchers such as the garbage \
+                 collector would keep a copy of each; raise watch.maxObjects if they can bear it",
+                watch.max_objects()
+            )
+        })
+    }
+
+    /// Whether a field selector may test `path`. As for a CRD, that takes a string, an integer or a boolean.
+    pub(crate) fn is_selectable(&self, path: &str) -> bool {
+        self.layout().fields().any(|(column, own)| {
+            let is_inexact = matches!(column.value_type, ValueType::Json | ValueType::Number);
+            own == path && (column.is_reference || !(is_inexact || column.is_array()))
+        })
+    }
+
+    /// What the mapping calls a column of the table.
+    pub(crate) fn alias_of(&self, column: &str) -> Option<&str> {
+        let mut columns = self.layout().columns.iter();
+        columns.find(|it| it.column.name == column).map(|it| it.alias.as_str())
+    }
+}
+
+/// What is served until the catalogue has been read. It answers 503, where no kind at all would be a 404.
+pub(crate) fn stand_in(projection: &Projection) -> Projection {
+    let mut projection = projection.clone();
+    let spec = &mut projection.spec;
+    if spec.resource.schema_from.is_none() {
+        let anything =
+            serde_json::json!({"type": "object", "x-kubernetes-preserve-unknown-fields": true});
+        spec.resource.schema.get_or_insert(anything);
+    }
+    spec.mapping = Mapping { name: Some("unread".to_owned()), ..Mapping::default() };
+    spec.queries.list = Query { sql: Some("SELECT 1".to_owned()), ..Query::default() };
+    projection
+}
+
+impl Plan {
+    /// A query that was built for one request.
+    pub(crate) fn built(
+        &self,
+        kind: QueryKind,
+        leading: &[String],
+        last: &str,
+        bind: impl Fn(&str) -> Bind,
+    ) -> PlannedQuery {
+        let dialect = self.database.pool.dialect();
+        let planned = |sql: &str| {
+            let statement = Statement::parse(sql, &dialect);
+            PlannedStatement {
+                sql: statement.text().to_owned(),
+                binds: statement.parameters().iter().map(|name| bind(name)).collect(),
+                returns_rows: statement.has_returning() || sql.starts_with("SELECT"),
+                field: "spec.table".into(),
+            }
+        };
+        PlannedQuery {
+            kind,
+            leading: leading.iter().map(|sql| planned(sql)).collect(),
+            last: planned(last),
+            timeout: TIMEOUT,
+            limits: Limits::NONE,
+            format: ResultFormat::Rows,
+        }
+    }
+}

@@ -1,0 +1,133 @@
+use crisp_api::Time;
+use crisp_store::{Error, ListRequest, WatchEvent, WatchRequest, WatchStart};
+use crisp_testbed::{Database, Postgres};
+use serde_json::json;
+
+use super::support::{Tables, invalid, tickets};
+use crate::support::parse;
+
+on_every_database!(a_row_is_created_changed_and_deleted, a_watch_from_a_list_sees_plain_sql);
+
+async fn a_row_is_created_changed_and_deleted(database: Database) {
+    let tables = Tables::new(database);
+    tables.serve(&tickets(&json!({}))).await;
+    assert!(tables.rows().assigns_names());
+    let spec =
+        json!({"subject": "printer", "limit": 2, "name": "n", "customerRef": {"name": "alfki--u"}});
+    let created = tables.create("team-7", "", spec).await.unwrap();
+    let expected = json!({"id": 1, "subject": "printer", "state": "open", "limit": 2, "name": "n", "customerRef": {"name": "alfki--u"}});
+    assert_eq!((&created["spec"], &created["status"]), (&expected, &json!({"doubled": 4})));
+    assert_eq!(created["metadata"]["labels"], json!({"state": "open", "limit": "2"}));
+    let time = Time::parse(created["metadata"]["creationTimestamp"].as_str().unwrap()).unwrap();
+    assert!(Time::now().utc().duration_since(time.utc()).abs().as_mins() < 30, "{time}");
+    let row = || {
+        tables.database.query("select team, customer_id, secret, lock_version from tickets where updated_at is not null")
+    };
+    assert_eq!(row(), [["7", "ALFKI", "hidden", "0"]]);
+
+    tables.database.execute("update tickets set updated_at = null");
+    let patch = |patch| tables.patch("team-7", "1", patch);
+    assert_eq!(patch(json!({"spec": {"id": null}})).await.unwrap(), created);
+    assert!(row().is_empty());
+    let changed =
+        patch(json!({"spec": {"limit": null, "customerRef": {"name": "b"}}})).await.unwrap();
+    assert_eq!(
+        (changed.get("status"), &changed["metadata"]["uid"]),
+        (None, &created["metadata"]["uid"])
+    );
+    assert_eq!(row(), [["7", "b", "hidden", "1"]]);
+
+    assert!(
+        invalid(patch(json!({"spec": {"id": 2}})).await)
+            .contains("spec.id: Invalid value: 2: field is immutable")
+    );
+    assert!(
+        invalid(patch(json!({"spec": {"subject": null}})).await)
+            .starts_with("spec.subject: Required")
+    );
+    assert!(invalid(patch(json!({"spec": {"state": "bad"}})).await).contains("check"));
+    for (namespace, name, id, field) in [
+        ("acme", "1", None, "metadata.namespace"),
+        ("team-7", "x", None, "metadata.name"),
+        ("team-7", "1", Some(2), "spec.id"),
+        ("team-7", "", Some(2), "spec.id"),
+    ] {
+        let refused =
+            invalid(tables.create(namespace, name, json!({"subject": "s", "id": id})).await);
+        assert!(refused.starts_with(field), "{refused}");
+    }
+    assert!(matches!(
+        tables.create("team-7", "1", json!({"subject": "s"})).await,
+        Err(Error::AlreadyExists)
+    ));
+
+    tables
+        .serve(&tickets(
+            &json!({"writable": ["metadata", "delete"], "columns": ["Topic"], "stableUid": true}),
+        ))
+        .await;
+    let labelled = patch(json!({"metadata": {"labels": {"limit": "4"}}})).await.unwrap();
+    assert_ne!(labelled["metadata"]["uid"], created["metadata"]["uid"]);
+    assert_eq!(tables.database.query("select doubled, lock_version from tickets"), [["8", "2"]]);
+    assert!(
+        invalid(patch(json!({"spec": {"topic": "x"}})).await).contains("does not include update")
+    );
+    tables.delete("team-7", "1").await.unwrap();
+
+    tables.serve(&tables.written_out(&tickets(&json!({}))).await).await;
+    let again =
+        tables.create("team-7", "1", json!({"subject": "again", "name": "n"})).await.unwrap();
+    assert_eq!(again["spec"], json!({"id": 1, "subject": "again", "state": "open", "name": "n"}));
+    patch(json!({"spec": {"customerRef": {"name": "c--u"}}})).await.unwrap();
+    assert_eq!(row(), [["7", "C", "hidden", "1"]]);
+    assert_eq!(tables.list(Some("team-7"), "", "").await.len(), 1);
+    tables.delete("team-7", "1").await.unwrap();
+}
+
+async fn a_watch_from_a_list_sees_plain_sql(database: Database) {
+    let tables = Tables::new(database);
+    tables.serve(&json!({"table": {"name": "samples"}, "watch": {"pollInterval": "20ms"}})).await;
+    let selection = crate::support::select(None, "", "spec.note=new");
+    let request = ListRequest { selection: selection.clone(), ..ListRequest::default() };
+    let (_, listed) = tables.page(request).await.unwrap();
+    tables.database.execute("update samples set note = 'other' where id = 1; update samples set note = 'new' where id = 3");
+    let request = WatchRequest {
+        selection,
+        start: WatchStart::After(listed.resource_version),
+        allow_bookmarks: false,
+    };
+    let mut watch = tables.rows().watch(request, &tables.caller).await.unwrap();
+    let events = watch.next().await.unwrap().unwrap();
+    let [WatchEvent::Added(object)] = &events[..] else { panic!("{events:?}") };
+    assert_eq!(parse(object)["spec"], json!({"id": 3, "note": "new"}));
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn postgres_keeps_its_sequences_ahead_and_its_unchanged_columns_unwritten() {
+    let Some(database) = Postgres::shared().map(Postgres::database) else { return };
+    let tables = Tables::new(database);
+    tables.database.execute(
+        "create table counted (id int generated always as identity primary key, a text, b text);
+         create function refuse() returns trigger language plpgsql as 'begin raise exception ''written''; end';
+         create trigger b_stays before update of b on counted for each row execute function refuse();
+         create table drawn (id uuid primary key default gen_random_uuid())",
+    );
+    tables.serve(&json!({"table": {"name": "counted", "writable": true}})).await;
+    assert!(invalid(tables.create("", "1", json!({})).await).contains("generateName"));
+    assert_eq!(tables.create("", "", json!({})).await.unwrap()["metadata"]["name"], "1");
+    tables.delete("", "1").await.unwrap();
+    tables.create("", "1", json!({"b": "kept"})).await.unwrap();
+    assert!(invalid(tables.create("", "2", json!({})).await).starts_with("metadata.name"));
+    assert_eq!(
+        tables.patch("", "1", json!({"spec": {"a": "x"}})).await.unwrap()["spec"]["b"],
+        "kept"
+    );
+
+    tables.serve(&json!({"table": {"name": "drawn", "writable": true}})).await;
+    let drawn = tables.create("", "", json!({})).await.unwrap();
+    assert_eq!(
+        tables.database.query("select id from drawn"),
+        [[drawn["metadata"]["name"].as_str().unwrap()]]
+    );
+    assert!(matches!(tables.get("", "no-uuid--u5fu").await, Err(Error::NotFound)));
+}
