@@ -21,6 +21,7 @@ mod kubectl;
 mod lifecycle;
 mod limits;
 mod namespaces;
+mod observability;
 mod operations;
 mod pagila;
 mod plugin;
