@@ -17,6 +17,7 @@ use http::{HeaderMap, Method, Response, StatusCode};
 use parking_lot::Mutex;
 use serde::Serialize;
 use serde_json::json;
+use tokio::task::spawn_blocking;
 
 use self::core_group::CoreGroup;
 use self::discovery::Discovery;
@@ -81,15 +82,32 @@ impl Documents {
             (RequestInfo::Resource(request), Some(core)) => core.answer(head, request, user).await,
             (RequestInfo::Resource(_), None) => Err(Status::no_such_path()),
             (RequestInfo::NonResource(request), _) => {
-                let document = self.document(head, &request.path, user)?;
+                let document = match request.path.trim_matches('/').strip_prefix("openapi/") {
+                    // Boxed so that the rare case does not enlarge every request's future.
+                    Some(path) => Box::pin(self.openapi(head, path, user)).await?,
+                    None => self.document(head, &request.path)?,
+                };
                 let reads = matches!(request.method, Method::GET | Method::HEAD);
                 if reads { Ok(document) } else { Err(method_not_allowed()) }
             }
         }
     }
 
-    fn document(&self, head: &Parts, path: &str, user: &UserInfo) -> Answer {
-        let ((edition, served), headers) = (self.edition(), &head.headers);
+    /// Rendering many kinds takes too long for a thread that serves requests.
+    async fn openapi(&self, head: &Parts, path: &str, user: &Arc<UserInfo>) -> Answer {
+        let (edition, served) = self.edition();
+        let (head, path, user) = (head.clone(), path.to_owned(), Arc::clone(user));
+        let answer = spawn_blocking(move || match (path.as_str(), path.strip_prefix("v3/")) {
+            ("v2", _) => edition.openapi.v2(&served, &head.headers, &user),
+            ("v3", _) => edition.openapi.v3_index(&served),
+            (_, Some(path)) => edition.openapi.v3(&served, path, &head),
+            _ => Err(Status::no_such_path()),
+        });
+        answer.await.unwrap_or_else(|_| Err(Status::internal("the document could not be rendered")))
+    }
+
+    fn document(&self, head: &Parts, path: &str) -> Answer {
+        let ((edition, _), headers) = (self.edition(), &head.headers);
         let segments: Vec<_> = path.trim_matches('/').split('/').collect();
         match (segments.as_slice(), &self.core) {
             ([""], _) => negotiated(&json!({"paths": self.paths(&edition)}), &HeaderMap::new()),
@@ -99,9 +117,6 @@ impl Documents {
             (["apis", group, version], _) => edition.discovery.resources(group, version, headers),
             (["api"], Some(core)) => core.discovery().core_versions(head),
             (["api", version], Some(core)) => core.discovery().resources("", version, headers),
-            (["openapi", "v2"], _) => edition.openapi.v2(&served, headers, user),
-            (["openapi", "v3"], _) => edition.openapi.v3_index(&served),
-            (["openapi", "v3", path @ ..], _) => edition.openapi.v3(&served, &path.join("/"), head),
             _ => Err(Status::no_such_path()),
         }
     }

@@ -1,6 +1,7 @@
 //! OpenAPI: v3 with a document for each group version, and v2 with one for all.
 
 mod definitions;
+mod document;
 mod operations;
 mod paths;
 mod protobuf;
@@ -16,8 +17,8 @@ use http::request::Parts;
 use http::{HeaderMap, HeaderValue, Response, StatusCode};
 use serde_json::{Map, Value, json};
 
+use self::document::MetaTypes;
 use super::rendered::Rendered;
-use super::version::GIT_VERSION;
 use super::{Answer, negotiated, not_acceptable};
 use crate::Body;
 use crate::api::negotiation::{Format, MediaRange};
@@ -97,13 +98,16 @@ impl OpenApi {
             .into_iter()
             .find(|range| is_json(range) || is_protobuf(range));
         let choice = choice.ok_or_else(|| not_acceptable(&format!("{JSON}, {PROTOBUF}")))?;
-        let whole = || v2_document(served, definitions::with_meta_types);
+        let whole = || document::v2(served.resources(), MetaTypes::Defined);
         let (document, media_type) = if is_protobuf(&choice) {
-            (self.v2_protobuf.get_or_init(|| Rendered::new(protobuf::encode(&whole()))), PROTOBUF)
+            (
+                self.v2_protobuf.get_or_init(|| Rendered::new(protobuf::encode(&json!(whole())))),
+                PROTOBUF,
+            )
         } else if user.name == AGGREGATOR {
             (
                 self.v2_to_merge.get_or_init(|| {
-                    Rendered::json(&v2_document(served, definitions::of_resources))
+                    Rendered::json(&document::v2(served.resources(), MetaTypes::Referenced))
                 }),
                 JSON,
             )
@@ -119,33 +123,12 @@ impl OpenApi {
             let render = |resources: &[Resource]| {
                 (
                     format!("apis/{}", resources[0].api_version()),
-                    Rendered::json(&v3_document(resources)),
+                    Rendered::json(&document::v3(resources)),
                 )
             };
             versions.map(render).collect()
         })
     }
-}
-
-fn v3_document(resources: &[Resource]) -> Value {
-    json!({
-        "openapi": "3.0.0",
-        "info": {"title": "crisp", "version": GIT_VERSION},
-        "paths": paths::of(resources, Dialect::V3),
-        "components": {"schemas": definitions::with_meta_types(resources, Dialect::V3)},
-    })
-}
-
-fn v2_document(
-    served: &Served,
-    definitions: fn(&[Resource], Dialect) -> Map<String, Value>,
-) -> Value {
-    json!({
-        "swagger": "2.0",
-        "info": {"title": "crisp", "version": GIT_VERSION},
-        "paths": paths::of(served.resources(), Dialect::V2),
-        "definitions": definitions(served.resources(), Dialect::V2),
-    })
 }
 
 fn is_json(range: &MediaRange<'_>) -> bool {

@@ -39,34 +39,31 @@ pub(super) fn header_properties(dialect: Dialect) -> impl Iterator<Item = (Strin
     section("header").map(move |(name, schema)| (name.clone(), resolve(schema, dialect)))
 }
 
-pub(super) fn of_resources(resources: &[Resource], dialect: Dialect) -> Map<String, Value> {
+pub(super) fn of(resource: &Resource, dialect: Dialect) -> Map<String, Value> {
     let mut definitions = Map::new();
-    for resource in resources {
-        let definition = resource.definition();
-        let object = (definition.kind.clone(), schema::publish(resource.schema(), dialect));
-        let selectable: Vec<_> = definition
-            .selectable_fields
-            .iter()
-            .map(|field| json!({"fieldPath": field.selector()}))
-            .collect();
-        for (kind, mut schema) in [object, (definition.list_kind(), list(resource, dialect))] {
-            schema[KIND_EXTENSION] =
-                json!([GroupVersionKind::new(&definition.group, resource.version(), &kind)]);
-            if !selectable.is_empty() {
-                schema["x-kubernetes-selectable-fields"] = json!(selectable);
-            }
-            definitions.insert(name(resource, &kind), schema);
+    let definition = resource.definition();
+    let object = (definition.kind.clone(), schema::publish(resource.schema(), dialect));
+    let selectable: Vec<_> = definition
+        .selectable_fields
+        .iter()
+        .map(|field| json!({"fieldPath": field.selector()}))
+        .collect();
+    for (kind, mut schema) in [object, (definition.list_kind(), list(resource, dialect))] {
+        schema[KIND_EXTENSION] =
+            json!([GroupVersionKind::new(&definition.group, resource.version(), &kind)]);
+        if !selectable.is_empty() {
+            schema["x-kubernetes-selectable-fields"] = json!(selectable);
         }
+        definitions.insert(name(resource, &kind), schema);
     }
     definitions
 }
 
-pub(super) fn with_meta_types(resources: &[Resource], dialect: Dialect) -> Map<String, Value> {
+/// The types of Kubernetes that `resources` use.
+pub(super) fn of_meta_types(resources: &[Resource], dialect: Dialect) -> Map<String, Value> {
     let scales = resources.iter().any(|resource| !resource.verbs().scale.is_empty());
     let types = section("types").chain(section("scale").filter(|_| scales));
-    let mut definitions = of_resources(resources, dialect);
-    definitions.extend(types.map(|(name, schema)| (meta_name(name), resolve(schema, dialect))));
-    definitions
+    types.map(|(name, schema)| (meta_name(name), resolve(schema, dialect))).collect()
 }
 
 fn list(resource: &Resource, dialect: Dialect) -> Value {

@@ -10,11 +10,10 @@ use super::definitions::{self, KIND_EXTENSION};
 use super::operations::{BODY_TYPES, LIST_OPTIONS, Operation, Payload};
 use crate::api::documents::discovery::GroupVersionKind;
 
-pub(super) fn of(resources: &[Resource], dialect: Dialect) -> Map<String, Value> {
+pub(super) fn of(resource: &Resource, dialect: Dialect) -> Map<String, Value> {
     let places =
         [Place::AllNamespaces, Place::Collection, Place::Object, Place::Status, Place::Scale];
-    let paths =
-        resources.iter().flat_map(|resource| places.map(|place| Path { resource, place, dialect }));
+    let paths = places.into_iter().map(|place| Path { resource, place, dialect });
     paths
         .filter(|path| !path.verbs().is_empty())
         .map(|path| (path.address(), path.item()))
