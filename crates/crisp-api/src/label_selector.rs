@@ -61,7 +61,7 @@ impl LabelSelector {
 }
 
 impl LabelTest {
-    fn matches(&self, label: Option<&str>) -> bool {
+    pub fn matches(&self, label: Option<&str>) -> bool {
         let number = || label?.parse::<i64>().ok();
         match self {
             Self::Exists => label.is_some(),

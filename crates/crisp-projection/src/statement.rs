@@ -5,6 +5,8 @@
 mod lexer;
 mod tables;
 
+use std::collections::HashMap;
+
 use crate::{Dialect, Placeholder};
 use lexer::{Token, TokenKind};
 
@@ -23,11 +25,17 @@ impl Statement {
     pub fn parse(sql: &str, dialect: &Dialect) -> Self {
         let tokens = lexer::tokens(sql, &dialect.lexer);
         let mut text = String::with_capacity(sql.len());
-        let mut parameters = Vec::new();
+        let (mut parameters, mut numbers) = (Vec::new(), HashMap::new());
         for token in &tokens {
             match token.kind {
                 TokenKind::Parameter => {
-                    push_placeholder(&mut text, &mut parameters, &token.text[1..], dialect);
+                    push_placeholder(
+                        &mut text,
+                        &mut parameters,
+                        &mut numbers,
+                        &token.text[1..],
+                        dialect,
+                    );
                 }
                 _ => text.push_str(token.text),
             }
@@ -92,14 +100,20 @@ impl Statement {
     }
 }
 
-fn push_placeholder(text: &mut String, slots: &mut Vec<String>, name: &str, dialect: &Dialect) {
+fn push_placeholder<'a>(
+    text: &mut String,
+    slots: &mut Vec<String>,
+    numbers: &mut HashMap<&'a str, usize>,
+    name: &'a str,
+    dialect: &Dialect,
+) {
     match dialect.placeholder {
         Placeholder::Positional => {
             slots.push(name.to_owned());
             text.push('?');
         }
         Placeholder::Numbered => {
-            let slot = slots.iter().position(|slot| slot == name).unwrap_or_else(|| {
+            let slot = *numbers.entry(name).or_insert_with(|| {
                 slots.push(name.to_owned());
                 slots.len() - 1
             });

@@ -21,6 +21,7 @@ pub use self::loader::{Loader, Seniority};
 
 use self::check::{Finding, Known, check};
 use self::loader::Books;
+use crate::journal::Heads;
 use crate::observation::Observer;
 use crate::plan::Plan;
 use crate::table::{Alarm, Facts, TablePlan, stand_in};
@@ -33,6 +34,8 @@ pub struct CatalogueOptions {
     pub max_open_connections: usize,
     /// The domains that a group must be at or under. With none, any group will do.
     pub group_suffixes: Vec<String>,
+    /// No cluster's controllers watch what is served.
+    pub is_standalone: bool,
 }
 
 /// A projection that some source wants served.
@@ -177,6 +180,7 @@ pub struct Catalogue {
     observer: OnceLock<Arc<dyn Observer>>,
     /// Rung by each table's [`Alarm`].
     bell: Arc<Notify>,
+    heads: Arc<Heads>,
 }
 
 impl Catalogue {
@@ -194,6 +198,7 @@ impl Catalogue {
             is_leader: true.into(),
             observer: OnceLock::new(),
             bell: Arc::default(),
+            heads: Arc::default(),
         })
     }
 
@@ -224,7 +229,7 @@ impl Catalogue {
     /// Ends every watch and refuses new ones, for a shutdown.
     pub fn close_watches(&self) {
         self.watches_closed.store(true, Ordering::SeqCst);
-        self.served.load().resources.iter().for_each(|resource| resource.plan.feeds.close());
+        self.served.load().resources.iter().for_each(|resource| resource.plan.close_watches());
     }
 
     /// A replica that is not the leader polls at `followerPollInterval`. Until told otherwise, it is the leader.
@@ -323,7 +328,9 @@ impl Catalogue {
         let pool = open(dsn, "spec.dataSource.secretRef")?;
         let replica =
             read_dsn.as_ref().map(|dsn| open(dsn, "spec.dataSource.readSecretRef")).transpose()?;
-        let derive = |facts| TablePlan::derive(projection, facts, &pool.dialect());
+        let derive = |facts| {
+            TablePlan::derive(projection, facts, &pool.dialect(), self.options.is_standalone)
+        };
         let table = facts.map(derive).transpose()?;
         let derived = spec
             .table
@@ -332,6 +339,7 @@ impl Catalogue {
         let mut plan =
             Plan::compile(derived.as_ref().unwrap_or(projection), table, pool, replica, cap)
                 .map_err(|refusal| vec![refusal])?;
+        plan.database.journal = plan.table.as_ref().and_then(|table| table.journal(&self.heads));
         plan.database.alarm = spec.table.as_ref().map(|_| Alarm::new(Arc::clone(&self.bell)));
         Ok(plan.observed_by(self.observer.get()))
     }
@@ -345,7 +353,8 @@ impl Catalogue {
         }
         self.served.store(Arc::new(Served::of(after.values())));
         self.tell_feeds_the_role();
-        dropped.into_iter().for_each(|(_, old)| old.plan.feeds.close());
+        after.values().for_each(|loaded| loaded.plan.keep_up_journal());
+        dropped.into_iter().for_each(|(_, old)| old.plan.close_watches());
         if self.watches_closed.load(Ordering::SeqCst) {
             self.close_watches();
         }

@@ -9,6 +9,7 @@ use parking_lot::Mutex;
 use tokio::time::Instant;
 
 use crate::bindings::Bindings;
+use crate::journal::Journal;
 use crate::observation::{Observation, Reporter, Step};
 use crate::query::Bind;
 use crate::record::Columns;
@@ -34,6 +35,7 @@ pub(crate) struct Database {
     pub reporter: Reporter,
     /// For a table.
     pub alarm: Option<Alarm>,
+    pub journal: Option<Journal>,
     pub columns: Arc<Columns>,
     pub keyset_column: Option<String>,
 }
@@ -85,7 +87,7 @@ impl Database {
         replica.map_or(&self.pool, |replica| &replica.pool).label()
     }
 
-    /// Takes a connection. Settings last for a transaction, so with any, even a single read gets one.
+    /// Takes a connection.
     pub(crate) async fn session(
         &self,
         route: Route,
@@ -109,8 +111,6 @@ impl Database {
             None => self.pool.acquire(started + timeout).await?,
         };
         acquiring.succeed();
-        let has_settings = self.statement_timeout || !variables.is_empty();
-        let transaction = transaction.or(has_settings.then_some(Transaction::ReadSnapshot));
         Session::open(self, route, lease, slot, transaction, variables, timeout).await
     }
 

@@ -31,14 +31,15 @@ use crisp_sql::Limits;
 use parking_lot::Mutex;
 use tokio::sync::{Notify, OwnedRwLockReadGuard, RwLock};
 
-use self::entry::Entry;
+pub(crate) use self::entry::Entry;
 use self::held::Committed;
 use self::notifications::Notifications;
 pub(crate) use self::receipts::{Place, Shown};
 use self::schedule::{Intervals, Missed, Role};
 use self::state::FeedState;
 use self::subscribers::Backlog;
-pub use self::watch::{Watch, WatchEvent, WatchRequest, WatchStart};
+pub(crate) use self::watch::PolledWatch;
+pub use self::watch::{WatchEvent, WatchRequest, WatchStart};
 use crate::bindings::Bindings;
 use crate::database::Variables;
 use crate::observation::Readings;
@@ -232,6 +233,15 @@ impl Feeds {
         Ok(feed.clone())
     }
 
+    pub(crate) fn is_closed(&self) -> bool {
+        self.closed.load(Ordering::SeqCst)
+    }
+
+    /// Has every watched feed poll soon.
+    pub(crate) fn note_changes(&self) {
+        self.note(Missed::Changes);
+    }
+
     fn note(&self, missed: Missed) {
         for feed in self.feeds.lock().values() {
             feed.state.lock().note(missed);
@@ -280,6 +290,7 @@ impl Feeds {
 }
 
 /// A list in progress: its feed, and that feed's position before the rows were read.
+#[derive(Default)]
 pub(crate) struct Listing(Option<(Arc<Feed>, u64)>);
 
 impl Listing {

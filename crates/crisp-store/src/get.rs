@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use crisp_api::{Object, Quoted, UserInfo, names};
 use crisp_projection::QueryKind;
-use crisp_sql::{ErrorKind, Value};
+use crisp_sql::{Cell, ErrorKind, Rows, Value};
 
 use crate::bindings::Bindings;
 use crate::mapper::{Unmappable, cell_of};
@@ -29,6 +29,15 @@ impl Stored {
 
     pub fn into_encoded(self) -> EncodedObject {
         self.encoded
+    }
+
+    /// Any column of its row, mapped or not.
+    pub(crate) fn cell(&self, column: &str) -> Cell<'_> {
+        self.rows.paging_key(self.index, column).unwrap_or(Cell::Null)
+    }
+
+    pub(crate) fn alone(&self) -> Rows {
+        self.rows.alone(self.index)
     }
 
     pub(crate) fn record(&self) -> Result<Record<'_>, Error> {

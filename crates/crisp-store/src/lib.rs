@@ -11,6 +11,7 @@ mod encoded;
 mod error;
 mod feed;
 mod get;
+mod journal;
 mod json_array;
 mod list;
 mod mapper;
@@ -32,6 +33,7 @@ mod table;
 mod transaction;
 mod turns;
 mod verify;
+mod watch;
 mod write;
 
 pub use catalogue::{
@@ -41,11 +43,12 @@ pub use catalogue::{
 pub use crisp_sql::{Seat, Seats, UserQueue};
 pub use encoded::EncodedObject;
 pub use error::Error;
-pub use feed::{Watch, WatchEvent, WatchRequest, WatchStart};
+pub use feed::{WatchEvent, WatchRequest, WatchStart};
 pub use get::Stored;
 pub use list::{ListMeta, ListRequest, Pager};
 pub use reads::Freshness;
 pub use resource::Resource;
 pub use selection::{Key, Selection};
 pub use shape::{IncludeObject, MetaVersion, Shape};
+pub use watch::Watch;
 pub use write::{WriteOptions, Written};

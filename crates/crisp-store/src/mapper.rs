@@ -11,6 +11,7 @@ mod equivalence;
 mod field;
 mod keys;
 mod metadata;
+mod origin;
 mod preserve;
 mod tree;
 mod unmap;
@@ -27,6 +28,7 @@ pub(crate) use self::encode::{Spans, write_digest};
 pub(crate) use self::field::Field;
 pub(crate) use self::keys::{cell_of, key_value};
 pub(crate) use self::metadata::RowMetadata;
+use self::origin::Origin;
 pub(crate) use self::unmap::{Previous, bind_value};
 use crate::query::{Bind, PlannedQuery};
 use crate::record::{ColumnId, Columns, Record};
@@ -75,6 +77,7 @@ pub(crate) struct Mapper {
     uid: Option<ColumnId>,
     resource_version: Option<ColumnId>,
     creation_timestamp: Option<ColumnId>,
+    origin: Option<Origin>,
     deletion_timestamp: Option<ColumnId>,
     generation: Option<ColumnId>,
     finalizers: Option<ColumnId>,
@@ -131,6 +134,7 @@ impl Mapper {
             uid: id(&mapping.uid),
             resource_version: id(&mapping.resource_version),
             creation_timestamp: id(&mapping.creation_timestamp),
+            origin: Origin::among(&columns).filter(|_| mapping.journalled),
             deletion_timestamp: id(&mapping.deletion_timestamp),
             generation: id(&mapping.generation),
             finalizers: id(&mapping.finalizers),

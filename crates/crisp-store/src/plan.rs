@@ -106,7 +106,8 @@ impl Plan {
             others,
             database: Database {
                 pool,
-                replica: replica.map(Replica::new),
+                // A read of a journalled table may have to write.
+                replica: replica.filter(|_| !spec.mapping.journalled).map(Replica::new),
                 statement_timeout: spec.data_source.statement_timeout,
                 variables: spec
                     .data_source
@@ -118,6 +119,7 @@ impl Plan {
                 slots: spec.data_source.max_concurrent_queries(pool_cap).map(Seats::new),
                 reporter: Reporter::default(),
                 alarm: None,
+                journal: None,
                 concurrency_limit: spec.data_source.max_concurrent_queries(pool_cap),
                 columns,
                 keyset_column: keyset_column.map(str::to_owned),

@@ -121,6 +121,13 @@ impl ResultSet {
         self.rows.heap_size()
     }
 
+    /// One row with all its columns, mapped or not.
+    pub(crate) fn alone(&self, index: usize) -> Rows {
+        let mut one = Rows::new(self.rows.columns().clone());
+        self.rows.get(index).iter().flat_map(Row::cells).for_each(|cell| one.push(cell));
+        one
+    }
+
     /// The value of any result column, mapped or not, as paging binds it.
     pub(crate) fn paging_key(&self, index: usize, column: &str) -> Option<Cell<'_>> {
         Some(self.rows.get(index)?.key(last_named(&self.rows, column)?))

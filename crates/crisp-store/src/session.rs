@@ -1,13 +1,16 @@
 //! Runs a projection's queries on one connection.
 
+mod unplanned;
+
 use std::time::Duration;
 
-use crisp_projection::ResultFormat;
+use crisp_projection::{QueryKind, ResultFormat};
 use crisp_sql::{Call, ErrorKind, Lease, Limits, Rows, Seat, Settings, Transaction, Value};
 use tokio::time::Instant;
 
 use crate::bindings::Bindings;
 use crate::database::{Database, Route, Variables};
+use crate::journal::settle_read;
 use crate::observation::{Sql, Step};
 use crate::query::{PlannedQuery, PlannedStatement};
 use crate::record::ResultSet;
@@ -19,9 +22,20 @@ pub(crate) struct Session<'a> {
     datasource: &'a str,
     lease: Lease,
     deadline: Instant,
+    transaction: Option<Transaction>,
+    /// What each of its transactions begins with.
+    variables: Variables,
+    timeout: Duration,
     /// The most that one query has changed.
     pub rows_written: u64,
     _slot: Option<Seat>,
+}
+
+/// A query with its values.
+pub(crate) struct Reading<'a> {
+    query: &'a PlannedQuery,
+    values: &'a [Value],
+    limits: Limits,
 }
 
 /// What the last statement of a write gave.
@@ -54,18 +68,44 @@ impl<'a> Session<'a> {
             datasource: database.datasource(route),
             lease,
             deadline: Instant::now() + timeout,
+            transaction: None,
+            variables: variables.clone(),
+            timeout,
             rows_written: 0,
             _slot: slot,
         };
-        if let Some(transaction) = transaction {
-            session.lease.begin(transaction, session.deadline).await?;
-            session.configure(variables.clone(), timeout).await?;
-        }
+        session.begin(transaction).await?;
         Ok(session)
+    }
+
+    /// Settings last for a transaction, so with any, even a single read gets one.
+    async fn begin(&mut self, transaction: Option<Transaction>) -> Result<(), Error> {
+        let has_settings = self.database.statement_timeout || !self.variables.is_empty();
+        self.transaction = transaction.or(has_settings.then_some(Transaction::ReadSnapshot));
+        if let Some(transaction) = self.transaction {
+            self.lease.begin(transaction, self.deadline).await?;
+            self.configure(self.variables.clone(), self.timeout).await?;
+        }
+        Ok(())
+    }
+
+    /// Rolls back what is open, and starts over with a new deadline.
+    pub(crate) async fn begin_anew(
+        &mut self,
+        transaction: Option<Transaction>,
+    ) -> Result<(), Error> {
+        self.lease.rollback().await;
+        self.deadline = Instant::now() + self.timeout;
+        self.begin(transaction).await
+    }
+
+    pub(crate) fn transaction(&self) -> Option<Transaction> {
+        self.transaction
     }
 
     /// Gives what follows in the transaction a timeout of its own.
     pub(crate) async fn restart_clock(&mut self, timeout: Duration) -> Result<(), Error> {
+        self.timeout = timeout;
         self.configure(Variables::new(), timeout).await
     }
 
@@ -97,8 +137,15 @@ impl<'a> Session<'a> {
         values: &[Value],
         limits: Limits,
     ) -> Result<ResultSet, Error> {
-        let rows = self.rows(query, values, limits).await?;
-        let Database { columns, keyset_column, .. } = self.database;
+        let reading = Reading { query, values, limits };
+        let mut rows = self.read(&reading).await?;
+        let Database { columns, keyset_column, journal, .. } = self.database;
+        // A write sees to that itself.
+        if let Some(journal) =
+            journal.as_ref().filter(|_| self.transaction != Some(Transaction::ReadCommitted))
+        {
+            rows = Box::pin(settle_read(self, journal, rows, &reading)).await?;
+        }
         match query.format {
             ResultFormat::Rows => Ok(ResultSet::new(rows, columns)),
             ResultFormat::JsonArray => json_array::unpack(&rows, columns, keyset_column.as_deref())
@@ -113,7 +160,7 @@ impl<'a> Session<'a> {
         query: &PlannedQuery,
         values: &[Value],
     ) -> Result<i64, Error> {
-        let rows = self.rows(query, values, query.limits).await?;
+        let rows = self.read(&Reading { query, values, limits: query.limits }).await?;
         let only = rows.get(0).filter(|_| rows.len() == 1 && rows.columns().len() == 1);
         let count = only.and_then(|row| scalar::integer(row.cell(0)));
         count.ok_or_else(|| {
@@ -152,12 +199,9 @@ impl<'a> Session<'a> {
         Ok(matched.inspect_err(|cause| self.note(cause))?)
     }
 
-    async fn rows(
-        &mut self,
-        query: &PlannedQuery,
-        values: &[Value],
-        limits: Limits,
-    ) -> Result<Rows, Error> {
+    /// The rows as the statement gives them.
+    pub(crate) async fn read(&mut self, reading: &Reading<'_>) -> Result<Rows, Error> {
+        let &Reading { query, values, limits } = reading;
         let beyond = |amount: String, field| {
             let (kind, place) = (query.kind, query.kind.field());
             Error::Projection(format!(
@@ -166,7 +210,9 @@ impl<'a> Session<'a> {
         };
         let (sql, datasource) = (Sql::of_statement(&query.last), self.datasource);
         let step = self.database.reporter.step(Step::Query { sql, datasource });
-        let rows = step.finish(self.lease.query(self.call(&query.last, values), limits).await);
+        let mut call = self.call(&query.last, values);
+        call.prepared &= query.kind != QueryKind::List || !self.plans_go_stale();
+        let rows = step.finish(self.lease.query(call, limits).await);
         rows.inspect_err(|cause| self.note(cause)).map_err(|cause| match cause.kind() {
             ErrorKind::TooManyRows => beyond(format!("{} rows", query.limits.max_rows), "maxRows"),
             ErrorKind::TooManyBytes => {

@@ -23,13 +23,40 @@ pub(crate) fn notices(plan: &Plan) -> Vec<Refusal> {
     if plan.spec.table.is_some() {
         let Some(table) = &plan.table else { return paused.collect() };
         let size = table.too_large_to_watch().map(|why| Refusal::new("spec.watch.maxObjects", why));
-        return paused.chain(table.derived.notices.iter().cloned()).chain(size).collect();
+        return paused
+            .chain(table.derived.notices.iter().cloned())
+            .chain(size)
+            .chain(unused_by_journal(&plan.spec))
+            .collect();
     }
     paused
         .chain(shadowed_columns(plan))
         .chain(paging_slip(plan))
         .chain(mapping_slips(&plan.spec))
         .collect()
+}
+
+fn unused_by_journal(spec: &ProjectionSpec) -> impl Iterator<Item = Refusal> {
+    let unused = [
+        (
+            spec.data_source.read_secret_ref.is_some(),
+            "spec.dataSource.readSecretRef",
+            "has no effect",
+        ),
+        (spec.cache_ttl().is_some(), "spec.cacheTTL", "covers only gets"),
+        (
+            spec.watch.follower_poll_interval.is_some(),
+            "spec.watch.followerPollInterval",
+            "has no effect",
+        ),
+        (
+            spec.watch.history_size.is_some(),
+            "spec.watch.historySize",
+            "gives way to watch.retention",
+        ),
+    ];
+    let unused = unused.into_iter().filter(|(is_set, ..)| *is_set && spec.mapping.journalled);
+    unused.map(|(_, field, fault)| Refusal::new(field, format!("{fault} with table.journal")))
 }
 
 /// `:name` and `:namespace` are the object's, even beside a column of that name that holds something else.

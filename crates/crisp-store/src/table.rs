@@ -16,11 +16,12 @@ use crisp_projection::{
 use crisp_sql::Limits;
 
 pub(crate) use self::survey::{Alarm, survey};
+use crate::journal::{Heads, Journal};
 use crate::plan::Plan;
 use crate::query::{Bind, PlannedQuery, PlannedStatement};
 
 /// As for a query that sets none.
-const TIMEOUT: Duration = Duration::from_secs(10);
+pub(crate) const TIMEOUT: Duration = Duration::from_secs(10);
 
 /// What the database last said of a table.
 #[derive(Debug)]
@@ -33,6 +34,8 @@ pub(crate) struct Facts {
 pub(crate) struct TablePlan {
     pub facts: Arc<Facts>,
     pub derived: Derived,
+    /// It offers a watch whatever its size.
+    is_exempt: bool,
     /// How many rows a statement of a list asks for. It follows their width.
     batch_rows: AtomicUsize,
 }
@@ -42,15 +45,31 @@ impl TablePlan {
         projection: &Projection,
         facts: Arc<Facts>,
         dialect: &Dialect,
+        is_standalone: bool,
     ) -> Result<Self, Vec<Refusal>> {
         let derived = derive(projection, &facts.relation, dialect)?;
-        Ok(Self { facts, derived, batch_rows: page::FIRST_BATCH_ROWS.into() })
+        let mut table =
+            Self { facts, derived, is_exempt: false, batch_rows: page::FIRST_BATCH_ROWS.into() };
+        // No garbage collector would copy it, and neither does its watch.
+        table.is_exempt = is_standalone && table.layout().journal.is_some() && !table.is_scoped();
+        Ok(table)
+    }
+
+    /// Whether the rows that a read finds may depend on its session.
+    fn is_scoped(&self) -> bool {
+        self.facts.relation.row_security
+            || !self.derived.projection.spec.data_source.session_variables.is_empty()
+    }
+
+    pub(crate) fn journal(&self, heads: &Arc<Heads>) -> Option<Journal> {
+        let sql = self.layout().journal.clone()?;
+        Some(Journal::new(sql, self.layout().clone(), self.is_scoped(), Arc::clone(heads)))
     }
 
     /// The projection to compile.
     pub(crate) fn projection(&self) -> Projection {
         let mut projection = self.derived.projection.clone();
-        projection.spec.watch.disabled |= self.facts.is_large;
+        projection.spec.watch.disabled |= self.facts.is_large && !self.is_exempt;
         projection
     }
 
@@ -61,7 +80,7 @@ impl TablePlan {
     /// Why no watch is offered, although the projection wants one.
     pub(crate) fn too_large_to_watch(&self) -> Option<String> {
         let watch = &self.derived.projection.spec.watch;
-        (self.facts.is_large && !watch.disabled).then(|| {
+        (self.facts.is_large && !self.is_exempt && !watch.disabled).then(|| {
             format!(
                 "the table has more than {} rows, so it offers no watch, since watchers such as the garbage \
                  collector would keep a copy of each; raise watch.maxObjects if they can bear it",

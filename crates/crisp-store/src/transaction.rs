@@ -13,6 +13,7 @@ use tokio::time::Instant;
 
 use crate::bindings::Bindings;
 use crate::database::Route;
+use crate::journal::Edit;
 use crate::mapper::Unmappable;
 use crate::observation::{Sql, Step, Waiting};
 use crate::query::{Bind, PlannedQuery};
@@ -38,6 +39,8 @@ pub(crate) struct Write<'a> {
     pub key: Option<&'a Key>,
     /// The state on which the write was decided.
     pub expected: Option<&'a Stored>,
+    /// What it stores in the journal.
+    pub edit: Option<&'a Edit>,
     pub options: WriteOptions<'a>,
 }
 
@@ -89,6 +92,9 @@ impl Resource {
     }
 
     async fn attempt(&self, write: &Write<'_>) -> Result<Committed, Error> {
+        if let Some(journal) = self.plan.journal() {
+            return Box::pin(self.write_journalled(journal, write)).await;
+        }
         let (database, transaction) = (&self.plan.database, Some(Transaction::Serializable));
         let variables = database.variables(&write.bindings)?;
         let mut session =
@@ -127,7 +133,7 @@ impl Resource {
     }
 
     /// Runs one query, and reads the row that it leaves.
-    async fn run(
+    pub(crate) async fn run(
         &self,
         session: &mut Session<'_>,
         query: &PlannedQuery,
@@ -181,7 +187,7 @@ impl Resource {
     }
 
     /// Returns the row as it is now.
-    async fn check_unchanged(
+    pub(crate) async fn check_unchanged(
         &self,
         session: &mut Session<'_>,
         expected: &Stored,
@@ -273,7 +279,7 @@ impl Resource {
     }
 
     /// A row that could be neither read nor deleted through the API is not committed.
-    fn unreadable(&self, cause: Unmappable) -> Error {
+    pub(crate) fn unreadable(&self, cause: Unmappable) -> Error {
         let detail = format!("the row could not be read back: {cause}");
         match self.mapper().path_of(&cause.column) {
             Some(field) => Error::Invalid(vec![FieldError::new(

@@ -1,5 +1,6 @@
 //! Writes objects. What may be written has been decided by the caller; this makes it happen, or not at all.
 
+mod journalled;
 mod table;
 
 use crisp_api::{Object, Time, UserInfo};
@@ -114,7 +115,15 @@ impl Resource {
             };
         }
         let stored = self
-            .commit(Write { query, bindings, then: None, key: Some(&key), expected: None, options })
+            .commit(Write {
+                query,
+                bindings,
+                then: None,
+                key: Some(&key),
+                expected: None,
+                edit: None,
+                options,
+            })
             .await?;
         Ok(self.written(stored, draft))
     }
@@ -162,20 +171,28 @@ impl Resource {
         finalizers: Vec<String>,
         options: WriteOptions<'_>,
     ) -> Result<Written, Error> {
-        let (update, mark) =
-            (self.write_query(QueryKind::Update)?, self.write_query(QueryKind::MarkDeleted)?);
         let mut object = self.object(current)?;
         let metadata = &mut object.metadata;
         let keeps_finalizers =
             std::mem::replace(&mut metadata.finalizers, finalizers) == metadata.finalizers;
-        if metadata.deletion_timestamp.is_some() {
-            return self.replace(current, object, update, None, options).await;
+        let is_marked = metadata.deletion_timestamp.is_some();
+        if !is_marked {
+            // With hand-written SQL only a dry run shows these, and the database sets the real ones.
+            (metadata.deletion_timestamp, metadata.deletion_grace_period_seconds) =
+                (Some(Time::now()), Some(0));
+            metadata.generation =
+                metadata.generation.map(|generation| generation.saturating_add(1));
         }
-        // Only a dry run shows these. The database sets the real ones.
-        (metadata.deletion_timestamp, metadata.deletion_grace_period_seconds) =
-            (Some(Time::now()), Some(0));
-        metadata.generation = metadata.generation.map(|generation| generation.saturating_add(1));
-        let (query, then) = if keeps_finalizers { (mark, None) } else { (update, Some(mark)) };
+        if let Some(table) = &self.plan.table {
+            return self.update_row(table, QueryKind::MarkDeleted, current, object, options).await;
+        }
+        let (update, mark) =
+            (self.write_query(QueryKind::Update)?, self.write_query(QueryKind::MarkDeleted)?);
+        let (query, then) = match (is_marked, keeps_finalizers) {
+            (true, _) => (update, None),
+            (false, true) => (mark, None),
+            (false, false) => (update, Some(mark)),
+        };
         self.replace(current, object, query, then, options).await
     }
 
@@ -206,7 +223,15 @@ impl Resource {
         }
         let key = Some(current.encoded().key());
         let stored = self
-            .commit(Write { query, bindings, then, key, expected: Some(current), options })
+            .commit(Write {
+                query,
+                bindings,
+                then,
+                key,
+                expected: Some(current),
+                edit: None,
+                options,
+            })
             .await?;
         let is_deleted = then.is_some_and(|then| then.kind == QueryKind::Delete);
         draft.warnings.extend(stored.as_ref().and_then(|new| unmoved_version(current, new)));
@@ -264,6 +289,7 @@ impl Resource {
                 then: None,
                 key,
                 expected: Some(current),
+                edit: None,
                 options,
             })
             .await?;
@@ -297,8 +323,16 @@ impl Resource {
             ..Bindings::new(self.mapper(), Some(options.caller))
         };
         if !options.dry_run {
-            self.commit(Write { query, bindings, then: None, key: None, expected: None, options })
-                .await?;
+            self.commit(Write {
+                query,
+                bindings,
+                then: None,
+                key: None,
+                expected: None,
+                edit: None,
+                options,
+            })
+            .await?;
         }
         Ok(())
     }

@@ -164,6 +164,7 @@ impl Running {
         let options = CatalogueOptions {
             max_open_connections: flags.projections.max_open_conns_per_datasource,
             group_suffixes: items(&flags.projections.projection_group_suffixes),
+            is_standalone: matches!(mode, Mode::Standalone(_)),
         };
         let catalogue =
             Catalogue::new(registry.pools(&flags.credentials.token_file_dirs()), options);

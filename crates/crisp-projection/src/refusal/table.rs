@@ -49,7 +49,7 @@ pub(super) fn check(
         );
     }
     if table.journal {
-        found.add(at.key("journal"), "the journal is not supported yet; remove this field");
+        found.require_support("spec.table.journal", driver, capabilities, |d| d.journal);
     }
     check_retention(spec, found);
 }

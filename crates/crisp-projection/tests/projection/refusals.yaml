@@ -249,5 +249,5 @@
   refused: {table.namespacePrefix: no namespace can start}
 - patch: {queries: null, mapping: null, table: {name: t, columns: [a, {column: a, field: x.y}], labels: {a b: a}, references: {a: {kind: a}}}}
   refused: {'table.columns[1]': twice, 'table.columns[1].field': one field, table.references.a.kind: capital, table.labels.a b: alphanumeric}
-- {patch: {queries: null, mapping: null, table: {name: t, journal: true}, watch: {retention: 2h}}, refused: {table.journal: not supported}}
+- {patch: {dataSource: {driver: cockroach}, queries: null, mapping: null, table: {name: t, journal: true}, watch: {retention: 2h}}, refused: {table.journal: postgres}}
 - {patch: {watch: {retention: 2h, maxObjects: 5}}, refused: {watch.retention: table.journal, watch.maxObjects: spec.table}}

@@ -40,6 +40,10 @@ pub(super) async fn check(plan: &Plan, definition: &Definition, known: Known) ->
         Known::Table => Ok(None),
         _ => survey(plan, &definition.projection).await,
     };
+    let surveyed = match (surveyed, plan.journal()) {
+        (Ok(None), Some(journal)) => journal.inspect(plan).await.map(|()| None),
+        (surveyed, _) => surveyed,
+    };
     Finding::Verdict(match surveyed {
         Ok(Some(facts)) => return Finding::Changed(facts),
         Ok(None) | Err(Verdict::Unreachable(_)) if known == Known::Statements => Verdict::Fits,

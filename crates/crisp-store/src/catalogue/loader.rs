@@ -282,6 +282,12 @@ impl Entry {
                 Some(format!("cannot connect to the read replica: {cause}"))
             });
         let mut notices = serving.map(|loaded| loaded.notices.to_vec()).unwrap_or_default();
+        notices.extend(
+            serving
+                .and_then(|loaded| loaded.plan.journal())
+                .into_iter()
+                .flat_map(|it| it.notices()),
+        );
         let state = match (serving, &entrant.attempt) {
             (Some(_), Ok(_)) => State::Serving,
             (Some(_), Err(_)) => State::ServingPrevious,

@@ -11,7 +11,7 @@ use crate::{EncodedObject, Key};
 
 /// A row, encoded in every served version that can map it.
 #[derive(Debug)]
-pub(super) struct Entry {
+pub(crate) struct Entry {
     /// The first version that maps the row, which gives its key.
     first: Arc<EncodedObject>,
     versions: Box<[Option<Arc<EncodedObject>>]>,
@@ -22,7 +22,7 @@ pub(super) struct Entry {
 }
 
 impl Entry {
-    pub(super) fn of(plan: &Plan, record: Record<'_>) -> Result<Self, Unmappable> {
+    pub(crate) fn of(plan: &Plan, record: Record<'_>) -> Result<Self, Unmappable> {
         let encoded: Vec<_> = plan
             .versions
             .iter()
@@ -42,11 +42,16 @@ impl Entry {
         self.first.key()
     }
 
+    /// Roughly.
+    pub(crate) fn heap_size(&self) -> usize {
+        self.versions.iter().flatten().map(|object| 512 + object.json().len()).sum()
+    }
+
     pub(super) fn own_version(&self) -> Option<&str> {
         self.is_versioned.then(|| self.first.resource_version())
     }
 
-    pub(super) fn in_version(&self, index: usize) -> Option<&Arc<EncodedObject>> {
+    pub(crate) fn in_version(&self, index: usize) -> Option<&Arc<EncodedObject>> {
         self.versions.get(index)?.as_ref()
     }
 }

@@ -11,11 +11,12 @@ use super::poll::{PollKind, Polled};
 use super::state::Step;
 use super::{Feed, poll};
 use crate::Error;
+use crate::journal::Tail;
 use crate::observation::Observation;
 use crate::plan::Plan;
 
 pub(super) async fn run(plan: Arc<Plan>, feed: Arc<Feed>) {
-    let mut poller = Poller { plan, feed, listening: None, failures: [None, None] };
+    let mut poller = Poller { plan, feed, listening: None, tail: None, failures: [None, None] };
     loop {
         let step = poller.feed.state.lock().next_step(poller.plan.feeds.role());
         match step {
@@ -35,14 +36,18 @@ struct Poller {
     feed: Arc<Feed>,
     /// Only while someone watches.
     listening: Option<Listening>,
+    /// Likewise, if there is a journal. It has the feeds poll whenever that has news.
+    tail: Option<Arc<Tail>>,
     /// Why the last incremental and the last full poll failed, so that only a change is logged.
     failures: [Option<String>; 2],
 }
 
 impl Poller {
     async fn sleep_until(&mut self, time: Instant) {
+        let (is_watched, journal) = (self.feed.state.lock().is_watched(), self.plan.journal());
+        self.tail = journal.filter(|_| is_watched).map(|journal| journal.tail(&self.plan, 0));
         let notify =
-            self.plan.spec.watch.notify.as_ref().filter(|_| self.feed.state.lock().is_watched());
+            self.plan.spec.watch.notify.as_ref().filter(|_| is_watched && journal.is_none());
         self.listening =
             notify.map(|notify| self.plan.feeds.notifications.listen(&self.plan, &notify.channel));
         drop(timeout_at(time, self.feed.wake.notified()).await);

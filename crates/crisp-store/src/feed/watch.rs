@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use crisp_api::{Quoted, UserInfo};
 use futures_util::FutureExt;
-use tokio::time::{Instant, Interval, MissedTickBehavior};
+use tokio::time::Interval;
 
 use super::catch_up::Lens;
 use super::entry::Entry;
@@ -50,7 +50,7 @@ impl WatchEvent {
     }
 }
 
-pub struct Watch {
+pub(crate) struct PolledWatch {
     lens: Lens,
     subscription: Subscription,
     pending: Vec<WatchEvent>,
@@ -83,13 +83,11 @@ impl Joined {
 }
 
 impl Resource {
-    /// Starts a watch. `Error::Expired` means that the client has to list again.
-    pub async fn watch(
+    pub(crate) async fn watch_polls(
         &self,
         request: WatchRequest,
         caller: &Arc<UserInfo>,
-    ) -> Result<Watch, Error> {
-        self.plan.refuse_if_paused()?;
+    ) -> Result<PolledWatch, Error> {
         let lens = Lens { version: self.index, filter: self.filter(request.selection)? };
         let feed = self.plan.feeds.open(
             &self.plan,
@@ -110,22 +108,17 @@ impl Resource {
             WatchStart::After(version) => self.resume(&feed, &lens, version, caller).await?,
         };
 
-        let interval = self.plan.spec.watch.bookmark_interval().filter(|_| request.allow_bookmarks);
+        let bookmark_timer = self.plan.bookmark_timer(request.allow_bookmarks);
         let ends_initial_events =
             matches!(request.start, WatchStart::Initial { end_with_bookmark: true, .. });
-        if ends_initial_events || (interval.is_some() && !joined.events.is_empty()) {
+        if ends_initial_events || (bookmark_timer.is_some() && !joined.events.is_empty()) {
             joined.events.push(WatchEvent::Bookmark {
                 resource_version: joined.position,
                 ends_initial_events,
             });
         }
-        let bookmark_timer = interval.map(|interval| {
-            let mut timer = tokio::time::interval_at(Instant::now() + interval, interval);
-            timer.set_missed_tick_behavior(MissedTickBehavior::Delay);
-            timer
-        });
         let Joined { subscription, position, events } = joined;
-        Ok(Watch { lens, subscription, pending: events, position, bookmark_timer })
+        Ok(PolledWatch { lens, subscription, pending: events, position, bookmark_timer })
     }
 
     /// Polls if need be. A first poll that finds nothing is checked against a list.
@@ -358,10 +351,8 @@ impl Feed {
     }
 }
 
-impl Watch {
-    /// The next events, at least one. `None` ends the watch: the projection was reloaded, or the watcher fell too far
-    /// behind. Dropping the future loses nothing.
-    pub async fn next(&mut self) -> Option<Result<Vec<WatchEvent>, Error>> {
+impl PolledWatch {
+    pub(crate) async fn next(&mut self) -> Option<Result<Vec<WatchEvent>, Error>> {
         while self.pending.is_empty() {
             let bookmark_is_due = async {
                 match &mut self.bookmark_timer {
@@ -389,8 +380,7 @@ impl Watch {
         Some(Ok(std::mem::take(&mut self.pending)))
     }
 
-    /// A bookmark at the events returned so far, if the watcher takes bookmarks.
-    pub fn bookmark(&self) -> Option<WatchEvent> {
+    pub(crate) fn bookmark(&self) -> Option<WatchEvent> {
         let bookmark =
             WatchEvent::Bookmark { resource_version: self.position, ends_initial_events: false };
         self.bookmark_timer.as_ref().map(|_| bookmark)

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use crisp_api::UserInfo;
 
 use super::{ListMeta, ListRequest, Omissions, Wanted};
-use crate::feed::{Place, Shown};
+use crate::feed::{Listing, Place, Shown};
 use crate::observation::Observation;
 use crate::paging::{Paging, Token};
 use crate::selection::Filter;
@@ -65,9 +65,20 @@ impl Pager {
     ) -> Result<(Option<ListMeta>, Arc<Shown>), Error> {
         let Self { resource, caller, filter, token, .. } = &*self;
         let (plan, selection) = (&resource.plan, &filter.selection);
-        let listing =
-            plan.feeds.begin_list(plan, caller, &resource.list_bindings(selection, caller));
-        let wanted = Wanted { size: self.wanted, token: token.as_ref(), freshness: self.freshness };
+        let first_version = token.as_ref().and_then(|token| token.version);
+        // A journal's version must be read before the rows are, so no earlier read of them may be shared.
+        let (listing, freshness) = match plan.exact_journal() {
+            None => {
+                let bindings = resource.list_bindings(selection, caller);
+                (plan.feeds.begin_list(plan, caller, &bindings), self.freshness)
+            }
+            Some(_) => (Listing::default(), Freshness::Fresh),
+        };
+        let first_version = match (first_version, plan.exact_journal()) {
+            (None, Some(_)) => Some(plan.list_version().await?.unsigned_abs()),
+            _ => first_version,
+        };
+        let wanted = Wanted { size: self.wanted, token: token.as_ref(), freshness };
         let page = resource.read_page(selection, wanted, caller).await?;
         let (shown, omissions) =
             resource.show(page.rows, page.cut.rows, filter, self.shape, out)?;
@@ -82,7 +93,7 @@ impl Pager {
             rows_before: token.as_ref().map_or(0, |token| token.consumed),
             rows_after: page.cut.next.as_ref().map(|next| next.consumed),
         };
-        let version = listing.finish(token.as_ref().and_then(|token| token.version), place, &shown);
+        let version = listing.finish(first_version, place, &shown);
 
         let is_table = plan.table.is_some();
         let total = page.total.filter(|_| is_table);

@@ -65,13 +65,16 @@ impl Mapper {
         let creation_timestamp = self
             .optional(record, self.creation_timestamp, scalar::time, "is not a time")
             .or_else(|fault| if self.lenient { Ok(None) } else { Err(fault) })?;
+        let [uid_time, creation_timestamp] = self
+            .origin
+            .as_ref()
+            .map_or([creation_timestamp; 2], |it| it.times(record, creation_timestamp));
         let stored_uid = self
             .uid
             .and_then(|column| scalar::text(record.cell(column)))
             .filter(|uid| !uid.is_empty());
         Ok(RowMetadata {
-            uid: stored_uid
-                .map_or_else(|| self.derive_uid(&identity, creation_timestamp), Uid::Stored),
+            uid: stored_uid.map_or_else(|| self.derive_uid(&identity, uid_time), Uid::Stored),
             identity,
             resource_version: self.stored_version(record),
             creation_timestamp,

@@ -190,7 +190,9 @@ impl Mapper {
         metadata.owner_references.retain(|_| self.owner_references.is_some());
         metadata.managed_fields.retain(|_| self.managed_fields.is_some());
         metadata.generation = self.generation.and(metadata.generation);
-        metadata.creation_timestamp = self.creation_timestamp.and(metadata.creation_timestamp);
+        metadata
+            .creation_timestamp
+            .take_if(|_| self.creation_timestamp.is_none() && self.origin.is_none());
         metadata.generate_name.clear();
     }
 

@@ -118,10 +118,11 @@ impl Plan {
             datasource: pool.label().to_owned(),
             is_unversioned: self.spec.mapping.resource_version.is_none(),
             is_cached: self.spec.cache_ttl().is_some(),
-            has_unguarded_update: [QueryKind::Update, QueryKind::UpdateStatus]
-                .into_iter()
-                .filter_map(|kind| self.query(kind))
-                .any(|query| !query.binds(&Bind::ResourceVersion)),
+            has_unguarded_update: self.journal().is_none()
+                && [QueryKind::Update, QueryKind::UpdateStatus]
+                    .into_iter()
+                    .filter_map(|kind| self.query(kind))
+                    .any(|query| !query.binds(&Bind::ResourceVersion)),
         }
     }
 }
@@ -134,6 +135,9 @@ impl Resource {
 
     /// They are the same for all versions of a projection.
     pub fn readings(&self) -> Readings {
-        Readings { cache_entries: self.plan.cache_entries(), ..self.plan.feeds.readings() }
+        let polled = self.plan.feeds.readings();
+        let watchers =
+            polled.watchers + self.plan.journal().map_or(0, |journal| journal.watchers());
+        Readings { cache_entries: self.plan.cache_entries(), watchers, ..polled }
     }
 }

@@ -4,6 +4,7 @@
 
 use crisp_api::{FieldTerm, LabelTest, Requirement, Time};
 use crisp_projection::derive::{Comparison, Layout, TableColumn};
+use crisp_projection::journal::Journal;
 use crisp_projection::relation::ColumnType;
 use crisp_projection::{ValueType, naming};
 use crisp_sql::Value;
@@ -95,6 +96,9 @@ impl<'a> Conditions<'a> {
     fn label(&mut self, Requirement { key, test }: &Requirement) {
         let (alias, layout) = (self.mapper.label_column(key), self.layout);
         let column = layout.columns.iter().find(|column| Some(column.alias.as_str()) == alias);
+        if let Some(journal) = layout.journal.as_ref().filter(|_| column.is_none()) {
+            return self.stored_label(journal, key, test);
+        }
         let sense = Sense::of(matches!(
             test,
             LabelTest::NotEquals(_) | LabelTest::NotIn(_) | LabelTest::DoesNotExist
@@ -121,6 +125,18 @@ impl<'a> Conditions<'a> {
             }
         };
         self.require(condition, sense);
+    }
+
+    /// Labels are stored as compact JSON, and none needs an escape.
+    fn stored_label(&mut self, journal: &Journal, key: &str, test: &LabelTest) {
+        self.is_complete = false;
+        let text = match test {
+            LabelTest::NotEquals(_) | LabelTest::NotIn(_) | LabelTest::DoesNotExist => return,
+            LabelTest::Equals(value) => format!("\"{key}\":\"{value}\""),
+            _ => format!("\"{key}\":"),
+        };
+        let parameter = self.parameter(Value::Text(text));
+        self.sql.push(journal.labels_hold(&parameter));
     }
 
     fn label_in<'b>(

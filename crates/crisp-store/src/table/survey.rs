@@ -65,10 +65,17 @@ pub(crate) async fn survey(
     let most = projection.spec.watch.max_objects();
     // A table that hovers at the limit must not gain and lose its watch by turns.
     let most = if was_large { most - most / 10 } else { most };
+    // Then its size only decides whether lists are counted, which is not worth a scan.
+    let is_exempt = plan.table.as_ref().is_some_and(|table| table.is_exempt);
     let is_large = relation.estimated_rows.is_some_and(|rows| rows > most as u64)
-        || has_more_rows(plan, &derived, most).await.unwrap_or(was_large);
-    let is_same =
-        plan.table.as_ref().is_some_and(|it| it.derived == derived) && is_large == was_large;
+        || if is_exempt {
+            was_large
+        } else {
+            has_more_rows(plan, &derived, most).await.unwrap_or(was_large)
+        };
+    let is_same = plan.table.as_ref().is_some_and(|it| {
+        it.derived == derived && it.facts.relation.row_security == relation.row_security
+    }) && is_large == was_large;
     Ok((!is_same).then(|| Arc::new(Facts { relation, is_large })))
 }
 

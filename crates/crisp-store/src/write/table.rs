@@ -5,6 +5,7 @@ use crisp_projection::derive::TableColumn;
 use crisp_projection::{QueryKind, TableWrite};
 use crisp_sql::Value;
 
+use super::journalled::not_writable;
 use super::{Draft, WriteOptions, Written};
 use crate::database::Route;
 use crate::query::{Bind, PlannedQuery};
@@ -38,6 +39,10 @@ impl Resource {
             let detail = "the database chooses it for a generateName; leave out one of the two";
             return Err(Error::Invalid(vec![FieldError::forbidden(self.field_of(column), detail)]));
         }
+        let forbidden = self.forbidden_edits(table, &draft, None);
+        if !forbidden.is_empty() {
+            return Err(Error::Invalid(forbidden));
+        }
         let ignored = layout.columns.iter().filter(|it| it.is_read_only && !it.is_identity);
         let ignored: Vec<_> = ignored.filter(is_given).map(|it| self.not_stored(it)).collect();
         let columns: Vec<_> = layout.written_by(TableWrite::Create).filter(is_given).collect();
@@ -62,7 +67,16 @@ impl Resource {
         };
         let query = &self.statement(QueryKind::Create, leading.as_slice(), &last);
         let bindings = self.bindings(&draft, options.caller);
-        let write = Write { query, bindings, then: None, key: Some(&key), expected: None, options };
+        let (key, edit) = (Some(&key), self.edit(table, &draft, None));
+        let write = Write {
+            query,
+            bindings,
+            then: None,
+            key,
+            expected: None,
+            edit: edit.as_ref(),
+            options,
+        };
         Ok(self.written(self.commit(write).await?, draft))
     }
 
@@ -77,7 +91,8 @@ impl Resource {
         self.plan.refuse_if_paused()?;
         let (mut draft, unchanged) = (self.draft(object, Some(current))?, self.draft_of(current)?);
         draft.check_size(Some(&unchanged))?;
-        let (mut columns, mut forbidden) = (Vec::new(), Vec::new());
+        let (mut columns, mut forbidden) =
+            (Vec::new(), self.forbidden_edits(table, &draft, Some(&unchanged)));
         for column in &table.layout().columns {
             let value = self.value_of(column, &draft);
             match column.changed_by().filter(|_| !column.is_read_only) {
@@ -87,25 +102,47 @@ impl Resource {
                 Some(write) if self.plan.spec.table.iter().any(|it| it.allows(write)) => {
                     columns.push(column);
                 }
-                Some(write) => forbidden.push(FieldError::forbidden(
-                    self.field_of(column),
-                    format!("the projection's table.writable does not include {write}"),
-                )),
+                Some(write) => forbidden.push(not_writable(self.field_of(column), write)),
             }
         }
         if !forbidden.is_empty() {
             return Err(Error::Invalid(forbidden));
         }
-        if columns.is_empty() {
+        let (new, old) = (&draft.object.metadata, &unchanged.object.metadata);
+        let loses_last_finalizer = new.finalizers.is_empty() && !old.finalizers.is_empty();
+        if loses_last_finalizer && old.deletion_timestamp.is_some() {
+            self.delete(current, options).await?;
+            return Ok(self.unstored(draft));
+        }
+        let mut edit = self.edit(table, &draft, Some(&unchanged));
+        let is_edited =
+            edit.as_ref().is_some_and(|it| it.metadata != self.journalled(table, &unchanged));
+        if columns.is_empty() && !is_edited {
             return Ok(Written { object: current.encoded().clone(), warnings: draft.warnings });
         }
         if options.dry_run {
             return Ok(self.unstored(draft));
         }
-        let query = &self.statement(kind, &[], &table.layout().update(&columns));
+        let sql = match edit.as_mut().zip(self.plan.journal()).filter(|_| columns.is_empty()) {
+            // It is what the audit shows.
+            Some((edit, journal)) => {
+                edit.is_alone = true;
+                journal.sql.store_records(1)
+            }
+            None => table.layout().update(&columns),
+        };
+        let query = &self.statement(kind, &[], &sql);
         let (bindings, key) =
             (self.bindings(&draft, options.caller), Some(current.encoded().key()));
-        let write = Write { query, bindings, then: None, key, expected: Some(current), options };
+        let write = Write {
+            query,
+            bindings,
+            then: None,
+            key,
+            expected: Some(current),
+            edit: edit.as_ref(),
+            options,
+        };
         Ok(self.written(self.commit(write).await?, draft))
     }
 

@@ -7,6 +7,7 @@ mod support;
 
 mod cockroach;
 mod incremental;
+mod journal;
 mod loading;
 mod paging;
 mod races;

@@ -85,7 +85,11 @@ impl Desk {
             }
             _ => concat!(include_str!("fixtures/sqlite.sql"), include_str!("fixtures/rows.sql")),
         });
-        let options = CatalogueOptions { max_open_connections: 4, group_suffixes: Vec::new() };
+        let options = CatalogueOptions {
+            max_open_connections: 4,
+            group_suffixes: Vec::new(),
+            is_standalone: true,
+        };
         let caller = Arc::new(UserInfo { name: "acme".to_owned(), ..UserInfo::default() });
         Self {
             database,

@@ -56,7 +56,11 @@ impl Tables {
             _ => (include_str!("sqlite.sql"), database.dsn()),
         };
         database.execute(tables);
-        let options = CatalogueOptions { max_open_connections: 2, group_suffixes: Vec::new() };
+        let options = CatalogueOptions {
+            max_open_connections: 2,
+            group_suffixes: Vec::new(),
+            is_standalone: true,
+        };
         let catalogue = Catalogue::new(Pools::new(Drivers::built_in()), options);
         Self { database, dsn, catalogue, caller: Arc::default() }
     }

@@ -1,0 +1,183 @@
+//! What the journal keeps of an object, beside its row.
+
+use super::*;
+
+on_every_database!(
+    metadata_and_status_are_stored_without_a_column,
+    the_generation_follows_the_spec_whoever_writes_it,
+    a_row_that_is_inserted_again_is_a_new_object,
+    a_finalizer_holds_the_row,
+    a_write_never_overwrites_a_change_that_it_did_not_see,
+    racing_writes_of_metadata_and_columns_lose_nothing,
+    writable_covers_what_the_journal_stores,
+);
+
+async fn set_status(desk: &Desk, name: &str, status: Value) -> Result<Written, Error> {
+    let (tickets, current) = (desk.tickets(), desk.get("acme", name).await?);
+    let mut object = tickets.object(&current).unwrap();
+    object.content.insert("status".to_owned(), status);
+    tickets.update_status(&current, object, desk.options()).await
+}
+
+async fn metadata_and_status_are_stored_without_a_column(database: Database) {
+    let desk = open(database).await;
+    serve(&desk, &json!({"table": {"statusColumns": ["priority"]}})).await;
+    let mut watcher = watch(&desk, acme()).await;
+    let mut new = ticket("t-9", &json!({"topic": "x"}));
+    new.metadata
+        .labels
+        .extend([("tier", "gold"), ("a", "b")].map(|(key, value)| (key.into(), value.into())));
+    new.metadata.annotations.insert("note".to_owned(), "it's \"é\" 🙂 \0".to_owned());
+    let created = desk.tickets().create(new.clone(), desk.options()).await.unwrap();
+    assert_eq!(created.warnings, [""; 0]);
+    assert_eq!(watcher.next().await, ("ADDED", parse(&created.object)));
+
+    let status = json!({"priority": 4, "phase": "Ready"});
+    let written = parse(&set_status(&desk, "t-9", status.clone()).await.unwrap().object);
+    assert_eq!(watcher.next().await, ("MODIFIED", written.clone()));
+    assert_eq!(object(&desk, "t-9").await, written);
+    let metadata = &written["metadata"];
+    assert_eq!(
+        (&metadata["labels"], &metadata["annotations"]),
+        (&json!(new.metadata.labels), &json!(new.metadata.annotations))
+    );
+    assert_eq!((&written["status"], &metadata["generation"]), (&status, &json!(1)));
+    let stored =
+        desk.database.query("select labels, status from crisp_objects where row_key = 'acme/t-9'");
+    assert_eq!(stored, [[r#"{"a":"b"}"#, r#"{"phase":"Ready"}"#]]);
+    assert_eq!(parse(&set_status(&desk, "t-9", status).await.unwrap().object), written);
+}
+
+async fn the_generation_follows_the_spec_whoever_writes_it(database: Database) {
+    let desk = open(database).await;
+    let generation = async || object(&desk, "t-1").await["metadata"]["generation"].take();
+    desk.patch("t-1", json!({"metadata": {"labels": {"tier": "tin"}}})).await.unwrap();
+    assert_eq!(generation().await, 1);
+    for (assignment, expected) in [("priority = 5", 2), ("tier = 'lead'", 2), ("urgent = null", 2)]
+    {
+        desk.database.execute(&set("t-1", assignment));
+        assert_eq!(generation().await, expected, "{assignment}");
+    }
+    desk.patch("t-1", json!({"spec": {"priority": 6}})).await.unwrap();
+    assert_eq!(generation().await, 3);
+}
+
+async fn a_row_that_is_inserted_again_is_a_new_object(database: Database) {
+    let desk = open(database).await;
+    for is_stable in [false, true] {
+        serve(&desk, &json!({"table": {"stableUid": is_stable}})).await;
+        let old = parse(
+            &desk.patch("t-1", json!({"metadata": {"labels": {"a": "b"}}})).await.unwrap().object,
+        );
+        let mut watcher = watch(&desk, acme()).await;
+        desk.database.execute(&format!(
+            "begin; delete from tickets where ref = 't-1'; {} commit",
+            insert("t-1")
+        ));
+        let [(first, deleted), (second, added)] = [watcher.next().await, watcher.next().await];
+        assert_eq!([first, second], ["DELETED", "ADDED"]);
+        assert_eq!(
+            (&deleted["metadata"]["uid"], &deleted["metadata"]["labels"]["a"]),
+            (&old["metadata"]["uid"], &json!("b"))
+        );
+        assert_eq!(added["metadata"]["uid"] == old["metadata"]["uid"], is_stable);
+        assert_eq!(
+            (added["metadata"].get("labels"), &added["metadata"]["generation"]),
+            (None, &json!(1))
+        );
+    }
+}
+
+async fn a_finalizer_holds_the_row(database: Database) {
+    let desk = open(database).await;
+    let mut watcher = watch(&desk, acme()).await;
+    let current = desk.get("acme", "t-1").await.unwrap();
+    let held =
+        desk.tickets().hold(&current, vec!["example.com/keep".to_owned()], desk.options()).await;
+    let held = parse(&held.unwrap().object);
+    assert!(
+        held["metadata"]["deletionTimestamp"].is_string() && held["metadata"]["generation"] == 2,
+        "{held}"
+    );
+    desk.patch("t-1", json!({"spec": {"priority": 6}})).await.unwrap();
+    assert_eq!(
+        object(&desk, "t-1").await["metadata"]["deletionTimestamp"],
+        held["metadata"]["deletionTimestamp"]
+    );
+    desk.patch("t-1", json!({"metadata": {"finalizers": null}})).await.unwrap();
+    watcher.expect(&["MODIFIED acme/t-1", "MODIFIED acme/t-1", "DELETED acme/t-1"]).await;
+    assert_eq!(desk.value("select count(*) from tickets where team = 'acme' and ref = 't-1'"), "0");
+}
+
+async fn a_write_never_overwrites_a_change_that_it_did_not_see(database: Database) {
+    let desk = open(database).await;
+    let again = format!("delete from tickets where ref = 't-1'; {}", insert("t-1"));
+    // Neither of the later two changes a value.
+    for sql in [again.clone(), again, set("t-1", "priority = priority")] {
+        let stale = desk.get("acme", "t-1").await.unwrap();
+        desk.database.execute(&sql);
+        for patch in [json!({"spec": {"priority": 6}}), json!({"metadata": {"labels": {"a": "b"}}})]
+        {
+            assert!(
+                matches!(desk.change(&stale, patch, desk.options()).await, Err(Error::Raced)),
+                "{sql}"
+            );
+        }
+        assert!(
+            matches!(desk.tickets().delete(&stale, desk.options()).await, Err(Error::Raced)),
+            "{sql}"
+        );
+    }
+}
+
+async fn racing_writes_of_metadata_and_columns_lose_nothing(database: Database) {
+    let desk = open(database).await;
+    let other = Desk::unserved(Database::sqlite());
+    other.catalogue.sync(vec![desk.declare("tickets", journalled(&json!({})))]).await;
+    let count = async |desk: &Desk, is_label: bool| {
+        for _ in 0..15 {
+            loop {
+                let current = desk.get("acme", "t-1").await.unwrap();
+                let seen = parse(current.encoded());
+                let label =
+                    seen["metadata"]["labels"]["n"].as_str().unwrap_or("0").parse::<i64>().unwrap();
+                let patch = match is_label {
+                    true => json!({"metadata": {"labels": {"n": (label + 1).to_string()}}}),
+                    false => {
+                        json!({"spec": {"priority": seen["spec"]["priority"].as_i64().unwrap() + 1}})
+                    }
+                };
+                match desk.change(&current, patch, desk.options()).await {
+                    Err(Error::Raced) => {}
+                    written => break drop(written.unwrap()),
+                }
+            }
+        }
+    };
+    tokio::join!(
+        count(&desk, true),
+        count(&other, true),
+        count(&desk, false),
+        count(&other, false)
+    );
+    let last = object(&desk, "t-1").await;
+    let counts = (
+        &last["metadata"]["labels"]["n"],
+        &last["spec"]["priority"],
+        &last["metadata"]["generation"],
+    );
+    assert_eq!(counts, (&json!("30"), &json!(31), &json!(31)));
+}
+
+async fn writable_covers_what_the_journal_stores(database: Database) {
+    let desk = open(database).await;
+    serve(&desk, &json!({"table": {"writable": ["update"]}})).await;
+    let applied = json!({"kubectl.kubernetes.io/last-applied-configuration": "{}"});
+    desk.patch("t-1", json!({"metadata": {"annotations": applied}, "spec": {"priority": 4}}))
+        .await
+        .unwrap();
+    let refusal = desk.patch("t-1", json!({"metadata": {"labels": {"a": "b"}}})).await.unwrap_err();
+    assert!(refusal.to_string().contains("does not include metadata"), "{refusal}");
+    let refusal = set_status(&desk, "t-1", json!({"phase": "Ready"})).await.unwrap_err();
+    assert!(refusal.to_string().contains("does not include status"), "{refusal}");
+}
