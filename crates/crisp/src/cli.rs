@@ -8,7 +8,7 @@ use std::process::ExitCode;
 use clap::{CommandFactory, Parser, Subcommand};
 use clap_complete::Shell;
 
-use crate::{Registry, crd, demo, serve, unregister, validate};
+use crate::{Registry, crd, demo, init, serve, unregister, validate};
 
 /// Under this name the program is `crisp serve`, so that existing deployments keep their command.
 const SERVER_NAME: &str = "kube-crisp-apiserver";
@@ -16,6 +16,7 @@ const SERVER_NAME: &str = "kube-crisp-apiserver";
 const EXAMPLES: &str = "\
 Examples:
   crisp demo
+  crisp serve --dsn postgres://localhost/shop
   crisp validate examples/orders/sqlite
   ORDERS_DB_DSN=orders.db crisp serve --projection-dir=examples/orders/sqlite --local-dsn-from-env";
 
@@ -23,6 +24,7 @@ const SERVE_EXAMPLES: &str = "\
 With no kubeconfig flag and outside a pod, the server runs standalone and writes a kubeconfig for itself.
 
 Examples:
+  crisp serve --dsn postgres://localhost/shop
   ORDERS_DB_DSN=orders.db crisp serve --projection-dir=examples/orders/sqlite --local-dsn-from-env
   crisp serve --projection-dir=projections --kubeconfig=cluster.yaml \\
       --tls-cert-file=tls.crt --tls-private-key-file=tls.key";
@@ -38,6 +40,7 @@ struct Crisp {
 #[derive(Subcommand)]
 pub(crate) enum Command {
     Demo(demo::Args),
+    Init(init::Args),
     /// Serve projections, standalone or behind a cluster's aggregator
     #[command(after_help = SERVE_EXAMPLES, version)]
     Serve(Box<serve::Flags>),
@@ -85,6 +88,7 @@ impl Command {
     pub(crate) fn run(self, registry: &Registry) -> ExitCode {
         match self {
             Self::Demo(args) => demo::run(&args, registry),
+            Self::Init(args) => init::run(&args, registry),
             Self::Serve(flags) => serve::run(&flags, registry),
             Self::Validate(args) => validate::run(args, &registry.capabilities()),
             Self::Crd(args) => crd::run(args, &registry.capabilities()),

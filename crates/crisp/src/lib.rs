@@ -16,6 +16,7 @@ pub mod driver;
 mod cli;
 mod crd;
 mod demo;
+mod init;
 mod logging;
 mod process;
 mod registry;

@@ -2,8 +2,10 @@
 
 use std::sync::Arc;
 
-use crisp_projection::Capabilities;
-use crisp_sql::{CredentialProvider, CredentialProviders, Driver, Drivers, Pools, TokenFile};
+use crisp_projection::{Capabilities, Dialect};
+use crisp_sql::{
+    CredentialProvider, CredentialProviders, Driver, Drivers, Dsn, DsnError, Pools, TokenFile,
+};
 
 /// The drivers and credential providers that projections can name.
 #[must_use]
@@ -39,6 +41,10 @@ impl Registry {
     /// A registered driver, for one that builds on it.
     pub fn driver(&self, name: &str) -> Option<Arc<dyn Driver>> {
         self.drivers.get(name).cloned()
+    }
+
+    pub(crate) fn dialect_of(&self, dsn: &Dsn) -> Result<Dialect, DsnError> {
+        self.drivers.dialect_of(dsn)
     }
 
     /// What projections may ask for.

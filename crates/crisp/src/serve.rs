@@ -24,6 +24,7 @@ mod self_signed;
 mod standalone;
 mod states;
 mod sync;
+mod tables;
 mod telemetry;
 mod tree;
 
@@ -103,6 +104,11 @@ enum Mode {
 
 impl Running {
     async fn start(flags: &Flags, registry: &Registry) -> Result<Self, ServeError> {
+        if flags.tables.names_database() {
+            check(flags, true)?;
+            let (dsn, readings) = tables::read(flags, registry).await?;
+            return Self::assemble(flags, registry, None, DsnSource::Fixed(dsn), readings).await;
+        }
         let delegation = Delegation::discover(&flags.cluster).await?;
         check(flags, delegation.is_none())?;
         let dsns = match &delegation {
@@ -121,7 +127,8 @@ impl Running {
                 ));
             }
         };
-        Self::assemble(flags, registry, delegation, dsns).await
+        let readings = read_projections(flags, registry, delegation.is_none())?;
+        Self::assemble(flags, registry, delegation, dsns, readings).await
     }
 
     /// Serves one database with no cluster, even in a pod.
@@ -130,7 +137,8 @@ impl Running {
         registry: &Registry,
         dsn: Dsn,
     ) -> Result<Self, ServeError> {
-        Self::assemble(flags, registry, None, DsnSource::Fixed(dsn)).await
+        let readings = read_projections(flags, registry, true)?;
+        Self::assemble(flags, registry, None, DsnSource::Fixed(dsn), readings).await
     }
 
     async fn assemble(
@@ -138,10 +146,10 @@ impl Running {
         registry: &Registry,
         delegation: Option<Delegation>,
         dsns: DsnSource,
+        readings: Readings,
     ) -> Result<Self, ServeError> {
         let standalone = delegation.is_none();
         let election = flags.leader.election(delegation.as_ref().map(|found| &found.secrets))?;
-        let readings = read_projections(flags, registry, standalone)?;
         let client_trust =
             ClientTrust::load(flags, delegation.as_ref().map(|found| &found.authentication))
                 .await?;
@@ -286,9 +294,12 @@ impl Mode {
 /// Refuses flags that cannot work, and logs those that do nothing.
 fn check(flags: &Flags, standalone: bool) -> Result<(), ServeError> {
     flags.admission.check(standalone)?;
-    if standalone && flags.projections.projection_dir.get().is_none() {
+    if standalone
+        && flags.projections.projection_dir.get().is_none()
+        && !flags.tables.names_database()
+    {
         return Err(ServeError::Flags(
-            "there is nothing to serve; pass --projection-dir, or try `crisp demo`",
+            "there is nothing to serve; pass --projection-dir or --dsn, or try `crisp demo`",
         ));
     }
     flags.inert.log();

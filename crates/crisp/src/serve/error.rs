@@ -8,6 +8,8 @@ use crisp_cluster::{ConnectError, LookupError};
 use crisp_observe::{ConfigError, MetricsError};
 use crisp_server::TlsError;
 
+use crate::init::InitError;
+
 #[derive(Debug, thiserror::Error)]
 pub(crate) enum ServeError {
     /// Flags that are missing or do not go together.
@@ -40,6 +42,8 @@ pub(crate) enum ServeError {
     Lookup(#[from] LookupError),
     #[error("cannot load the projections: {0}")]
     Projections(String),
+    #[error(transparent)]
+    Tables(#[from] InitError),
     #[error("stopped before the requests in progress had finished")]
     Interrupted,
     #[error("cannot start: {0}")]

@@ -16,6 +16,7 @@ use super::flag_forms::{FlagForms, PathFlag, items};
 use super::inert_flags::InertFlags;
 use super::leadership::LeaderFlags;
 use super::telemetry::TelemetryFlags;
+use crate::init::TableFlags;
 
 const OPEN_PATHS: &[&str] = &["/openapi/v2", "/openapi/v3", "/openapi/v3/*"];
 
@@ -28,6 +29,8 @@ pub(crate) struct Flags {
     pub(super) verbosity: u32,
     #[command(flatten)]
     pub(super) projections: ProjectionFlags,
+    #[command(flatten)]
+    pub(super) tables: TableFlags,
     #[command(flatten)]
     pub(super) credentials: CredentialFlags,
     #[command(flatten)]

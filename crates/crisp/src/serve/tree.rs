@@ -45,7 +45,7 @@ impl ProjectionSet {
         self.by_name.is_empty() && self.nameless.is_empty()
     }
 
-    fn of(loaded: Loaded) -> Result<Self, ServeError> {
+    pub(super) fn of(loaded: Loaded) -> Result<Self, ServeError> {
         if !loaded.errors.is_empty() {
             let errors: Vec<_> = loaded.errors.iter().map(ToString::to_string).collect();
             return Err(ServeError::Projections(errors.join("; ")));
