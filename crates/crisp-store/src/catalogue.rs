@@ -305,10 +305,7 @@ impl Catalogue {
         facts: Option<Arc<Facts>>,
     ) -> Result<Plan, Vec<Refusal>> {
         let (spec, cap) = (&projection.spec, self.options.max_open_connections);
-        let mut refusals = self.refusals(projection);
-        if refusals.is_empty() {
-            refusals = support::refusals(spec);
-        }
+        let refusals = self.refusals(projection);
         if !refusals.is_empty() {
             return Err(refusals);
         }

@@ -1,20 +1,10 @@
-//! The parts of the format that the store accepts without honouring them, so that none is ignored in silence.
+//! What a projection may say, but is unlikely to mean.
 
 use crisp_projection::{ColumnRole, ProjectionSpec, QueryKind, Refusal, Statement, ValueType};
 
 use crate::paging::Paging;
 use crate::plan::Plan;
 use crate::query::Bind;
-
-/// What cannot be left without effect, since rows would be shown, lost or served wrongly.
-pub(crate) fn refusals(spec: &ProjectionSpec) -> Vec<Refusal> {
-    let borrows_schema = spec.served_versions().iter().any(|version| version.schema_from.is_some());
-    let unsupported =
-        [(borrows_schema, "spec.resource.schemaFrom", "write the schema out under schema")];
-    let used = unsupported.into_iter().filter(|(used, ..)| *used);
-    used.map(|(_, field, remedy)| Refusal::new(field, format!("is not supported yet; {remedy}")))
-        .collect()
-}
 
 /// What is likely to surprise.
 pub(crate) fn notices(plan: &Plan) -> Vec<Refusal> {
@@ -107,8 +97,8 @@ fn paging_slip(plan: &Plan) -> Option<Refusal> {
 /// A field whose type is not its schema's, and a replica count that no column holds.
 fn mapping_slips(spec: &ProjectionSpec) -> Vec<Refusal> {
     let mut notices = Vec::new();
+    let root = spec.served_versions().first().and_then(|main| main.schema);
     for (index, field) in spec.mapping.fields.iter().enumerate() {
-        let root = spec.resource.schema.as_ref();
         let node = root.and_then(|root| {
             field.path.split('.').try_fold(root, |node, name| node.get("properties")?.get(name))
         });
