@@ -118,10 +118,10 @@ pub(crate) async fn run(
     let files = args.selection.read_files()?;
     let cluster = Cluster::connect(connection).await?;
     let served = if let Some(projections) = files {
-        grants::served_by(&projections)
+        grants::served_in_files(&projections, output)
     } else {
         let found = projections::find(&cluster, &args.selection.names, output).await?;
-        grants::served_in_cluster(&found, output)
+        grants::served_in_cluster(&found, &cluster, output).await
     };
     let namespace = non_empty(args.namespace.as_deref()).unwrap_or(cluster.namespace()).to_owned();
     let reviewer = match &args.user {

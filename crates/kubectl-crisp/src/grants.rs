@@ -2,8 +2,9 @@
 
 use crisp_projection::{Capabilities, Claim, Projection, Scope, Verb, name_conflicts};
 
+use crate::cluster::Cluster;
 use crate::output::Output;
-use crate::projections::{Found, Stored};
+use crate::projections::{Found, Stored, derived};
 
 pub(crate) const DEFAULT_PREFIX: &str = "kube-crisp";
 pub(crate) const GROUP_LABEL: &str = "crisp.kubecrisp.io/projected-group";
@@ -77,7 +78,7 @@ impl Served {
 }
 
 /// By group and plural, each resource before its subresources.
-pub(crate) fn served_by<'a>(projections: impl IntoIterator<Item = &'a Projection>) -> Vec<Served> {
+fn served_by(projections: &[Projection]) -> Vec<Served> {
     let mut all = Vec::new();
     for Projection { spec, .. } in projections {
         let verbs = spec.verbs();
@@ -97,9 +98,27 @@ pub(crate) fn served_by<'a>(projections: impl IntoIterator<Item = &'a Projection
     all
 }
 
-/// What the chosen projections serve. Whoever writes a projection picks its group and plural, so
-/// one whose names belong to something else is left out: its rules would open that instead.
-pub(crate) fn served_in_cluster(found: &Found, output: &mut Output) -> Vec<Served> {
+pub(crate) fn served_in_files(projections: &[Projection], output: &mut Output) -> Vec<Served> {
+    derived::warn_of_unknown_verbs(projections, output);
+    served_by(projections)
+}
+
+/// What the chosen projections serve.
+pub(crate) async fn served_in_cluster(
+    found: &Found,
+    cluster: &Cluster,
+    output: &mut Output<'_>,
+) -> Vec<Served> {
+    let owners = owners_of_their_names(found, output);
+    served_by(&derived::with_served_verbs(&owners, cluster, output).await)
+}
+
+/// Whoever writes a projection picks its group and plural, so one whose names belong to something
+/// else is left out: its rules would open that instead.
+fn owners_of_their_names<'a>(
+    found: &'a Found,
+    output: &mut Output,
+) -> Vec<(&'a Stored, &'a Projection)> {
     let mut contenders: Vec<(&Stored, &Projection)> = Vec::new();
     for stored in &found.chosen {
         let Some(projection) = stored.readable(output) else { continue };
@@ -125,10 +144,10 @@ pub(crate) fn served_in_cluster(found: &Found, output: &mut Output) -> Vec<Serve
     for ((stored, projection), lost) in contenders.into_iter().zip(lost).take(chosen) {
         match lost.first() {
             Some(refusal) => output.warning(format_args!("{}: left out: {refusal}", stored.name)),
-            None => winners.push(projection),
+            None => winners.push((stored, projection)),
         }
     }
-    served_by(winners)
+    winners
 }
 
 /// Other refusals are the server's to judge: it may have drivers that this program has not.

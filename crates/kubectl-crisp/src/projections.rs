@@ -1,6 +1,6 @@
 //! The projections that a command is about: a cluster's, or those in files.
 
-mod derived;
+pub(crate) mod derived;
 mod files;
 mod stored;
 
@@ -81,11 +81,8 @@ pub(crate) async fn find(
     if all.is_empty() {
         output.note("The cluster has no projections.");
     }
-    let (mut chosen, others): (Vec<_>, _) =
+    let (chosen, others) =
         all.into_iter().partition(|stored| names.is_empty() || names.contains(&stored.name));
-    for stored in &mut chosen {
-        derived::complete(stored, cluster).await;
-    }
     Ok(Found { chosen, others })
 }
 

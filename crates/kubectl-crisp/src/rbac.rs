@@ -59,11 +59,11 @@ pub(crate) async fn run(
     output: &mut Output<'_>,
 ) -> Result<(), Error> {
     let served = if let Some(projections) = args.selection.read_files()? {
-        grants::served_by(&projections)
+        grants::served_in_files(&projections, output)
     } else {
         let cluster = Cluster::connect(connection).await?;
         let found = projections::find(&cluster, &args.selection.names, output).await?;
-        let served = grants::served_in_cluster(&found, output);
+        let served = grants::served_in_cluster(&found, &cluster, output).await;
         warn_of_partial_groups(&found, &served, output);
         served
     };

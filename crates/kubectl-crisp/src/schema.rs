@@ -10,7 +10,7 @@ use crate::cluster::Cluster;
 use crate::error::Error;
 use crate::kubeconfig::Connection;
 use crate::output::Output;
-use crate::projections::{self, Selection, Stored};
+use crate::projections::{self, Selection, Stored, derived};
 
 const EXAMPLES: &str = "\
 The answer comes from the projection's text, or for a table from its status. No database is asked.
@@ -44,6 +44,7 @@ pub(crate) async fn run(
     output: &mut Output<'_>,
 ) -> Result<(), Error> {
     let all: Vec<Needs> = if let Some(projections) = args.selection.read_files()? {
+        derived::warn_of_unknown_columns(&projections, output);
         projections.iter().map(|projection| needs(projection, output)).collect()
     } else {
         let cluster = Cluster::connect(connection).await?;
@@ -81,11 +82,9 @@ fn needs(Projection { metadata, spec }: &Projection, output: &mut Output) -> Nee
 
 /// Only the server knows a table's columns.
 fn needs_in_cluster(stored: &Stored, output: &mut Output) -> Option<Needs> {
-    let projection = stored.readable(output)?;
-    let status = stored.status.as_ref().ok().filter(|_| projection.spec.table.is_some());
-    let declared = needs(projection, output);
-    let derived = status.and_then(|status| status.required_schema.clone());
-    Some(Needs { schema: derived.unwrap_or(declared.schema), ..declared })
+    let declared = needs(stored.readable(output)?, output);
+    let schema = derived::required_schema(stored, output).unwrap_or(declared.schema);
+    Some(Needs { schema, ..declared })
 }
 
 fn print(Needs { projection, resource, schema }: &Needs, output: &mut Output) {

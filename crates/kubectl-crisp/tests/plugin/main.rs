@@ -17,4 +17,5 @@ mod prune;
 mod rbac;
 mod status;
 mod support;
+mod tables;
 mod unreadable;
