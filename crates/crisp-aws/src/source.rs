@@ -1,14 +1,19 @@
 //! The tokens of one pool: whom they are for, and when they are signed again.
 
 use std::collections::{BTreeMap, HashMap};
-use std::time::SystemTime;
+use std::time::{Duration, SystemTime};
 
 use async_trait::async_trait;
 use crisp_sql::{CredentialError, Login, OptionError, Password, PasswordSource};
 use tokio::sync::Mutex;
+use tokio::time::timeout;
 
 use crate::identity;
 use crate::token::Token;
+
+/// How long a connection waits for a new token while the last is valid. The SDK's own retries would
+/// outlast the connection's deadline.
+const RENEWAL_PATIENCE: Duration = Duration::from_secs(2);
 
 /// What `auth.options` overrides. An empty value is as good as none.
 pub(crate) struct Options {
@@ -90,6 +95,31 @@ impl Source {
         let keys = identity::keys(&region).await?;
         Token::sign(login, &region, keys, SystemTime::now())
     }
+
+    async fn reuse_or(
+        &self,
+        login: &Login,
+        signing: impl Future<Output = Result<Token, CredentialError>>,
+    ) -> Result<Password, CredentialError> {
+        let mut tokens = self.tokens.lock().await;
+        let now = SystemTime::now();
+        let Some(last) = tokens.get_mut(login).filter(|token| token.is_valid(now)) else {
+            let token = signing.await?;
+            return Ok(tokens.entry(login.clone()).insert_entry(token).get().password.clone());
+        };
+        if !last.is_fresh(now) {
+            // First, so that it holds even if this connection gives up.
+            last.postpone_renewal(now);
+            let silence = |_| Err(CredentialError::new("AWS did not answer in time"));
+            match timeout(RENEWAL_PATIENCE, signing).await.unwrap_or_else(silence) {
+                Ok(token) => *last = token,
+                Err(cause) => {
+                    tracing::warn!(%cause, "cannot sign a new RDS token; using the last while it lasts");
+                }
+            }
+        }
+        Ok(last.password.clone())
+    }
 }
 
 #[async_trait]
@@ -99,25 +129,54 @@ impl PasswordSource for Source {
         if login.user.is_empty() {
             return Err(CredentialError::new("the DSN names no user; add one"));
         }
-        let mut tokens = self.tokens.lock().await;
-        if let Some(token) = tokens.get(&login).filter(|token| token.is_fresh(SystemTime::now())) {
-            return Ok(token.password.clone());
-        }
-        match self.sign(&login).await {
-            Ok(token) => Ok(tokens.entry(login).insert_entry(token).get().password.clone()),
-            Err(cause) => {
-                let last = tokens.get(&login).filter(|token| token.is_valid(SystemTime::now()));
-                let last = last.ok_or_else(|| cause.clone())?;
-                tracing::warn!(%cause, "cannot sign a new RDS token; using the last while it lasts");
-                Ok(last.password.clone())
-            }
-        }
+        self.reuse_or(&login, self.sign(&login)).await
     }
 }
 
 #[cfg(test)]
 mod tests {
+    use std::future::{pending, ready};
+
+    use aws_credential_types::Credentials;
+    use tokio::time::Instant;
+
     use super::*;
+
+    fn login() -> Login {
+        Login::new("db", 5432, "app")
+    }
+
+    fn signed(minutes_ago: u64) -> Token {
+        let keys = Credentials::new("id", "secret", None, None, "test");
+        let time = SystemTime::now() - Duration::from_mins(minutes_ago);
+        Token::sign(&login(), "eu-west-1", keys, time).unwrap()
+    }
+
+    async fn source_with(token: Token) -> (Source, Password) {
+        let source = Source::new(Options::parse(&BTreeMap::new()).unwrap());
+        let password = source.reuse_or(&login(), ready(Ok(token))).await.unwrap();
+        (source, password)
+    }
+
+    #[tokio::test(start_paused = true)]
+    async fn while_aws_is_silent_one_connection_waits_and_all_get_the_last_token() {
+        let ((source, last), started) = (source_with(signed(11)).await, Instant::now());
+        for _ in 0..5 {
+            let password = source.reuse_or(&login(), pending()).await.unwrap();
+            assert_eq!((password.expose(), started.elapsed()), (last.expose(), RENEWAL_PATIENCE));
+        }
+    }
+
+    #[tokio::test]
+    async fn an_old_token_is_replaced_and_an_expired_one_is_never_used() {
+        let (source, last) = source_with(signed(11)).await;
+        let renewed = source.reuse_or(&login(), ready(Ok(signed(0)))).await.unwrap();
+        assert_ne!(renewed.expose(), last.expose());
+
+        let ((source, _), refusal) = (source_with(signed(15)).await, CredentialError::new("no"));
+        let answer = source.reuse_or(&login(), ready(Err(refusal.clone()))).await;
+        assert_eq!(answer.err(), Some(refusal));
+    }
 
     #[test]
     fn the_region_is_read_from_each_kind_of_rds_name() {

@@ -12,6 +12,8 @@ use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 
 const LIFETIME: Duration = Duration::from_mins(15);
 const REUSE: Duration = Duration::from_mins(10);
+/// The pause after a renewal that failed.
+const RETRY: Duration = Duration::from_secs(30);
 /// Room for a login to finish, and for clocks that differ.
 const MARGIN: Duration = Duration::from_mins(1);
 const RESERVED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.').remove(b'~');
@@ -19,6 +21,7 @@ const RESERVED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b
 pub(crate) struct Token {
     pub(crate) password: Password,
     signed: SystemTime,
+    renewal: SystemTime,
     /// A token dies with the keys that signed it, if they go first.
     expires: SystemTime,
 }
@@ -39,12 +42,17 @@ impl Token {
         let signature = signature(&request, region, keys, now).ok_or_else(|| {
             CredentialError::new("cannot sign for the DSN's host; set the option endpoint")
         })?;
-        Ok(Self { password: Password::new(request + &signature), signed: now, expires })
+        let renewal = now + REUSE;
+        Ok(Self { password: Password::new(request + &signature), signed: now, renewal, expires })
     }
 
     /// Whether it is too young to replace.
     pub(crate) fn is_fresh(&self, now: SystemTime) -> bool {
-        now.duration_since(self.signed).is_ok_and(|age| age < REUSE) && self.is_valid(now)
+        (self.signed..self.renewal).contains(&now) && self.is_valid(now)
+    }
+
+    pub(crate) fn postpone_renewal(&mut self, now: SystemTime) {
+        self.renewal = now + RETRY;
     }
 
     pub(crate) fn is_valid(&self, now: SystemTime) -> bool {
