@@ -13,7 +13,7 @@
 - apiGroups: [""]
   resources: [namespaces]
   verbs: [get, list, watch]
-- apiGroups: ["", events.k8s.io]
+- apiGroups: [""]
   resources: [events]
   verbs: [create, patch]
 {{- if .Values.crisp.manageAPIServices }}
