@@ -124,6 +124,11 @@ pub(crate) fn scope<F: Future>(
     CURRENT.scope(record, stages)
 }
 
+/// For work that goes on after the request's stages.
+pub(crate) fn current() -> Option<Arc<dyn Record>> {
+    CURRENT.try_with(Clone::clone).ok().flatten()
+}
+
 /// Waits for the current record's backlog.
 pub(crate) async fn settle() -> Result<(), Status> {
     match CURRENT.try_with(|record| record.as_ref()?.backlog()) {

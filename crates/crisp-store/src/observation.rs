@@ -14,6 +14,7 @@ use crisp_projection::Verb;
 
 pub(crate) use self::reporter::Reporter;
 pub use self::sql::Sql;
+pub use self::tally::Remainder;
 pub(crate) use self::tally::{Waiting, count_read};
 
 /// Subscribes to the projections of a [`Catalogue`](crate::Catalogue).

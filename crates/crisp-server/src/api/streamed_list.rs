@@ -1,8 +1,10 @@
 //! A list that is too long to hold: it is sent as it is read, and the next rows are read when the client has taken these.
 
 use std::io;
+use std::sync::Arc;
 
 use bytes::Bytes;
+use crisp_store::observation::Remainder;
 use crisp_store::{Pager, Resource, UserQueue};
 use futures_util::stream;
 use http::header::CONTENT_TYPE;
@@ -12,7 +14,7 @@ use super::envelope::Envelope;
 use super::failure;
 use super::negotiation::Format;
 use super::response::Compressible;
-use crate::{Body, Verb};
+use crate::{Body, Record, Verb, record};
 
 struct Rest {
     resource: Resource,
@@ -21,6 +23,8 @@ struct Rest {
     /// Read and not sent. It keeps the last comma, which the end of the list replaces.
     json: Vec<u8>,
     user: UserQueue,
+    observed: Remainder,
+    record: Option<Arc<dyn Record>>,
 }
 
 /// `json` is the list so far, with at least one item.
@@ -30,12 +34,11 @@ pub(super) fn answer(
     pager: Pager,
     json: Vec<u8>,
 ) -> Response<Body> {
-    let rest = Rest { resource, envelope, pager, json, user: UserQueue::current() };
+    let (user, observed) = (UserQueue::current(), resource.observe_remainder());
+    let rest = Rest { resource, envelope, pager, json, user, observed, record: record::current() };
     let chunks = stream::try_unfold(Some(rest), |rest| async move {
-        match rest {
-            Some(rest) => rest.user.scope(rest.next_chunk()).await.map(Some),
-            None => Ok(None),
-        }
+        let Some(rest) = rest else { return Ok(None) };
+        record::scope(rest.record.clone(), rest.user.scope(rest.next_chunk())).await.map(Some)
     });
     let mut response = Response::new(Body::stream(chunks));
     let content_type = HeaderValue::from_static(Format::Json.media_type());
@@ -47,10 +50,16 @@ pub(super) fn answer(
 impl Rest {
     /// An error aborts the answer, so that it cannot pass for the whole list.
     async fn next_chunk(mut self) -> io::Result<(Bytes, Option<Self>)> {
-        let meta = self.pager.next(&mut self.json).await.map_err(|error| {
-            io::Error::other(failure::status(&error, &self.resource, Verb::List, "").message)
-        })?;
+        let meta = match self.observed.count(self.pager.next(&mut self.json)).await {
+            Ok(meta) => meta,
+            Err(error) => {
+                let status = failure::status(&error, &self.resource, Verb::List, "");
+                self.observed.finish(Some(&status));
+                return Err(io::Error::other(status.message));
+            }
+        };
         if let Some(meta) = meta {
+            self.observed.finish(None);
             self.envelope.close_list(&meta, &mut self.json);
             self.json.push(b'\n');
             return Ok((self.json.into(), None));

@@ -2,6 +2,7 @@
 
 use std::cell::Cell;
 use std::pin::Pin;
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use crisp_api::{Reason, Status};
@@ -18,9 +19,29 @@ tokio::task_local! {
 #[derive(Clone, Copy)]
 struct Tally {
     verb: Verb,
+    started: Instant,
     rows: u64,
     waited: Duration,
     contended: bool,
+    /// A [`Remainder`] will report it.
+    is_handed_over: bool,
+}
+
+impl Tally {
+    fn begin(verb: Verb) -> Self {
+        let (rows, waited, contended, is_handed_over) = Default::default();
+        Self { verb, started: Instant::now(), rows, waited, contended, is_handed_over }
+    }
+
+    fn report(self, plan: &Plan, result: QueryResult) {
+        let Self { verb, started, rows, waited, contended, .. } = self;
+        let result = match result {
+            _ if std::thread::panicking() => QueryResult::Error,
+            QueryResult::Conflict if contended => QueryResult::Contended,
+            result => result,
+        };
+        plan.report(Observation::Request { verb, result, rows, started, waited });
+    }
 }
 
 fn update(change: impl FnOnce(&mut Tally)) {
@@ -36,10 +57,11 @@ pub(super) fn verb() -> Option<Verb> {
 }
 
 pub(crate) fn count_read(rows: usize) {
-    update(|tally| {
-        if matches!(tally.verb, Verb::Get | Verb::List) {
-            tally.rows = rows as u64;
-        }
+    update(|tally| match tally.verb {
+        Verb::Get => tally.rows = rows as u64,
+        // A table's list may take many statements.
+        Verb::List => tally.rows += rows as u64,
+        _ => {}
     });
 }
 
@@ -69,21 +91,52 @@ impl Resource {
         verb: Verb,
         request: Pin<&mut impl Future<Output = Result<T, Status>>>,
     ) -> Result<T, Status> {
-        let tally = Tally { verb, rows: 0, waited: Duration::ZERO, contended: false };
         let observed = async {
-            let mut guard =
-                Ending { plan: &self.plan, started: Instant::now(), result: QueryResult::Timeout };
+            let mut guard = Ending { plan: &self.plan, result: QueryResult::Timeout };
             let answer = request.await;
             guard.finish(answer.as_ref().err());
             answer
         };
-        TALLY.scope(Cell::new(tally), observed).await
+        TALLY.scope(Cell::new(Tally::begin(verb)), observed).await
+    }
+
+    /// Takes over the report of the current list, whose rows go on being read after its answer has begun.
+    pub fn observe_remainder(&self) -> Remainder {
+        let tally = TALLY.try_with(Cell::get).unwrap_or_else(|_| Tally::begin(Verb::List));
+        update(|tally| tally.is_handed_over = true);
+        Remainder { plan: Arc::clone(&self.plan), tally, result: QueryResult::Timeout }
+    }
+}
+
+/// The rest of a streamed list. The whole list is reported when this drops.
+pub struct Remainder {
+    plan: Arc<Plan>,
+    tally: Tally,
+    result: QueryResult,
+}
+
+impl Remainder {
+    /// Runs `read`, and counts its rows and its wait.
+    pub async fn count<T>(&mut self, read: impl Future<Output = T>) -> T {
+        let counted = async { (read.await, TALLY.with(Cell::get)) };
+        let (outcome, tally) = TALLY.scope(Cell::new(self.tally), counted).await;
+        self.tally = tally;
+        outcome
+    }
+
+    pub fn finish(mut self, refusal: Option<&Status>) {
+        self.result = refusal.map_or(QueryResult::Success, QueryResult::of_status);
+    }
+}
+
+impl Drop for Remainder {
+    fn drop(&mut self) {
+        self.tally.report(&self.plan, self.result);
     }
 }
 
 struct Ending<'a> {
     plan: &'a Plan,
-    started: Instant,
     result: QueryResult,
 }
 
@@ -95,19 +148,11 @@ impl Ending<'_> {
 
 impl Drop for Ending<'_> {
     fn drop(&mut self) {
-        let Ok(Tally { verb, rows, waited, contended }) = TALLY.try_with(Cell::get) else { return };
-        let result = match self.result {
-            _ if std::thread::panicking() => QueryResult::Error,
-            QueryResult::Conflict if contended => QueryResult::Contended,
-            result => result,
-        };
-        self.plan.report(Observation::Request {
-            verb,
-            result,
-            rows,
-            started: self.started,
-            waited,
-        });
+        if let Ok(tally) = TALLY.try_with(Cell::get)
+            && !tally.is_handed_over
+        {
+            tally.report(self.plan, self.result);
+        }
     }
 }
 

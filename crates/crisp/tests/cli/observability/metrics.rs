@@ -2,11 +2,11 @@
 
 use std::{fs, thread};
 
-use crisp_testbed::{Proxy, wait_until};
+use crisp_testbed::{Database, Proxy, wait_until};
 
 use super::scrape::Scrape;
 use super::{NOTES, Notes, PROJECTION, create, patch};
-use crate::support::names;
+use crate::support::{Serve, names};
 
 #[test]
 fn requests_rows_and_the_cache_are_counted() {
@@ -193,4 +193,27 @@ fn counts_outlast_an_edit_and_series_go_with_their_projection() {
         let text = Scrape::of(client).text;
         (!text.contains("example.com") && !text.contains("datasource=")).then_some(())
     });
+}
+
+#[test]
+fn a_streamed_list_is_counted_once_with_all_its_rows_and_by_how_it_ends() {
+    const READINGS: &str = "/apis/meters.example.com/v1/readings";
+    let (database, folder) = (Database::sqlite(), tempfile::tempdir().unwrap());
+    database.execute(include_str!("readings.sql"));
+    fs::write(folder.path().join("readings.yaml"), include_str!("readings.yaml")).unwrap();
+    let server = Serve::new(folder.path()).dsn("METERS_DSN", &database.dsn()).standalone();
+    server.wait_for_status(&format!("{READINGS}/1"), 200);
+
+    let most = server.client.get(&format!("{READINGS}?limit=19000"));
+    assert_eq!((most.status, most.header("content-length")), (200, None));
+    assert!(server.client.request("GET", READINGS).try_send().is_err());
+    let scrape = Scrape::of(&server.client);
+    scrape.expect(&[
+        ("query_duration_seconds_count verb=list", 2),
+        ("query_duration_seconds_count verb=list result=success", 1),
+        ("query_duration_seconds_count verb=list result=error", 1),
+    ]);
+    // Each statement reads one row more, to see whether the list goes on.
+    let rows = scrape.sum("query_rows_sum verb=list").unwrap();
+    assert!((19_000.0..19_100.0).contains(&rows), "{rows}");
 }
