@@ -110,8 +110,11 @@ grafanaDashboard:
 
 networkPolicy:
   enabled: false
-  # Egress rules for databases, and for webhooks and collectors if you use them.
+  # Egress rules for databases.
   databaseEgress: []
+  # Egress rules for admission webhooks, audit and trace collectors, and credential services.
+  # They name the port of the pod that answers, not that of its Service.
+  extraEgress: []
   # The ports of the cluster's API, which like DNS is always allowed.
   apiServerPorts: [443, 6443]
 

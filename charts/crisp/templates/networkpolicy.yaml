@@ -21,4 +21,7 @@ spec:
     {{- with .Values.networkPolicy.databaseEgress }}
     {{- toYaml . | nindent 4 }}
     {{- end }}
+    {{- with .Values.networkPolicy.extraEgress }}
+    {{- toYaml . | nindent 4 }}
+    {{- end }}
 {{- end }}

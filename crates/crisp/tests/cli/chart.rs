@@ -92,6 +92,15 @@ fn values_that_cannot_work_are_refused_by_name() {
 }
 
 #[test]
+fn the_network_policy_lets_out_to_databases_and_webhooks() {
+    let Some(helm) = Helm::offline() else { return };
+    let values = "networkPolicy.enabled=true,networkPolicy.databaseEgress[0].ports[0].port=5432,\
+        networkPolicy.extraEgress[0].ports[0].port=9443";
+    let rules = render(&helm, "networkpolicy", values)["spec"]["egress"].take();
+    assert_eq!([1, 2].map(|index| rules[index]["ports"][0]["port"].clone()), [5432, 9443]);
+}
+
+#[test]
 fn secrets_can_be_read_only_where_the_server_may_use_them() {
     let Some(helm) = Helm::offline() else { return };
     for (namespaces, flag, grants) in [

@@ -28,6 +28,7 @@ grafanaDashboard: {enabled: true}
 networkPolicy:
   enabled: true
   databaseEgress: [{to: [{podSelector: {matchLabels: {app: postgres}}}], ports: [{port: 5432}]}]
+  extraEgress: [{to: [{namespaceSelector: {}}], ports: [{port: 9443}]}]
 extraVolumes: [{name: tokens, emptyDir: {}}]
 extraVolumeMounts: [{name: tokens, mountPath: /var/run/kube-crisp/credentials}]
 extraEnv: [{name: TZ, value: UTC}]
