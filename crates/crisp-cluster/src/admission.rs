@@ -12,6 +12,7 @@ mod variables;
 mod webhook;
 
 use std::collections::BTreeSet;
+use std::sync::Arc;
 
 use async_trait::async_trait;
 use crisp_api::Status;
@@ -116,7 +117,7 @@ impl Admission for AdmissionChain {
                 webhooks.mutate(surroundings, review, &mut of_webhooks).await?;
                 of_webhooks.end(review);
             }
-            if std::sync::Arc::ptr_eq(&before, &review.objects.own().object) {
+            if Arc::ptr_eq(&before, &review.objects.own().object) {
                 break;
             }
         }

@@ -31,6 +31,9 @@ const SYNC_TIMEOUT: Duration = Duration::from_secs(10);
 /// An upgrade of the cluster may bring an API, or move it to another version.
 const DISCOVERY_INTERVAL: Duration = Duration::from_secs(60);
 const DISCOVERY_RETRY: Duration = Duration::from_secs(2);
+/// How often in a row a kind may seem gone while its rules stay in force. One API server of several
+/// may lack it, and a proxy in front of them may say 404 for a moment.
+const MISSES_FORGIVEN: usize = 3;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
 pub(super) enum FailurePolicy {
@@ -179,9 +182,14 @@ async fn discover<T: Debug + DeserializeOwned + Send + Sync + 'static>(
     kind: &str,
     source: &watch::Sender<Source<T>>,
 ) {
-    let (plugin, mut last) = (plugin.name(), None);
+    let (plugin, mut last, mut misses) = (plugin.name(), None, 0);
     loop {
         let found = preferred(&client, kind).await;
+        misses = if found == Ok(None) { misses + 1 } else { 0 };
+        if matches!(last, Some(Ok(Some(_)))) && (1..=MISSES_FORGIVEN).contains(&misses) {
+            sleep(DISCOVERY_INTERVAL).await;
+            continue;
+        }
         match &found {
             _ if last.as_ref() == Some(&found) => {}
             Ok(Some(resource)) => {

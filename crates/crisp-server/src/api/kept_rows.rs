@@ -21,12 +21,17 @@ const EMPTY_VERSION: &str = "9223372036854775807";
 /// Short, since nothing else tells such a watch that the namespace has gone, or that the server is going.
 const WATCH_TIME: Duration = Duration::from_secs(3);
 
+/// It visits only namespaces that are going. One whose finalizers are removed by hand can be gone
+/// before its requests arrive, and then looks like any that the cluster never had.
+const NAMESPACE_CONTROLLER: &str = "system:serviceaccount:kube-system:namespace-controller";
+
 /// The answer to a request whose rows are hidden, or `None` for any other.
 pub(super) async fn answer(call: &Call, phases: &dyn NamespacePhases) -> Option<Answer> {
     let namespace = call.request.namespace.as_deref().filter(|_| call.resource.keeps_rows())?;
     let verb = call.request.verb;
-    // The namespace controller may know before we do, and a deleted row cannot be brought back.
     let is_hidden = match verb {
+        _ if call.user.name == NAMESPACE_CONTROLLER => Ok(true),
+        // Others may know before we do, and a deleted row cannot be brought back.
         Verb::Delete | Verb::DeleteCollection => phases.is_terminating(namespace).await,
         _ => Ok(phases.seems_terminating(namespace)),
     };

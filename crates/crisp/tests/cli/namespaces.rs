@@ -56,6 +56,10 @@ fn a_namespace_goes_and_its_rows_go_or_stay_as_the_projection_says() {
     wait_until("the namespace to go", || {
         (admin.get("/api/v1/namespaces/red").status == 404).then_some(())
     });
+    // A namespace that is finalized by hand is gone before its controller has finished.
+    let controller = "system:serviceaccount:kube-system:namespace-controller";
+    let late = admin.request("DELETE", &kept("red")).header("Impersonate-User", controller);
+    assert!(names(&late.send()).is_empty());
     assert_eq!(database.query("select ref from kept_memos order by ref"), [["a"], ["b"]]);
     assert_eq!(database.query("select ref from lost_memos order by ref"), [["b"], ["c"]]);
 }
