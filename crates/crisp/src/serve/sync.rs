@@ -4,12 +4,12 @@ mod log;
 mod report;
 mod sources;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 use std::time::Duration;
 
 use crisp_cluster::Report;
-use crisp_projection::RequiredSchema;
+use crisp_projection::{GroupVersion, RequiredSchema};
 use crisp_server::Health;
 use crisp_store::{Catalogue, Declaration, Loader, Outcome, State};
 use tokio::sync::watch;
@@ -144,10 +144,6 @@ impl Syncer {
         self.tracked.insert(name.to_owned(), tracked);
     }
 
-    fn is_served(&self, name: &str) -> bool {
-        self.tracked.get(name).and_then(|it| it.state).is_some_and(|state| state != State::Failed)
-    }
-
     /// Tells the readiness checks, the log and the cluster.
     fn tell(&mut self, survey: &Survey, mut outcomes: Vec<Outcome>) {
         // Such an outcome is that of an earlier spec.
@@ -157,9 +153,7 @@ impl Syncer {
                 tracked.state = Some(outcome.state);
             }
         }
-        let unserved = survey.declared.iter().filter(|(name, _)| !self.is_served(name));
-        let incomplete = unserved.flat_map(|(_, origin)| origin.group_versions());
-        self.catalogue.set_incomplete(incomplete.cloned().collect());
+        self.catalogue.set_incomplete(in_doubt(survey, &outcomes));
         let any_failed = self.tracked.values().any(|it| it.state == Some(State::Failed));
         self.health.projections_synced(!any_failed && !survey.has_rejects());
         self.log.note(survey, &outcomes);
@@ -168,4 +162,13 @@ impl Syncer {
             self.reports.send_replace(Arc::new(report));
         }
     }
+}
+
+/// Where another replica may serve a kind that this one does not: an edit that is loading or refused
+/// here may add one, and one that no database has checked may be dropped at any moment.
+fn in_doubt(survey: &Survey, outcomes: &[Outcome]) -> BTreeSet<GroupVersion> {
+    let settled = outcomes.iter().filter(|it| it.state == State::Serving && it.connected);
+    let settled: BTreeSet<_> = settled.map(|it| &it.name).collect();
+    let others = survey.declared.iter().filter(|(name, _)| !settled.contains(name));
+    others.flat_map(|(_, origin)| origin.group_versions()).cloned().collect()
 }

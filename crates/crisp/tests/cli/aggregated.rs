@@ -171,3 +171,19 @@ fn decisions_are_remembered_for_their_ttl_and_one_covers_every_name_from_the_pro
         .wait_for("the refusal", || (proxied(&forgetful.direct, "t-1") == 403).then_some(()));
     assert_eq!([proxied(&lasting.direct, "t-2"), direct("t-1"), direct("t-2")], [200, 200, 403]);
 }
+
+#[test]
+fn a_kind_that_a_refused_edit_would_add_has_no_object_denied() {
+    let Some(cluster) = ControlPlane::shared() else { return };
+    let desk = Desk::new();
+    let crisp = desk.serve().delegated(cluster);
+    let client = crisp.direct.with_token(&cluster.token("admin"));
+    let in_v2 = format!("{}/t-1", TICKETS.replace("/v1/", "/v2/"));
+    assert_eq!(client.get(&in_v2).status, 404);
+
+    // Another replica may have found the table, and the garbage collector believes a 404.
+    let edit = Desk::projection("desk").replace("version: v1", "version: v2");
+    desk.write("tickets.yaml", &edit.replace("from tickets", "from missing"));
+    crisp.process.wait_for_output("keeps its last good configuration");
+    assert_eq!([in_v2.as_str(), TICKETS].map(|path| client.get(path).status), [503, 200]);
+}
