@@ -8,6 +8,7 @@ use http::uri::PathAndQuery;
 use http::{Request, StatusCode, Uri};
 use tokio::time::timeout;
 
+use crate::cluster::root_cause;
 use crate::{Cluster, ConnectError};
 
 const POST_TIMEOUT: Duration = Duration::from_secs(30);
@@ -44,13 +45,7 @@ impl AuditWebhook {
         let request = request.body(json.into()).map_err(|cause| cause.to_string())?;
         match timeout(POST_TIMEOUT, self.server.client.send(request)).await {
             Ok(Ok(response)) => Ok(response.status()),
-            Ok(Err(error)) => {
-                let causes =
-                    std::iter::successors(Some(&error as &dyn std::error::Error), |&error| {
-                        error.source()
-                    });
-                Err(format!("the webhook cannot be reached: {}", causes.last().unwrap_or(&error)))
-            }
+            Ok(Err(error)) => Err(format!("the webhook cannot be reached: {}", root_cause(&error))),
             Err(_) => Err(format!("the webhook did not answer within {POST_TIMEOUT:?}")),
         }
     }

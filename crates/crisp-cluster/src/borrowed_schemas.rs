@@ -59,7 +59,7 @@ impl BorrowedSchemas {
         let known = informer.borrow();
         match &known.objects {
             Some(crds) => Some(schema_of(crds.values().next().map(Arc::as_ref), from)),
-            None => (known.failure.clone().filter(RequestError::is_forbidden))
+            None => (known.failure.clone().filter(RequestError::is_lasting))
                 .map(|cause| Err(SchemaError::Unreadable(cause))),
         }
     }

@@ -5,6 +5,7 @@ use std::net::IpAddr;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use kube::client::AuthError;
 use kube::config::{KubeConfigOptions, Kubeconfig, KubeconfigError};
 use kube::{Client, Config};
 
@@ -26,42 +27,76 @@ pub enum ConnectError {
 #[error("{message}")]
 pub struct RequestError {
     message: String,
-    /// Of the API server's refusal.
-    code: Option<u16>,
+    fault: Fault,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Fault {
+    Unanswered,
+    Refused { code: u16 },
+    Undecodable,
 }
 
 impl RequestError {
+    pub(crate) fn unanswered(within: Duration) -> Self {
+        let message = format!("the API server did not answer within {within:?}");
+        Self { message, fault: Fault::Unanswered }
+    }
+
     pub(crate) fn is_forbidden(&self) -> bool {
-        self.code == Some(403)
+        self.fault == Fault::Refused { code: 403 }
     }
 
     pub(crate) fn is_not_found(&self) -> bool {
-        self.code == Some(404)
+        self.fault == Fault::Refused { code: 404 }
     }
 
     pub(crate) fn is_conflict(&self) -> bool {
-        self.code == Some(409)
+        self.fault == Fault::Refused { code: 409 }
+    }
+
+    /// Whether someone must mend it, so that waiting for an answer is of no use.
+    pub(crate) fn is_lasting(&self) -> bool {
+        self.is_forbidden() || self.fault == Fault::Undecodable
     }
 }
 
 impl From<kube::Error> for RequestError {
     fn from(error: kube::Error) -> Self {
-        let code = if let kube::Error::Api(status) = &error { Some(status.code) } else { None };
-        let message = match error {
-            kube::Error::Api(status) => status.message,
+        let (fault, message) = match error {
+            kube::Error::Api(status) => (Fault::Refused { code: status.code }, status.message),
             // The parser's message may quote the answer, which may be a Secret.
             kube::Error::SerdeError(_) => {
-                "the API server's answer is not what was asked for".to_owned()
+                (Fault::Undecodable, "the API server's answer is not what was asked for".to_owned())
             }
             other => {
-                let root =
-                    std::iter::successors(Some(&other as &dyn Error), |&error| error.source())
-                        .last();
-                format!("the API server cannot be reached: {}", root.unwrap_or(&other))
+                let cause = root_cause(&other);
+                (Fault::Unanswered, format!("the API server cannot be reached: {cause}"))
             }
         };
-        Self { message, code }
+        Self { message, fault }
     }
+}
+
+/// The innermost cause of a client's failure.
+pub(crate) fn root_cause(error: &kube::Error) -> String {
+    let causes = || std::iter::successors(Some(error as &dyn Error), |&error| error.source());
+    let innermost = || causes().last().unwrap_or(error).to_string();
+    causes().find_map(without_credentials).unwrap_or_else(innermost)
+}
+
+/// Other words for an error whose own would quote a proxy's password or a plugin's token.
+fn without_credentials(error: &(dyn Error + 'static)) -> Option<String> {
+    use kube::Error::{Auth, ProxyProtocolDisabled, ProxyProtocolUnsupported};
+    let of_plugin = match error.downcast_ref() {
+        Some(ProxyProtocolUnsupported { .. } | ProxyProtocolDisabled { .. }) => {
+            return Some("proxy-url or HTTPS_PROXY must start with http:// or https://".to_owned());
+        }
+        Some(Auth(cause)) => cause,
+        _ => error.downcast_ref()?,
+    };
+    matches!(of_plugin, AuthError::AuthExecRun { .. } | AuthError::AuthExecParse(_))
+        .then(|| "the exec plugin gave no credential; run it by hand to see why".to_owned())
 }
 
 /// An API server and the credentials for it. Nothing is read from `$KUBECONFIG` or `~/.kube`,
@@ -110,13 +145,22 @@ impl Cluster {
     }
 
     pub(crate) fn new(mut config: Config) -> Result<Self, String> {
+        // kubectl takes a bare host:port. With no sign of TLS, a guess could send a token in the clear.
+        if config.cluster_url.scheme().is_none() {
+            let uses_tls = config.root_cert.is_some() || config.accept_invalid_certs;
+            let address = config.cluster_url.authority().filter(|_| uses_tls);
+            config.cluster_url = (address.and_then(|it| format!("https://{it}").parse().ok()))
+                .ok_or("its cluster's server must start with https:// or http://")?;
+        }
         // As in Go, a proxy never stands between a process and its own machine.
         let host = config.cluster_url.host().unwrap_or_default().trim_matches(['[', ']']);
         if host == "localhost" || host.parse::<IpAddr>().is_ok_and(|address| address.is_loopback())
         {
             config.proxy_url = None;
         }
-        Client::try_from(config).map(|client| Self { client }).map_err(|cause| cause.to_string())
+        let client = Client::try_from(config)
+            .map_err(|cause| without_credentials(&cause).unwrap_or_else(|| cause.to_string()))?;
+        Ok(Self { client })
     }
 }
 
@@ -126,9 +170,18 @@ pub(crate) async fn ask<T>(
 ) -> Result<T, RequestError> {
     match tokio::time::timeout(REQUEST_TIMEOUT, request).await {
         Ok(answer) => Ok(answer?),
-        Err(_) => {
-            let message = format!("the API server did not answer within {REQUEST_TIMEOUT:?}");
-            Err(RequestError { message, code: None })
-        }
+        Err(_) => Err(RequestError::unanswered(REQUEST_TIMEOUT)),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_proxys_password_is_not_quoted() {
+        let proxy_url = Box::new("ftp://a:hunter2@proxy".parse().unwrap());
+        let cause = root_cause(&kube::Error::ProxyProtocolUnsupported { proxy_url });
+        assert!(cause.contains("proxy-url") && !cause.contains("hunter2"), "{cause}");
     }
 }

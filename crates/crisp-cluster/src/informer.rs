@@ -4,17 +4,22 @@ use std::collections::BTreeMap;
 use std::fmt::Debug;
 use std::pin::pin;
 use std::sync::Arc;
+use std::time::Duration;
 
-use futures_util::StreamExt;
 use futures_util::future::BoxFuture;
 use futures_util::stream::FuturesUnordered;
-use kube::runtime::WatchStreamExt;
+use futures_util::{Stream, StreamExt};
 use kube::runtime::watcher::{self, Event};
 use kube::{Api, Resource, ResourceExt};
 use serde::de::DeserializeOwned;
 use tokio::sync::watch;
+use tokio::time::timeout;
 
 use crate::RequestError;
+use crate::pace::Pace;
+
+/// For one page of a list. The API server gives up sooner, so only a dead connection takes this long.
+const LIST_TIMEOUT: Duration = Duration::from_secs(70);
 
 /// A namespace, empty for a cluster-scoped object, and a name.
 pub(crate) type ObjectKey = (String, String);
@@ -38,10 +43,12 @@ where
 {
     let (sender, informer) = watch::channel(Known { objects: None, failure: None });
     let what = what.to_owned();
+    // It lists and then watches, since a watch that starts with the current state fails on etcd 3.4.
+    let start = move || watcher::watcher(api.clone(), config.clone());
     tokio::spawn(async move {
         tokio::select! {
             () = sender.closed() => {}
-            () = follow(api, config, &what, &sender) => {}
+            () = follow(start, &what, &sender) => {}
         }
     });
     informer
@@ -63,40 +70,52 @@ pub(crate) fn any_changed<'a, T: Send + Sync + 'a>(
     })
 }
 
-/// Lists and then watches, since a watch that starts with the current state fails on etcd 3.4.
-async fn follow<K>(
-    api: Api<K>,
-    config: watcher::Config,
+/// Each failure is followed by a new list. A watch that was merely resumed would give no sign that
+/// it works again until an object changed, and would meet an event that it cannot read for ever.
+async fn follow<K: Resource, S: Stream<Item = watcher::Result<Event<K>>>>(
+    mut start: impl FnMut() -> S,
     what: &str,
     known: &watch::Sender<Known<K>>,
-) where
-    K: Resource + Clone + Debug + DeserializeOwned + Send + Sync + 'static,
-{
-    let mut events = pin!(watcher::watcher(api, config).default_backoff());
-    let mut listed = BTreeMap::new();
-    let change = |edit: &mut dyn FnMut(&mut Objects<K>)| {
-        known.send_modify(|known| {
-            edit(known.objects.get_or_insert_default());
-            known.failure = None;
-        });
-    };
-    while let Some(event) = events.next().await {
-        match event {
-            Ok(Event::Init) => listed.clear(),
+) {
+    let mut pace = Pace::new();
+    loop {
+        pace.wait_for_turn().await;
+        let Some(cause) = copy_until_failure(start(), known).await else { continue };
+        if known.borrow().failure.as_ref() != Some(&cause) {
+            tracing::warn!(%cause, "changes to {what} are not seen for now");
+            known.send_modify(|known| known.failure = Some(cause));
+        }
+    }
+}
+
+async fn copy_until_failure<K: Resource>(
+    events: impl Stream<Item = watcher::Result<Event<K>>>,
+    known: &watch::Sender<Known<K>>,
+) -> Option<RequestError> {
+    let (mut events, mut listed) = (pin!(events), BTreeMap::new());
+    loop {
+        let Ok(event) = timeout(LIST_TIMEOUT, events.next()).await else {
+            return Some(RequestError::unanswered(LIST_TIMEOUT));
+        };
+        match event? {
             Ok(Event::InitApply(object)) => drop(listed.insert(key(&object), slim(object))),
-            Ok(Event::InitDone) => change(&mut |objects| *objects = std::mem::take(&mut listed)),
-            Ok(Event::Apply(object)) => {
-                let (key, object) = (key(&object), slim(object));
-                change(&mut |objects| drop(objects.insert(key.clone(), Arc::clone(&object))));
-            }
-            Ok(Event::Delete(object)) => change(&mut |objects| drop(objects.remove(&key(&object)))),
-            Err(error) => {
-                let Some(cause) = failure(error) else { continue };
-                if known.borrow().failure.as_ref() != Some(&cause) {
-                    tracing::warn!(%cause, "changes to {what} are not seen for now");
-                    known.send_modify(|known| known.failure = Some(cause));
-                }
-            }
+            Ok(Event::InitDone) => break,
+            Ok(_) => {}
+            Err(error) => return failure(error),
+        }
+    }
+    known.send_replace(Known { objects: Some(listed), failure: None });
+    loop {
+        match events.next().await? {
+            Ok(Event::Apply(object)) => known.send_modify(|known| {
+                known.objects.get_or_insert_default().insert(key(&object), slim(object));
+            }),
+            Ok(Event::Delete(object)) => known.send_modify(|known| {
+                known.objects.get_or_insert_default().remove(&key(&object));
+            }),
+            // The watcher has begun another list.
+            Ok(_) => return None,
+            Err(error) => return failure(error),
         }
     }
 }
@@ -110,7 +129,7 @@ fn slim<K: Resource>(mut object: K) -> Arc<K> {
     Arc::new(object)
 }
 
-/// `None` for a watch that has merely grown too old, and is followed by a new list.
+/// `None` for a watch that has merely grown too old.
 fn failure(error: watcher::Error) -> Option<RequestError> {
     match error {
         watcher::Error::WatchError(status) if status.code == 410 => None,

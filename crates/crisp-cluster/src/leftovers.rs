@@ -12,8 +12,7 @@ use kube::{Api, Client, Resource, ResourceExt};
 use serde::de::DeserializeOwned;
 
 use crate::cluster::{Cluster, RequestError, ask};
-
-const MANAGED_BY: (&str, &str) = ("app.kubernetes.io/managed-by", "kube-crisp");
+use crate::service::{MANAGED_BY, MANAGER};
 
 /// The APIServices and webhook configurations that lead to one Service.
 pub struct Leftovers {
@@ -73,7 +72,7 @@ impl Leftovers {
         let mut kept = Vec::new();
         for object in ask(api.list(&ListParams::default())).await?.into_iter().filter(leads_to_us) {
             let shown = format!("{} {}", K::kind(&()), object.name_any());
-            if object.labels().get(MANAGED_BY.0).is_none_or(|manager| manager != MANAGED_BY.1) {
+            if object.labels().get(MANAGED_BY).is_none_or(|manager| manager != MANAGER) {
                 kept.push(shown);
                 continue;
             }

@@ -1,12 +1,12 @@
-//! Spaces out writes to one object that keep being needed, because they fail or another undoes them.
+//! Spaces out a request that keeps being needed, because it fails or another undoes it.
 
 use std::time::Duration;
 
-use tokio::time::Instant;
+use tokio::time::{Instant, sleep_until};
 
 const SHORTEST_PAUSE: Duration = Duration::from_millis(250);
 const LONGEST_PAUSE: Duration = Duration::from_secs(15);
-/// After this long with no need to write, the pauses start short again.
+/// After this long with no need for it, the pauses start short again.
 const CALM: Duration = Duration::from_mins(1);
 
 #[derive(Debug)]
@@ -24,7 +24,7 @@ impl Pace {
         Self { next: Instant::now() + wait, pause: SHORTEST_PAUSE }
     }
 
-    /// Whether to write now. Each turn doubles the pause before the next.
+    /// Whether to send it now. Each turn doubles the pause before the next.
     pub(crate) fn take_turn(&mut self) -> bool {
         let now = Instant::now();
         if now < self.next {
@@ -33,6 +33,12 @@ impl Pace {
         let pause = if now > self.next + CALM { SHORTEST_PAUSE } else { self.pause };
         *self = Self { next: now + pause, pause: (pause * 2).min(LONGEST_PAUSE) };
         true
+    }
+
+    pub(crate) async fn wait_for_turn(&mut self) {
+        while !self.take_turn() {
+            sleep_until(self.next).await;
+        }
     }
 }
 

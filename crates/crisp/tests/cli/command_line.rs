@@ -1,6 +1,6 @@
-use std::fs;
 use std::net::TcpListener;
 use std::os::unix::fs::symlink;
+use std::{fs, thread};
 
 use crisp_testbed::{Client, Process};
 
@@ -111,9 +111,29 @@ fn what_cannot_work_stops_the_start_and_names_the_remedy() {
 fn a_faulty_kubeconfig_is_not_quoted() {
     let (desk, folder) = (Desk::new(), tempfile::tempdir().unwrap());
     let kubeconfig = folder.path().join("kubeconfig");
-    fs::write(&kubeconfig, "kind: Config\nusers: [{name: a, user: hunter2}]\n").unwrap();
-    let said = desk.serve().path("--kubeconfig", kubeconfig).refused();
-    assert!(said.contains("line 2") && !said.contains("hunter2"), "{said}");
+    let hanging_up = TcpListener::bind("127.0.0.1:0").unwrap();
+    let bare = format!("server: '{}'", hanging_up.local_addr().unwrap());
+    thread::spawn(move || hanging_up.incoming().for_each(drop));
+    let secure = format!("{bare}, insecure-skip-tls-verify: true");
+    let plugin =
+        "{exec: {apiVersion: client.authentication.k8s.io/v1, command: echo, args: [hunter2]}}";
+    for (cluster, user, expected) in [
+        (secure.as_str(), "hunter2", "line 2"),
+        (bare.as_str(), "{token: hunter2}", "its cluster's server must start with https://"),
+        (secure.as_str(), "{token: hunter2}", "the API server cannot be reached"),
+        (secure.as_str(), plugin, "the exec plugin gave no credential"),
+    ] {
+        let lines = [
+            "kind: Config",
+            &format!("users: [{{name: a, user: {user}}}]"),
+            &format!("clusters: [{{name: a, cluster: {{{cluster}}}}}]"),
+            "contexts: [{name: a, context: {cluster: a, user: a}}]",
+            "current-context: a",
+        ];
+        fs::write(&kubeconfig, lines.join("\n")).unwrap();
+        let said = desk.serve().path("--kubeconfig", &kubeconfig).refused();
+        assert!(said.contains(expected) && !said.contains("hunter2"), "{expected}: {said}");
+    }
 }
 
 #[test]
