@@ -9,11 +9,13 @@ use crisp_projection::{
 };
 use crisp_store::Seniority;
 use k8s_openapi::ClusterResourceScope;
+use k8s_openapi::apimachinery::pkg::apis::meta::v1 as meta;
 use kube::Api;
 use kube::api::ObjectMeta;
 use kube::runtime::watcher;
 use serde::Deserialize;
-use serde_json::{Value, json};
+use serde_json::json;
+use serde_json::value::RawValue;
 
 use crate::informer::{Informer, any_changed, inform};
 use crate::registrar::SERVING_PREVIOUS;
@@ -33,22 +35,38 @@ pub struct ProjectionObject {
     pub group_versions: BTreeSet<GroupVersion>,
 }
 
+/// The client's parser gives up on a whole list at 128 levels. So a schema stays text here, and the
+/// managed fields, which nest as deeply, are skipped.
 #[derive(Deserialize)]
 struct Stored {
     #[serde(default)]
-    metadata: ObjectMeta,
-    #[serde(default)]
-    spec: Value,
-    #[serde(default)]
-    status: Value,
+    metadata: Identity,
+    spec: Option<Box<RawValue>>,
+    status: Option<Box<RawValue>>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Identity {
+    name: Option<String>,
+    uid: Option<String>,
+    resource_version: Option<String>,
+    generation: Option<i64>,
+    creation_timestamp: Option<meta::Time>,
+}
+
+impl From<Identity> for ObjectMeta {
+    fn from(identity: Identity) -> Self {
+        let Identity { name, uid, resource_version, generation, creation_timestamp } = identity;
+        Self { name, uid, resource_version, generation, creation_timestamp, ..Self::default() }
+    }
 }
 
 impl From<Stored> for ProjectionObject {
-    fn from(Stored { mut metadata, spec, status }: Stored) -> Self {
-        // kubectl keeps a second copy of the object there.
-        metadata.annotations = None;
-        let name = metadata.name.as_deref().unwrap_or_default();
-        let text = json!({"metadata": {"name": name}, "spec": spec}).to_string();
+    fn from(Stored { metadata, spec, status }: Stored) -> Self {
+        let name = json!(metadata.name.as_deref().unwrap_or_default());
+        let spec = spec.as_deref().map_or("null", RawValue::get);
+        let text = format!(r#"{{"metadata":{{"name":{name}}},"spec":{spec}}}"#);
         let node = match document::read_documents(text.as_bytes()) {
             Ok(mut nodes) => nodes.pop().ok_or_else(|| "is missing".to_owned()),
             Err(cause) => Err(cause.to_string()),
@@ -58,8 +76,8 @@ impl From<Stored> for ProjectionObject {
             let refusal = |error: document::DecodeError| Refusal::new(error.field, error.message);
             node.decode().map_err(|failed| failed.errors.into_iter().map(refusal).collect())
         });
-        let status = serde_json::from_value(status).unwrap_or_default();
-        Self { metadata, status, projection: Arc::new(projection), group_versions }
+        let status = status.and_then(|it| serde_json::from_str(it.get()).ok()).unwrap_or_default();
+        Self { metadata: metadata.into(), status, projection: Arc::new(projection), group_versions }
     }
 }
 
@@ -152,5 +170,25 @@ impl Projections {
 
     pub async fn changed(&mut self) {
         any_changed([&mut self.0]).await;
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use kube::core::{ObjectList, WatchEvent};
+
+    use super::*;
+
+    #[test]
+    fn a_deeply_nested_projection_fails_alone() {
+        let deep = format!("{}1{}", r#"{"a":"#.repeat(1000), "}".repeat(1000));
+        let metadata = format!(r#"{{"name":"deep","managedFields":[{{"fieldsV1":{deep}}}]}}"#);
+        let object = format!(r#"{{"metadata":{metadata},"spec":{deep}}}"#);
+        let list = format!(r#"{{"metadata":{{}},"items":[{object}]}}"#);
+        let list: ObjectList<ProjectionObject> = serde_json::from_str(&list).unwrap();
+        assert!(list.items[0].name() == "deep" && list.items[0].projection.is_err());
+        let event = format!(r#"{{"type":"ADDED","object":{object}}}"#);
+        let event: WatchEvent<ProjectionObject> = serde_json::from_str(&event).unwrap();
+        assert!(matches!(event, WatchEvent::Added(added) if added.name() == "deep"));
     }
 }

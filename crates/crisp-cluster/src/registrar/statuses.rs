@@ -31,7 +31,7 @@ const FIRST_PATIENCE: Duration = Duration::from_secs(15);
 const LONGEST_PATIENCE: Duration = Duration::from_mins(10);
 
 pub(super) struct Statuses {
-    api: Api<DynamicObject>,
+    api: Api<ProjectionObject>,
     events: Api<Event>,
     projections: Projections,
     /// By UID.
@@ -54,7 +54,7 @@ struct View {
 impl Statuses {
     pub(super) fn new(cluster: &Cluster, projections: Projections) -> Self {
         Self {
-            api: Api::all_with(cluster.client.clone(), &resource()),
+            api: Api::all(cluster.client.clone()),
             events: Api::namespaced(cluster.client.clone(), events::NAMESPACE),
             projections,
             views: HashMap::new(),
@@ -111,9 +111,10 @@ impl Statuses {
         status: ProjectionStatus,
     ) -> Result<(), RequestError> {
         let name = object.name();
-        let mut next = DynamicObject::new(name, &resource()).data(json!({"status": status}));
+        let resource = ApiResource::erase::<ProjectionObject>(&());
+        let mut next = DynamicObject::new(name, &resource).data(json!({"status": status}));
         next.metadata.resource_version.clone_from(&object.metadata.resource_version);
-        ask(self.api.replace_status(name, &write_options(), &next)).await?;
+        ask(self.api.replace_subresource("status", name, &write_options(), &next)).await?;
         if let Some(event) = events::of_change(object, &status)
             && let Err(cause) = ask(self.events.create(&write_options(), &event)).await
         {
@@ -178,10 +179,6 @@ impl View {
         }
         self.was_heard = true;
     }
-}
-
-fn resource() -> ApiResource {
-    ApiResource::erase::<ProjectionObject>(&())
 }
 
 /// The worst of its group versions'.
