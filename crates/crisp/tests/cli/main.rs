@@ -12,6 +12,7 @@ mod aggregated;
 mod chart;
 mod clients;
 mod command_line;
+mod controller;
 mod crd;
 mod credentials;
 mod demo;
