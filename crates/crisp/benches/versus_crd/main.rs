@@ -1,20 +1,24 @@
 //! Asks a projection and a CRD the same things through one API server, and prints the ratios.
 //!
-//! `cargo bench -p crisp [-- list | dry-run | watchers]`
+//! `cargo bench -p crisp [-- list | dry-run | watchers | projections]`
 
 #![allow(clippy::unwrap_used, clippy::print_stdout, reason = "a failure should end the run")]
 
 mod dry_run;
 mod list;
+mod projections;
 mod stage;
 mod watchers;
 
 fn main() {
     let chosen: Vec<String> =
         std::env::args().skip(1).filter(|arg| !arg.starts_with('-')).collect();
-    for (name, run) in
-        [("list", list::run as fn()), ("dry-run", dry_run::run), ("watchers", watchers::run)]
-    {
+    for (name, run) in [
+        ("list", list::run as fn()),
+        ("dry-run", dry_run::run),
+        ("watchers", watchers::run),
+        ("projections", projections::run),
+    ] {
         if chosen.is_empty() || chosen.iter().any(|wanted| wanted == name) {
             run();
         }

@@ -46,6 +46,7 @@ impl Stage {
         let args = [
             "serve".to_owned(),
             "--local-dsn-from-env".to_owned(),
+            "--manage-apiservices=false".to_owned(),
             "--bind-address=127.0.0.1".to_owned(),
             format!("--secure-port={port}"),
             format!("--projection-dir={}", folder.path().display()),
@@ -74,7 +75,7 @@ impl Stage {
     }
 }
 
-fn crd(resource: &Value) -> Value {
+pub(crate) fn crd(resource: &Value) -> Value {
     let version = json!({
         "name": resource["version"], "served": true, "storage": true,
         "schema": {"openAPIV3Schema": resource["schema"]},

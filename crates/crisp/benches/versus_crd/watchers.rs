@@ -161,7 +161,7 @@ fn write(client: &Client, start: Instant) {
 }
 
 /// `None` but on Linux.
-fn peak_megabytes(process: &Process) -> Option<u64> {
+pub(crate) fn peak_megabytes(process: &Process) -> Option<u64> {
     let status = fs::read_to_string(format!("/proc/{}/status", process.id())).ok()?;
     let peak = status.split_once("VmHWM:")?.1.split_whitespace().next()?;
     Some(peak.parse::<u64>().ok()? * 1024 / 1_000_000)
