@@ -27,6 +27,7 @@ pub(crate) fn run() {
     let (port, started) = (free_port(), Instant::now());
     let crisp = serve(&cluster, port);
     crisp.wait_for_output("serving on");
+    let ready = started.elapsed();
     let direct = Client::new(&format!("https://127.0.0.1:{port}"), cluster.authority().pem());
     wait_until_listed(&direct.with_token(&cluster.token("admin")), paths());
     let served = started.elapsed();
@@ -39,7 +40,7 @@ pub(crate) fn run() {
     let crds = serve_as_crds(&admin, &projections);
 
     println!("{COUNT} projections in {GROUPS} groups, each of 20 fields under 10 rules");
-    println!("  from the start, until each has been listed: {served:.1?}");
+    println!("  from the start until ready: {ready:.1?}; until each is listed: {served:.1?}");
     println!("  and through its new APIService: {routed:.1?}; with every status: {reported:.1?}");
     let ratio = routed.div_duration_f64(crds);
     println!("  as many CRDs, from the first create: {crds:.1?}; crisp takes {ratio:.2} of it");
