@@ -175,13 +175,18 @@ pub(crate) fn unmappable(key: &Key, cause: &Unmappable) -> Error {
     Error::Projection(format!("the row of {} cannot be mapped: {cause}", Quoted(&key.name)))
 }
 
-/// Whether the database refused a value that it was given, in MySQL's words too.
+/// Whether the database refused a value that it was given, in any database's words.
 pub(crate) fn quotes(cause: &crisp_sql::Error, value: &Value) -> bool {
-    scalar::text(cell_of(value)).is_some_and(|text| {
-        is_about(cause, &text)
-            || (matches!(cause.kind(), ErrorKind::InvalidValue(_))
-                && cause.to_string().contains(&format!(" value: '{text}'")))
-    })
+    let (Some(text), ErrorKind::InvalidValue(_)) = (scalar::text(cell_of(value)), cause.kind())
+    else {
+        return false;
+    };
+    let message = cause.to_string();
+    is_about(cause, &text)
+        || message.contains(&format!(": \"{text}\""))
+        || message.contains(&format!(" value: '{text}'"))
+        // MySQL does not quote text that the column's character set cannot hold.
+        || (!text.is_ascii() && message.contains("collation"))
 }
 
 /// Whether the database refused `value` itself, as a name that an integer key cannot hold.

@@ -55,6 +55,8 @@ fn kind(error: &ServerError) -> ErrorKind {
         1264 | 1441 | 1690 => invalid(Violation::OutOfRange),
         1265 | 1292 | 1300 | 1366 | 1367 | 1411 | 1525 | 3140 | 3141 | 3146 | 3156 | 3854
         | 3988 => invalid(Violation::Malformed),
+        // MariaDB's 3988: a value has a character that the column's character set lacks.
+        1267 if error.message.contains("COERCIBLE") => invalid(Violation::Malformed),
         1040 | 1053 | 1927 | 3169 | 4031 => ErrorKind::Unavailable,
         _ if error.state.starts_with("08") => ErrorKind::Unavailable,
         _ => ErrorKind::Other,

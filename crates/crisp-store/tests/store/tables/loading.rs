@@ -35,6 +35,10 @@ async fn what_cannot_be_served_is_refused_with_a_remedy(database: Database) {
             r#"spec.table.columns[0]: tickets has no column "topic"; did you mean "Topic"?"#,
         ),
         (tickets(&json!({"lockColumn": "state"})), "is no integer"),
+        (
+            json!({"table": {"name": "samples"}, "resource": {"selectableFields": [{"jsonPath": ".spec.noet"}]}}),
+            r#"no column holds .spec.noet; did you mean ".spec.note"?"#,
+        ),
         (with_spec(json!({})), r#"has no spec.note for column "note""#),
         (with_spec(json!({"note": {"type": "integer"}})), "write type: string"),
         (
