@@ -3,7 +3,7 @@
 use serde_json::{Map, Value, json};
 
 use super::{Comparison, Derived, Layout, Select, TableColumn};
-use crate::{NamespaceDeletion, Query, TableWrite};
+use crate::{NamespaceDeletion, Query, TableWrite, ValueType};
 
 impl Derived {
     /// What to merge into the projection's `spec`, once `table` and `watch.maxObjects` are taken out, for it to serve
@@ -69,12 +69,16 @@ fn list(layout: &Layout) -> (Select, Option<&str>) {
     (list, keyset.map(|column| column.alias.as_str()))
 }
 
-/// A time that is bound as it was read must not be spelled anew.
+/// A value that is bound as it was read must not be spelled anew.
 fn unless_same(layout: &Layout, column: &TableColumn) -> String {
     let (name, parameter) = (layout.in_write(column), layout.parameter(column));
     match layout.stored(column) {
         value if value != parameter && layout.sql.keeps_times_as_text() => {
             format!("CASE {parameter} WHEN {name} THEN {name} ELSE {value} END")
+        }
+        value if column.value_type == ValueType::Boolean && layout.sql.rounds_booleans() => {
+            let is_same = layout.sql.equals(&column.column, &name, &value, false);
+            format!("CASE WHEN {is_same} THEN {name} ELSE {value} END")
         }
         value => value,
     }

@@ -35,6 +35,11 @@ impl TableSql {
         self == Self::Sqlite
     }
 
+    /// Whether a boolean column may hold a 2, which would be written back as 1.
+    pub(crate) fn rounds_booleans(self) -> bool {
+        self == Self::MySql
+    }
+
     pub(crate) fn has_returning(self) -> bool {
         self != Self::MySql
     }
