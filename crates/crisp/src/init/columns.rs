@@ -56,6 +56,7 @@ impl<'a> Chosen<'a> {
                 _ if credentials.contains(self.relation, &column.name) => {
                     Some("it looks like a credential")
                 }
+                _ if column.name.trim().is_empty() => Some("its name is blank; rename it"),
                 _ if !column.privileges.select => Some("the database role may not read it"),
                 _ => None,
             };
