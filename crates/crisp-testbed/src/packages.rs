@@ -34,7 +34,7 @@ pub fn python_with_botocore() -> Option<PathBuf> {
 }
 
 static DJANGO: Package =
-    Package::new("django", "6.0.3", &["django", "psycopg2=2.9", "mysqlclient=2.2"]);
+    Package::new("django", "6.0.3", &["django", "psycopg2=2.9", "pymysql=1.2"]);
 
 /// A Python that has Django, and its drivers for every database. `None` skips the calling test.
 pub fn python_with_django() -> Option<PathBuf> {

@@ -1,0 +1,136 @@
+//! What `crisp init` writes and leaves out, and how it fails.
+
+use std::fs;
+
+use crisp_testbed::{Database, Postgres, Process};
+
+use super::{assert_reports, init};
+use crate::support::{CRISP, Serve};
+
+fn shop() -> Database {
+    let database = Database::sqlite();
+    database.execute(include_str!("shop.sql"));
+    database
+}
+
+fn plurals(manifests: &str) -> Vec<&str> {
+    manifests.lines().filter_map(|line| line.strip_prefix("    plural: ")).collect()
+}
+
+#[test]
+fn it_writes_the_projection_that_the_manual_shows() {
+    let manual = include_str!("../../../../../docs/init.md");
+    let shown = manual.split_once("```yaml\n").unwrap().1.split_once("```").unwrap().0;
+    let output = init(&shop().dsn(), &["--namespace-column", "tenant", "--writable"]);
+    assert!(output.success(), "{}", output.stderr);
+    assert_eq!(plurals(&output.stdout), ["invoicelines", "customers", "orders", "visits"]);
+    assert_eq!(output.stdout.split("---\n").nth(2), Some(shown));
+    assert_reports(
+        &output.stderr,
+        &[
+            "invitations: its key \"token\" looks like a credential",
+            "schema_migrations: it holds a framework's migrations",
+            "totals: a view has no key",
+            "column password_hash of customers: it looks like a credential",
+            "column invitation of visits: it looks like a credential",
+            "column   of visits: its name is blank",
+            "create of customers: a new row needs the column \"password_hash\"",
+            "delete of orders: a foreign key cascades",
+        ],
+    );
+}
+
+#[test]
+fn an_exact_name_brings_a_table_back_and_a_pattern_does_not() {
+    let dsn = shop().dsn();
+    assert_eq!(
+        plurals(&init(&dsn, &["--table", "inv*", "--table", "*_m*"]).stdout),
+        ["invoicelines"]
+    );
+    let output =
+        init(&dsn, &["--table=invitations", "--table=schema_migrations", "--secret=shop/main"]);
+    assert_eq!(plurals(&output.stdout), ["invitations", "schemamigrations"]);
+    assert!(output.stdout.contains("columns: [token, email]\n"), "{}", output.stdout);
+    assert!(output.stdout.contains("secretRef: {name: main, namespace: shop}"));
+    assert!(
+        output.stderr.contains("warning: invitations shows its key \"token\""),
+        "{}",
+        output.stderr
+    );
+}
+
+#[test]
+fn its_files_validate_and_are_never_overwritten() {
+    let (dsn, folder) = (shop().dsn(), tempfile::tempdir().unwrap());
+    let projections = folder.path().join("new/projections");
+    let flags = ["-o", projections.to_str().unwrap(), "--group", "shop.example.com", "--journal"];
+    assert!(init(&dsn, &flags).success());
+    let report = Process::run(CRISP, ["validate", flags[1]], &[]).stdout;
+    assert!(
+        report.contains("(orders.shop.example.com/v1)")
+            && report.ends_with("4 projection(s) validated\n"),
+        "{report}"
+    );
+
+    assert!(fs::read_to_string(projections.join("orders.yaml")).unwrap().contains("journal: true"));
+
+    fs::write(projections.join("orders.yaml"), "edited").unwrap();
+    fs::remove_file(projections.join("visits.yaml")).unwrap();
+    let again = init(&dsn, &flags);
+    assert!(again.success() && again.stderr.contains("orders.yaml exists"), "{}", again.stderr);
+    assert_eq!(fs::read_to_string(projections.join("orders.yaml")).unwrap(), "edited");
+    assert_eq!(fs::read_dir(projections).unwrap().count(), 4);
+}
+
+#[test]
+fn a_mistake_is_named_with_its_remedy() {
+    let (dsn, empty) = (shop().dsn(), Database::sqlite().dsn());
+    let missing = format!("{dsn}.missing");
+    for (dsn, flag, expected) in [
+        (dsn.as_str(), "--table=ordrs", "matches no table or view; did you mean \"orders\"?"),
+        (&dsn, "--table=totals", "gives table.keyColumns"),
+        (&dsn, "--namespace-column=team", "no table has the column \"team\""),
+        (&dsn, "--group=apps", "--group: the group \"apps\" is reserved"),
+        (&dsn, &format!("--output={dsn}"), "cannot write"),
+        (&empty, "--writable", "the database has no table"),
+        (&missing, "--writable", "a SQLite file that exists"),
+        (&format!("sqlite://{missing}"), "--writable", "no such file"),
+        ("", "--writable", "is not set"),
+    ] {
+        let output = init(dsn, &[flag]);
+        assert!(output.status.code() == Some(1) && output.stderr.contains(expected), "{output:?}");
+    }
+    assert!(!fs::exists(missing).unwrap());
+    assert_eq!(Process::run(CRISP, ["init"], &[]).status.code(), Some(2));
+    assert_eq!(Serve::new("").arg("--writable").spawn().wait().status.code(), Some(2));
+    assert!(Serve::new(".").arg("--dsn").arg(&dsn).refused().contains("--projection-dir"));
+}
+
+#[test]
+fn it_keeps_within_the_roles_grants_and_shows_no_password() {
+    let Some(postgres) = Postgres::shared() else { return };
+    let database = postgres.database();
+    let role = format!("clerk_{}", database.name());
+    database.execute(&format!(
+        "create table pay (id int primary key, grade text, salary int); create table closed (id int primary key);
+         create role {role} login password 'hunter2'; grant select (id, grade), update (grade) on pay to {role}"
+    ));
+    let dsn = database.dsn();
+    let dsn = format!("postgres://{role}:hunter2{}", &dsn[dsn.find('@').unwrap()..]);
+    let output = init(&dsn, &["--writable"]);
+    assert!(
+        output.stdout.contains("columns: [id, grade]\n    writable: [update, status, metadata]\n"),
+        "{output:?}"
+    );
+    assert_reports(
+        &output.stderr,
+        &[
+            "closed: the database role may not read it",
+            "column salary of pay",
+            "delete of pay: the database role lacks DELETE",
+        ],
+    );
+    let refused = init(&dsn.replace("hunter2", "hunter22"), &[]);
+    assert!(refused.stderr.contains("cannot connect to the database"), "{refused:?}");
+    assert!(!format!("{output:?} {refused:?}").contains("hunter2"));
+}
