@@ -9,6 +9,8 @@ image:
   repository: crisp
   # Empty is the chart's appVersion.
   tag: ""
+  # Such as sha256:1a2b..., which outranks the tag.
+  digest: ""
   pullPolicy: IfNotPresent
 imagePullSecrets: []
 
@@ -65,9 +67,10 @@ crisp:
     callers: []
   audit:
     enabled: false
+    # Standard output, or a file on one of extraVolumeMounts.
     logPath: "-"
     # An audit.k8s.io/v1 Policy, as a map or as text. Empty records everything at Metadata.
-    policy: ""
+    policy:
     extraFlags: []
   tracing:
     enabled: false

@@ -1,3 +1,5 @@
+{{- include "crisp.checkShutdownDelay" . }}
+{{- include "crisp.checkAuditLog" . }}
 {{- $config := include "crisp.config" . }}
 {{- $tlsSecret := include "crisp.tlsSecret" . }}
 {{- $annotations := deepCopy (.Values.podAnnotations | default dict) }}

@@ -1,4 +1,5 @@
 {{- if and .Values.podDisruptionBudget.enabled (gt (int .Values.replicaCount) 1) }}
+{{- include "crisp.checkDisruptionBudget" . }}
 apiVersion: policy/v1
 kind: PodDisruptionBudget
 {{ include "crisp.metadata" (list . "" .Release.Namespace) }}
