@@ -47,6 +47,7 @@ fn run_offline(program: impl AsRef<OsStr>, args: &[&str], env: &Env) -> String {
 /// The child's side: three connections' passwords, of which it prints one.
 #[tokio::test]
 #[ignore = "the other tests run it, in an environment of their own"]
+#[expect(clippy::print_stdout, reason = "the parent reads the answer there")]
 async fn child() {
     let Ok(host) = std::env::var("TEST_HOST") else { return };
     let option = |(key, value): (String, _)| Some((key.strip_prefix("option_")?.to_owned(), value));
