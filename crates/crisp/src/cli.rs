@@ -8,7 +8,7 @@ use std::process::ExitCode;
 use clap::{CommandFactory, Parser, Subcommand};
 use clap_complete::Shell;
 
-use crate::{Registry, crd, demo, init, serve, unregister, validate};
+use crate::{Registry, crd, ddl, demo, init, serve, unregister, validate};
 
 /// Under this name the program is `crisp serve`, so that existing deployments keep their command.
 const SERVER_NAME: &str = "kube-crisp-apiserver";
@@ -41,6 +41,7 @@ struct Crisp {
 pub(crate) enum Command {
     Demo(demo::Args),
     Init(init::Args),
+    Ddl(ddl::Args),
     /// Serve projections, standalone or behind a cluster's aggregator
     #[command(after_help = SERVE_EXAMPLES, version)]
     Serve(Box<serve::Flags>),
@@ -89,6 +90,7 @@ impl Command {
         match self {
             Self::Demo(args) => demo::run(&args, registry),
             Self::Init(args) => init::run(&args, registry),
+            Self::Ddl(args) => ddl::run(&args, registry),
             Self::Serve(flags) => serve::run(&flags, registry),
             Self::Validate(args) => validate::run(args, &registry.capabilities()),
             Self::Crd(args) => crd::run(args, &registry.capabilities()),

@@ -45,6 +45,8 @@ enum DemoError {
     Serve(#[from] ServeError),
     #[error("cannot set up {}: {cause}; choose another --dir", path.display())]
     Database { path: PathBuf, cause: rusqlite::Error },
+    #[error("cannot set up the journal: {0}; choose another --dir")]
+    Journal(#[from] crate::ddl::DdlError),
     #[error("a request for films failed: {0}")]
     Request(String),
     #[error("cannot run the demo: {0}")]
@@ -55,13 +57,14 @@ pub(crate) fn run(args: &Args, registry: &Registry) -> ExitCode {
     logging::init(LevelFilter::WARN, logging::LogFormat::Text);
     process::run::<DemoError>(async |mut signals| {
         let temporary;
-        let shop = Shop::open(match &args.dir {
+        let folder = match &args.dir {
             Some(folder) => folder,
             None => {
                 temporary = tempfile::Builder::new().prefix("crisp-demo-").tempdir()?;
                 temporary.path()
             }
-        })?;
+        };
+        let shop = Shop::open(folder, registry).await?;
         let running = Running::start_alone(&flags(&shop)?, registry, shop.dsn()).await?;
         let shown = match &running.access {
             Some(access) => show(args, &shop, access, &mut signals).await,
@@ -94,7 +97,7 @@ async fn show(
     ));
     say(&format!("These rows of its table \"films\" came through that API:\n\n{rows}"));
     if args.once {
-        return write_and_watch(&films, &list).await;
+        return write_and_watch(shop, &films, &list).await;
     }
     say(&invitation::prepare(shop, access, list.names().next())?);
     say(&aligned(&[
@@ -112,8 +115,8 @@ async fn show(
     Ok(())
 }
 
-/// Creates a film and deletes it again under a watch, which leaves the database as it was.
-async fn write_and_watch(films: &Films, list: &Table) -> Result<(), DemoError> {
+/// Creates a film, changes it and deletes it again under a watch, which leaves the table as it was.
+async fn write_and_watch(shop: &Shop, films: &Films, list: &Table) -> Result<(), DemoError> {
     let mut name = "the-brief-encore".to_owned();
     while list.names().any(|taken| taken == name) {
         name.push_str("-again");
@@ -137,12 +140,17 @@ async fn write_and_watch(films: &Films, list: &Table) -> Result<(), DemoError> {
         "spec": {"title": "The Brief Encore", "genre": "comedy", "year": 2024, "minutes": 12, "copies": 2},
     });
     films.create(&film).await?;
-    let added = await_event().await;
+    let changed = async {
+        await_event().await?;
+        shop.set_copies(&name, 7)?;
+        await_event().await
+    };
+    let changed = changed.await;
     films.delete(&name).await?;
-    added?;
+    changed?;
     await_event().await?;
     say(&format!(
-        "Then a film was created and deleted through the API, and a watch saw both:\n\n{}",
+        "Then a film was created through the API, changed in plain SQL, and deleted. A watch saw it all:\n\n{}",
         aligned(&rows)
     ));
     say("Run `crisp demo` without --once to try kubectl or curl yourself.");

@@ -4,6 +4,7 @@ mod bookkeeping;
 mod columns;
 mod credentials;
 mod database;
+mod database_flags;
 mod flags;
 mod frameworks;
 mod kinds;
@@ -25,6 +26,7 @@ use crisp_projection::files::{self, Loaded};
 use crisp_sql::{Dsn, DsnError, OpenError, RelationError};
 use tracing::level_filters::LevelFilter;
 
+pub(crate) use self::database_flags::DatabaseFlags;
 pub(crate) use self::flags::TableFlags;
 use self::plan::Plan;
 use crate::{Registry, logging, process};

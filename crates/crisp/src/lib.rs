@@ -15,6 +15,7 @@ pub mod driver;
 
 mod cli;
 mod crd;
+mod ddl;
 mod demo;
 mod init;
 mod logging;

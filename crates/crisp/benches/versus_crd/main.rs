@@ -1,10 +1,11 @@
 //! Asks a projection and a CRD the same things through one API server, and prints the ratios.
 //!
-//! `cargo bench -p crisp [-- list | dry-run | watchers | projections]`
+//! `cargo bench -p crisp [-- list | dry-run | watchers | projections | journal]`
 
 #![allow(clippy::unwrap_used, clippy::print_stdout, reason = "a failure should end the run")]
 
 mod dry_run;
+mod journal;
 mod list;
 mod projections;
 mod stage;
@@ -18,6 +19,7 @@ fn main() {
         ("dry-run", dry_run::run),
         ("watchers", watchers::run),
         ("projections", projections::run),
+        ("journal", journal::run),
     ] {
         if chosen.is_empty() || chosen.iter().any(|wanted| wanted == name) {
             run();

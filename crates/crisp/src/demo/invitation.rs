@@ -28,6 +28,7 @@ pub(super) fn prepare(
     let kubectl = format!("kubectl --kubeconfig {}", shell_word(&access.kubeconfig));
     let curl = format!("curl -K {}", shell_word(&curlrc));
     let films = format!("https://{}{FILMS}", access.address);
+    let database = shell_word(&shop.database);
     let film = film.unwrap_or("NAME");
     Ok(format!(
         r#"In another terminal, read, write and watch them with kubectl:
@@ -35,6 +36,10 @@ pub(super) fn prepare(
   {kubectl} get films,rentals
   {kubectl} patch film {film} --type merge -p '{{"spec":{{"copies":9}}}}'
   {kubectl} get films --watch
+
+The watch also shows plain SQL at once:
+
+  sqlite3 {database} "update films set copies = copies + 1 where genre = 'drama'"
 
 Or with curl:
 

@@ -1,23 +1,20 @@
 -- A small film-rental shop. Every title is invented.
 
 create table films (
-  slug        text primary key,
-  title       text not null,
-  genre       text,
-  year        integer,
-  minutes     integer check (minutes > 0),
-  copies      integer not null check (copies >= 0),
-  -- Kubernetes metadata, as JSON. kubectl apply keeps its last configuration in an annotation.
-  labels      text,
-  annotations text,
-  added_at    text not null default (strftime('%Y-%m-%dT%H:%M:%SZ', 'now'))
+  slug     text primary key,
+  title    text not null,
+  genre    text,
+  year     integer,
+  minutes  integer check (minutes > 0),
+  copies   integer not null default 1 check (copies >= 0),
+  added_at timestamp not null default current_timestamp
 );
 
 create table rentals (
   ticket    text primary key,
   film      text not null references films (slug) on delete cascade,
   days      integer not null check (days > 0),
-  rented_at text not null default (strftime('%Y-%m-%dT%H:%M:%SZ', 'now'))
+  rented_at timestamp not null default current_timestamp
 );
 
 create index rentals_by_film on rentals (film);

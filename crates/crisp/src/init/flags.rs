@@ -1,26 +1,22 @@
 //! The flags that `crisp init` and `crisp serve --dsn` share.
 
-use clap::{ArgGroup, Args};
+use clap::Args;
 use crisp_api::names;
 use crisp_projection::SecretRef;
 use crisp_sql::Dsn;
 
-use super::InitError;
 use super::pattern::TablePattern;
+use super::{DatabaseFlags, InitError};
 
 const DEFAULT_GROUP: &str = "data.crisp.local";
 const DEFAULT_SECRET: &str = "db";
 const DEFAULT_SECRET_NAMESPACE: &str = "kube-crisp";
 
 #[derive(Debug, Args)]
-#[command(next_help_heading = "Tables", group = ArgGroup::new("database").args(["dsn", "dsn_env"]))]
+#[command(next_help_heading = "Tables")]
 pub(crate) struct TableFlags {
-    /// The database: a postgres:// or mysql:// URL, another form of DSN, or a SQLite file
-    #[arg(long, value_name = "DSN", value_parser = dsn)]
-    dsn: Option<Dsn>,
-    /// Take the DSN from this environment variable, to keep its password off the command line
-    #[arg(long, value_name = "VAR")]
-    dsn_env: Option<String>,
+    #[command(flatten)]
+    database: DatabaseFlags,
     /// The API group of the kinds [default: data.crisp.local]
     #[arg(long, requires = "database")]
     group: Option<String>,
@@ -46,15 +42,11 @@ pub(crate) struct TableFlags {
 
 impl TableFlags {
     pub(crate) fn names_database(&self) -> bool {
-        self.dsn.is_some() || self.dsn_env.is_some()
+        self.database.are_given()
     }
 
     pub(super) fn dsn(&self) -> Result<Dsn, InitError> {
-        let from_environment = || {
-            let text = std::env::var(self.dsn_env.as_ref()?).ok()?;
-            (!text.trim().is_empty()).then(|| Dsn::new(text))
-        };
-        self.dsn.clone().or_else(from_environment).ok_or(InitError::NoDsn)
+        self.database.dsn()
     }
 
     pub(super) fn group(&self) -> &str {
@@ -67,11 +59,6 @@ impl TableFlags {
             namespace: DEFAULT_SECRET_NAMESPACE.to_owned(),
         })
     }
-}
-
-/// It refuses nothing, since the message would quote the value.
-fn dsn(text: &str) -> Result<Dsn, std::convert::Infallible> {
-    Ok(Dsn::new(text))
 }
 
 fn pattern(text: &str) -> Result<TablePattern, &'static str> {

@@ -35,10 +35,11 @@ fn once_lists_writes_and_watches_with_no_other_program_and_leaves_nothing_behind
         .map(|line| line.split_whitespace().collect::<Vec<_>>().join(" "))
         .collect();
     for expected in [
-        "NAME TITLE GENRE YEAR COPIES RENTED",
-        "marmalade-protocol Marmalade Protocol comedy 2011 5 2",
-        "ADDED the-brief-encore The Brief Encore comedy 2024 2 0",
-        "DELETED the-brief-encore The Brief Encore comedy 2024 2 0",
+        "NAME TITLE GENRE YEAR COPIES",
+        "marmalade-protocol Marmalade Protocol comedy 2011 5",
+        "ADDED the-brief-encore The Brief Encore comedy 2024 2",
+        "MODIFIED the-brief-encore The Brief Encore comedy 2024 7",
+        "DELETED the-brief-encore",
     ] {
         assert!(
             lines.iter().any(|line| line == expected),
@@ -93,7 +94,11 @@ fn the_printed_kubectl_lines_work_as_pasted() {
     let watch = kubectl.spawn(watch);
     watch.wait_for_output("vacuum-at-daybreak");
     kubectl.run(write);
-    watch.wait_for_line(&["a-quorum-of-herons", " 9 "]);
+    watch.wait_for_line(&["a-quorum-of-herons", " 9"]);
+    let sql = commands(&demo, "sqlite3 ").remove(0);
+    let sql = sql.rsplit('"').nth(1).unwrap();
+    rusqlite::Connection::open(awkward.join("films.db")).unwrap().execute_batch(sql).unwrap();
+    watch.wait_for_line(&["a-quorum-of-herons", " 10"]);
 
     let film = |title| {
         format!(

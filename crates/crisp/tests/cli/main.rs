@@ -15,6 +15,7 @@ mod command_line;
 mod controller;
 mod crd;
 mod credentials;
+mod ddl;
 mod demo;
 mod documents;
 mod fair_queueing;

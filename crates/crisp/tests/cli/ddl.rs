@@ -1,0 +1,162 @@
+//! `crisp ddl`, with its output given to each database's own client.
+
+use std::fs;
+
+use crisp_testbed::{Database, MariaDb, MySql, Output, Postgres, Process};
+use serde_json::json;
+use tempfile::TempDir;
+
+use crate::support::{CRISP, Serve};
+
+const NOTES: &str = "/apis/data.crisp.local/v1/notes";
+
+struct Site {
+    database: Database,
+    folder: TempDir,
+}
+
+impl Site {
+    /// Two tables, of which one has a name that tries to end every kind of quote.
+    fn new(database: Database) -> Self {
+        let (id, odd) = match database.driver() {
+            "postgres" => ("serial", r#""Odd $crisp$ {kind} :p0 '\ ""x""""#),
+            "mysql" => ("integer auto_increment", r"`Odd {kind} :p0 '\ ``x`"),
+            _ => ("integer", r#""Odd {kind} :p0 '\ ""x""""#),
+        };
+        database.execute(&format!(
+            "create table notes (id {id} primary key, body varchar(20), api_token varchar(20));
+             create table {odd} (id integer primary key); insert into notes (body) values ('first')"
+        ));
+        let site = Self { database, folder: tempfile::tempdir().unwrap() };
+        assert!(site.crisp("init", &["--journal", "--writable", "-o"], "").success());
+        site
+    }
+
+    /// `file` is one of the projections, or empty for all.
+    fn crisp(&self, command: &str, flags: &[&str], file: &str) -> Output {
+        let path = self.folder.path().join(file);
+        let args = [&[command, "--dsn-env", "DSN"], flags, &[path.to_str().unwrap()]].concat();
+        Process::run(CRISP, args, &[("DSN", &self.database.dsn())])
+    }
+
+    fn ddl(&self, flags: &[&str], file: &str) -> String {
+        let output = self.crisp("ddl", flags, file);
+        assert!(output.success(), "{output:?}");
+        output.stdout
+    }
+
+    fn serve(&self, dsn: &str) -> Serve {
+        Serve::new(self.folder.path()).dsn("DB_DSN", dsn)
+    }
+
+    /// The name of each table, index, sequence, view, function and trigger.
+    fn catalogue(&self) -> Vec<Vec<String>> {
+        self.database.query(match self.database.driver() {
+            "postgres" => include_str!("ddl/postgres_objects.sql"),
+            "mysql" => include_str!("ddl/mysql_objects.sql"),
+            _ => "select name from sqlite_schema order by 1",
+        })
+    }
+}
+
+fn it_installs_twice_and_leaves_no_trace(database: Database) {
+    let site = Site::new(database);
+    let (before, script) = (site.catalogue(), site.ddl(&[], ""));
+    assert_eq!(site.catalogue(), before);
+    let early = site.serve(&site.database.dsn()).standalone();
+    early.process.wait_for_line(&["not installed", "crisp ddl --dsn"]);
+    early.process.terminate();
+
+    site.database.execute(&script);
+    site.database.execute("insert into notes (body) values ('with crisp away')");
+    let server = site.serve(&site.database.dsn()).standalone();
+    let listed = server.client.get(NOTES).json();
+    assert_eq!(listed["items"].as_array().unwrap().len(), 2, "{listed}");
+    site.database.execute(&script);
+    site.database.execute(&site.ddl(&[], ""));
+    assert_eq!(server.client.get(NOTES).json(), listed);
+    assert!(!server.process.terminate().stderr.contains("crisp ddl"));
+
+    site.database.execute(&site.ddl(&["--drop"], "notes.yaml"));
+    assert_eq!(site.database.query("select count(*) from crisp_kinds"), [["1"]]);
+    let removal = site.ddl(&["--drop"], "");
+    site.database.execute(&removal.repeat(2));
+    assert_eq!(site.catalogue(), before);
+    site.database.execute("delete from notes");
+}
+
+fn the_grants_of_a_role_are_enough(database: Database) {
+    let site = Site::new(database);
+    let (role, dsn) = (format!("{}_crisp", site.database.name()), site.database.dsn());
+    let (scheme, create) = match site.database.driver() {
+        "postgres" => ("postgres://", format!("create role {role} login password 'pw'")),
+        _ => ("", format!("create user {role} identified by 'pw'")),
+    };
+    site.database.execute(&format!("{create}; {}", site.ddl(&["--role", &role], "")));
+    let server =
+        site.serve(&format!("{scheme}{role}:pw@{}", dsn.rsplit_once('@').unwrap().1)).standalone();
+    let client = &server.client;
+    let mut watch = client.request("GET", &format!("{NOTES}?watch=true")).lines();
+    assert_eq!(watch.status, 200, "{}", server.process.stderr());
+    let mut expect = |kind: &str| assert_eq!(watch.next_json()["type"], kind);
+    expect("ADDED");
+
+    let metadata = json!({"generateName": "n", "labels": {"a": "b"}});
+    let note = json!({"apiVersion": "data.crisp.local/v1", "kind": "Note", "metadata": metadata});
+    assert_eq!(client.request("POST", NOTES).json(&note).send().status, 201);
+    expect("ADDED");
+    let patch = client.request("PATCH", &format!("{NOTES}/2"));
+    let patch = patch.header("content-type", "application/merge-patch+json");
+    let patched = patch.body(r#"{"spec": {"body": "second"}}"#).send();
+    assert_eq!(patched.status, 200, "{patched:?} {}", server.process.stderr());
+    expect("MODIFIED");
+    assert_eq!(client.request("DELETE", &format!("{NOTES}/2")).send().status, 200);
+    expect("DELETED");
+    assert!(!site.ddl(&["--role", &role], "").contains("api_token"));
+}
+
+#[test]
+fn ddl_works_on_postgres() {
+    let Some(postgres) = Postgres::shared() else { return };
+    it_installs_twice_and_leaves_no_trace(postgres.database());
+    the_grants_of_a_role_are_enough(postgres.database());
+}
+
+#[test]
+fn ddl_works_on_mysql() {
+    let Some(mysql) = MySql::shared() else { return };
+    it_installs_twice_and_leaves_no_trace(mysql.database());
+    the_grants_of_a_role_are_enough(mysql.database());
+}
+
+#[test]
+fn ddl_works_on_mariadb() {
+    let Some(mariadb) = MariaDb::shared() else { return };
+    it_installs_twice_and_leaves_no_trace(mariadb.database());
+    the_grants_of_a_role_are_enough(mariadb.database());
+}
+
+#[test]
+fn ddl_works_on_sqlite() {
+    it_installs_twice_and_leaves_no_trace(Database::sqlite());
+}
+
+#[test]
+fn a_fault_prints_its_place_and_no_sql() {
+    let site = Site::new(Database::sqlite());
+    let file = site.folder.path().join("notes.yaml");
+    let text = fs::read_to_string(&file).unwrap();
+    for (flags, from, to, cause) in [
+        (&["--role", "r"][..], "", "", "has no roles"),
+        (&[], "journal: true", "journal: false", "set table.journal"),
+        (&[], "driver: sqlite", "driver: mysql", "spec.dataSource.driver: is mysql"),
+        (&[], "journal: true", "jornal: true", "notes.yaml"),
+    ] {
+        fs::write(&file, text.replace(from, to)).unwrap();
+        let output = site.crisp("ddl", flags, "notes.yaml");
+        assert!(
+            !output.success() && output.stdout.is_empty() && output.stderr.contains(cause),
+            "{output:?}"
+        );
+    }
+}
