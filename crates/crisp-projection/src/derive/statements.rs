@@ -140,7 +140,8 @@ impl Layout {
             }
         }
         if given.is_empty() {
-            return format!("INSERT INTO {} {}", self.table, self.sql.all_defaults());
+            let key = self.assigned_key().map(|key| &key.column);
+            return format!("INSERT INTO {} {}", self.table, self.sql.all_defaults(key));
         }
         let overrides =
             given.iter().any(|(it, _)| matches!(it.source, Source::Assigned { always: true, .. }));

@@ -128,9 +128,13 @@ impl TableSql {
         }
     }
 
-    /// The end of an INSERT that gives no column.
-    pub(crate) fn all_defaults(self) -> &'static str {
-        if self == Self::MySql { "() VALUES ()" } else { "DEFAULT VALUES" }
+    /// The end of an INSERT that gives no value. For an empty list, MySQL would want a grant on every column.
+    pub(crate) fn all_defaults(self, assigned_key: Option<&Column>) -> String {
+        match (self, assigned_key) {
+            (Self::MySql, Some(key)) => format!("({}) VALUES (NULL)", self.quote(&key.name)),
+            (Self::MySql, None) => "() VALUES ()".to_owned(),
+            _ => "DEFAULT VALUES".to_owned(),
+        }
     }
 
     /// What an INSERT gives for `value`, or for the column's default if that is NULL.
