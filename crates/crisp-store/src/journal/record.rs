@@ -6,6 +6,7 @@ use crisp_projection::journal::column;
 use crisp_sql::{Cell, Row, Rows, Value};
 
 use super::RowKey;
+use crate::mapper::cell_of;
 use crate::{Error, scalar};
 
 /// The kind's row.
@@ -196,19 +197,6 @@ pub(super) fn number(number: Option<i64>) -> Value {
 
 pub(super) fn string(text: Option<&str>) -> Value {
     text.map_or(Value::Null, |text| Value::Text(text.to_owned()))
-}
-
-pub(super) fn cell_of(value: &Value) -> Cell<'_> {
-    match value {
-        Value::Null => Cell::Null,
-        Value::Bool(value) => Cell::Bool(*value),
-        Value::Int(value) => Cell::Int(*value),
-        Value::UInt(value) => Cell::UInt(*value),
-        Value::Float(value) => Cell::Float(*value),
-        Value::Text(text) => Cell::Text(text.as_bytes()),
-        Value::Bytes(bytes) => Cell::Bytes(bytes),
-        Value::Time(time) => Cell::Time(*time),
-    }
 }
 
 /// Where a result has the column `name`. Past the end if nowhere, where a row has NULL.

@@ -6,12 +6,12 @@ use std::sync::{Arc, Weak};
 use std::time::Duration;
 
 use tokio::sync::{Notify, watch};
-use tokio::time::{Instant, sleep, sleep_until};
+use tokio::time::{Instant, sleep};
 
 use super::changes::SharedBatch;
 use super::record::{EventKind, integer, not_installed};
 use super::{Journal, heads};
-use crate::observation::{self, Observation};
+use crate::observation::{self, Observation, QueryResult};
 use crate::plan::Plan;
 use crate::{Error, scalar};
 
@@ -178,7 +178,10 @@ async fn run(tail: Weak<Tail>, plan: Arc<Plan>, wake: Arc<Notify>) {
         plan.spec.watch.notify.as_ref().map(|it| plan.database.pool.listen(&it.channel));
     let mut failing_since = None;
     while let Some(tail) = tail.upgrade().filter(|tail| tail.is_running()) {
+        let started = Instant::now();
         let outcome = tail.step(journal).await;
+        let (result, duration) = (QueryResult::of(&outcome), started.elapsed());
+        plan.report(Observation::Poll { incremental: true, result, duration });
         let pause = PAUSE_PER_WATCHER
             .saturating_mul(tail.state.receiver_count().try_into().unwrap_or(u32::MAX));
         match &outcome {
@@ -216,7 +219,7 @@ async fn run(tail: Weak<Tail>, plan: Arc<Plan>, wake: Arc<Notify>) {
                 () = wake.notified() => {}
                 () = notified => plan.report(Observation::Notified),
             },
-            Err(_) => sleep_until(Instant::now() + RETRY).await,
+            Err(_) => sleep(RETRY).await,
         }
     }
 }

@@ -4,12 +4,12 @@ use std::sync::Arc;
 
 use crisp_api::{Time, document};
 use crisp_projection::{FieldMapping, Mapping, ValueType};
-use crisp_sql::{Cell, Rows, Value};
+use crisp_sql::{Rows, Value};
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngAlgorithm, TestRng, TestRunner};
 use serde_json::json;
 
-use super::Mapper;
+use super::{Mapper, cell_of};
 use crate::probe::{Probe, Subject};
 use crate::record::{Columns, ResultSet};
 
@@ -165,19 +165,6 @@ fn mapping(fields: &[(&str, ValueType, bool, Value)]) -> Mapping {
     }
 }
 
-fn cell(value: &Value) -> Cell<'_> {
-    match value {
-        Value::Null => Cell::Null,
-        Value::Bool(value) => Cell::Bool(*value),
-        Value::Int(value) => Cell::Int(*value),
-        Value::UInt(value) => Cell::UInt(*value),
-        Value::Float(value) => Cell::Float(*value),
-        Value::Text(value) => Cell::Text(value.as_bytes()),
-        Value::Bytes(value) => Cell::Bytes(value),
-        Value::Time(value) => Cell::Time(*value),
-    }
-}
-
 /// Returns whether the row was an object.
 fn compare(
     metadata: &[Value],
@@ -193,7 +180,7 @@ fn compare(
     metadata
         .iter()
         .chain(fields.iter().map(|field| &field.3))
-        .for_each(|value| rows.push(cell(value)));
+        .for_each(|value| rows.push(cell_of(value)));
     let (rows, mapper) = (
         ResultSet::new(rows, &columns),
         Mapper::new("example.com", "v1", "Thing", &mapping, columns),
