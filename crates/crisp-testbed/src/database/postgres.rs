@@ -209,6 +209,8 @@ fn initialize(bin: &Path, folder: &Path) {
     let mut initdb = server_command(bin, "initdb", folder);
     initdb
         .args(["--pgdata=data", "--username=postgres", "--pwfile=password", "--no-sync"])
+        // A debug build takes a tenth of a second over the usual number, for each connection.
+        .arg("--set=scram_iterations=64")
         .args(["--encoding=UTF8", "--locale=C"])
         .args(["--locale-provider=builtin", "--builtin-locale=C.UTF-8"]);
     process::capture(&mut initdb, "").unwrap_or_else(|log| panic!("initdb failed: {log}"));
