@@ -19,6 +19,7 @@ mod ddl;
 mod demo;
 mod documents;
 mod fair_queueing;
+mod init;
 mod kubectl;
 mod lifecycle;
 mod limits;
