@@ -8,6 +8,6 @@ import botocore.session
 
 time, region, host, port, user = sys.argv[1:]
 client = botocore.session.get_session().create_client("rds", region_name=region)
-now = datetime.strptime(time, "%Y%m%dT%H%M%SZ")
+now = datetime.strptime(time, "%Y%m%dT%H%M%S%z")
 with mock.patch("botocore.auth.get_current_datetime", return_value=now):
     print(client.generate_db_auth_token(host, int(port), user, region))

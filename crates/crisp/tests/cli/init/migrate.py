@@ -11,9 +11,12 @@ from django.core.management import call_command
 driver, dsn = sys.argv[1:]
 database = {"ENGINE": "django.db.backends.sqlite3", "NAME": dsn}
 if driver != "sqlite":
-    url = urlsplit(dsn if driver == "postgres" else "//" + dsn.replace("tcp(", "").replace(")", ""))
+    url = urlsplit(
+        dsn if driver == "postgres" else "//" + dsn.replace("tcp(", "").replace(")", "")
+    )
     database = {
-        "ENGINE": "django.db.backends." + {"postgres": "postgresql"}.get(driver, driver),
+        "ENGINE": "django.db.backends."
+        + {"postgres": "postgresql"}.get(driver, driver),
         "NAME": url.path[1:],
         "USER": url.username,
         "PASSWORD": url.password,
