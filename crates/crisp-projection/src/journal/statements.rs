@@ -93,6 +93,11 @@ impl Journal {
         Some(format!("SELECT 1 FROM {table} AS t WHERE {condition} FOR {strength}"))
     }
 
+    /// Runs the checks that would otherwise wait for rows at the commit, with the kind's lock held.
+    pub fn check_deferred(&self) -> Option<&'static str> {
+        (self.sql == TableSql::Postgres).then_some("SET CONSTRAINTS ALL IMMEDIATE")
+    }
+
     /// The newest version, the oldest that a watch can start from, that of untouched rows, the resets, and the clock.
     pub fn head(&self) -> String {
         self.fill("SELECT version, oldest, base, resets, {clock} FROM {kinds} WHERE id = {kind} AND state = 'sound'", &[])

@@ -162,7 +162,8 @@ impl Subject {
         record.generation += i64::from(self.raises_generation || (is_updated && has_other_spec));
         record.digests = digests;
         let metadata = self.metadata.take().filter(|new| *new != record.metadata);
-        if !is_updated && metadata.is_none() {
+        // A watcher passes over the last event of a row that has any entry, so each entry must bring another.
+        if self.entries.ids.is_empty() && !is_updated && metadata.is_none() {
             return record;
         }
         let old = metadata.map(|new| std::mem::replace(&mut record.metadata, new));
@@ -215,7 +216,7 @@ mod tests {
             assert_eq!(settle(None, operations, sight).0, events, "{operations} {sight:?}");
         }
         assert_eq!(settle(Some(Record::default()), "c", Sight::Unseen).0, "d");
-        assert_eq!(settle(Some(Record::default()), "c", SEEN).0, "");
+        assert_eq!(settle(Some(Record::default()), "c", SEEN).0, "m");
     }
 
     #[test]
