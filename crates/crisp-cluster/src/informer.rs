@@ -140,3 +140,44 @@ fn failure(error: watcher::Error) -> Option<RequestError> {
         watcher::Error::NoResourceVersion => None,
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use futures_util::stream;
+    use k8s_openapi::api::core::v1::Namespace;
+
+    use super::*;
+
+    #[tokio::test(start_paused = true)]
+    async fn a_failure_keeps_the_objects_and_ends_though_none_changes() {
+        let mut red = Namespace::default();
+        red.metadata.name = Some("red".to_owned());
+        let list = [Event::Init, Event::InitApply(red), Event::InitDone];
+        let listed = || list.clone().map(Ok).into_iter();
+        let cut = || kube::Error::ReadEvents(std::io::ErrorKind::ConnectionReset.into());
+        let mut rounds = [
+            listed().chain([Err(watcher::Error::WatchFailed(cut()))]).collect(),
+            vec![Ok(Event::Init)],
+            vec![Err(watcher::Error::NoResourceVersion)],
+            listed().collect(),
+        ]
+        .into_iter();
+        let start = || stream::iter(rounds.next().unwrap()).chain(stream::pending());
+
+        let (sender, mut informer) = watch::channel(Known { objects: None, failure: None });
+        let mut seen = Vec::new();
+        let note_changes = async {
+            while timeout(10 * LIST_TIMEOUT, informer.changed()).await.is_ok() {
+                let known = informer.borrow_and_update();
+                assert_eq!(known.objects.as_ref().unwrap().len(), 1);
+                seen.push(known.failure.clone());
+            }
+        };
+        tokio::select! {
+            biased;
+            () = note_changes => {}
+            () = follow(start, "namespaces", &sender) => {}
+        }
+        assert_eq!(seen, [Some(cut().into()), Some(RequestError::unanswered(LIST_TIMEOUT)), None]);
+    }
+}
