@@ -148,7 +148,11 @@ impl Resource {
             }
             page => return page,
         };
-        if required_values(selection).any(|value| is_about(&cause, value)) {
+        let key =
+            selection.only_name().and_then(|name| mapper.split_name(name)).unwrap_or_default();
+        if required_values(selection).any(|value| is_about(&cause, value))
+            || key.iter().any(|(_, part)| quotes(&cause, part))
+        {
             return Ok(empty());
         }
         let has_bad_key = |token: &Token| {

@@ -1,5 +1,6 @@
 //! `spec.table`, on every database.
 
+mod awkward;
 mod loading;
 mod reads;
 mod support;

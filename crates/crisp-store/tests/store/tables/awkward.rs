@@ -1,0 +1,85 @@
+use crisp_store::{Error, ListRequest, Shape};
+use crisp_testbed::Database;
+use serde_json::json;
+
+use super::support::{Tables, merge, names};
+
+on_every_database!(awkward_identifiers_and_keys_are_served);
+
+async fn awkward_identifiers_and_keys_are_served(database: Database) {
+    let (script, quoted) = match database.driver() {
+        "postgres" => (include_str!("awkward_postgres.sql"), r#"Other one.Say "hi": :now"#),
+        "mysql" => (include_str!("awkward_mysql.sql"), "Say `hi`: :now"),
+        _ => (include_str!("awkward_sqlite.sql"), r#"Say "hi": :now"#),
+    };
+    database.execute(script);
+    let tables = Tables::new(database);
+    if tables.database.driver() != "sqlite" {
+        a_composite_key_is_generated_and_a_view_is_written(&tables).await;
+    }
+    for (table, count, change) in [
+        (quoted, 2, json!({"aBC": 2000})),
+        ("codes", 2, json!({"note": "new"})),
+        ("hosts", 2, json!({"note": "new"})),
+        ("mails", 1, json!({"note": "new"})),
+    ] {
+        tables.serve(&json!({"table": {"name": table, "writable": true}})).await;
+        let objects = tables.list(None, "", "").await;
+        assert_eq!(objects.len(), count, "{table}");
+        for name in ["ann", "ann--t20", "x--f09f9880", "02", "2.0"] {
+            let found = tables.get("", name).await;
+            assert!(matches!(found, Err(Error::NotFound)), "{table} {name}: {found:?}");
+            assert!(tables.list(None, "", &format!("metadata.name={name}")).await.is_empty());
+        }
+        for (object, name) in objects.iter().zip(names(&objects)) {
+            let changed = tables.patch("", name, json!({"spec": change})).await;
+            let changed = changed.unwrap_or_else(|error| panic!("{table} {name}: {error:?}"));
+            assert_eq!(changed["spec"], merge(object["spec"].clone(), &change));
+            tables.delete("", name).await.unwrap();
+        }
+    }
+}
+
+async fn a_composite_key_is_generated_and_a_view_is_written(tables: &Tables) {
+    let table = json!({"name": "events", "keyColumns": ["id", "at"], "createdColumn": "at", "writable": true});
+    tables.serve(&json!({"table": table})).await;
+    let event = tables.create("", "", json!({"at": "2024-01-02T03:04:05Z"})).await.unwrap();
+    assert_eq!(event["metadata"]["name"], "1.2024-01-02t03-04-05z");
+    let event = tables.create("", "", json!({})).await.unwrap();
+    assert_eq!(event["spec"]["at"], event["metadata"]["creationTimestamp"]);
+
+    let mut view = json!({"name": "loud_codes", "keyColumns": ["code"], "writable": ["update"]});
+    if tables.database.driver() == "mysql" {
+        view["statusColumns"] = json!(["loud"]);
+    }
+    tables.serve(&json!({"table": view})).await;
+    let objects = tables.list(None, "", "").await;
+    let changed =
+        tables.patch("", names(&objects)[0], json!({"spec": {"note": "hey"}})).await.unwrap();
+    assert_eq!(changed["status"]["loud"], "HEY");
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn wide_rows_come_in_small_parts() {
+    let tables = Tables::new(Database::sqlite());
+    tables.database.execute(
+        "with recursive n(i) as (select 1 union all select i + 1 from n where i < 18)
+         insert into samples (id, note) select 10 + i, hex(zeroblob(500000)) from n",
+    );
+    tables.serve(&json!({"table": {"name": "samples"}})).await;
+    let mut pager =
+        tables.rows().pager(ListRequest::default(), &tables.caller, Shape::Object).unwrap();
+    let mut sizes = Vec::new();
+    loop {
+        let mut part = Vec::new();
+        let is_last = pager.next(&mut part).await.unwrap().is_some();
+        sizes.push(part.len() / 1_000_000);
+        if is_last {
+            break;
+        }
+    }
+    assert!(
+        sizes.iter().sum::<usize>() == 18 && sizes[1..].iter().all(|size| *size <= 2),
+        "{sizes:?}"
+    );
+}
