@@ -34,5 +34,6 @@ mod secrets;
 mod shutdown;
 mod standalone;
 mod support;
+mod tables;
 mod time_zones;
 mod validate;
