@@ -111,6 +111,11 @@ pub trait Connector: Send + Sync + 'static {
 
     async fn connect(&self) -> Result<Box<dyn Connection>, Error>;
 
+    /// Whether connecting now would create the database.
+    fn would_create_database(&self) -> bool {
+        false
+    }
+
     /// `None` if the driver cannot describe tables, so that projections must bring their own SQL.
     fn relation_reader(&self) -> Option<&dyn RelationReader> {
         None

@@ -8,6 +8,7 @@
 mod credentials;
 mod driver;
 mod dsn;
+mod echo;
 mod error;
 mod mysql;
 mod pem;

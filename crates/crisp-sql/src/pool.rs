@@ -165,6 +165,11 @@ impl Pool {
         self.0.shared.connector.transport()
     }
 
+    /// Whether a first connection would create the database, as it does a missing SQLite file.
+    pub fn would_create_database(&self) -> bool {
+        self.0.shared.connector.would_create_database()
+    }
+
     pub fn stats(&self) -> PoolStats {
         self.0.shared.stats()
     }

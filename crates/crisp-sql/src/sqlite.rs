@@ -56,6 +56,10 @@ impl Connector for SqliteConnector {
         Transport::Local
     }
 
+    fn would_create_database(&self) -> bool {
+        self.0.would_be_created()
+    }
+
     async fn connect(&self) -> Result<Box<dyn Connection>, Error> {
         let (jobs, queue) = mpsc::channel::<Job>();
         let (report_open, opened) = oneshot::channel();

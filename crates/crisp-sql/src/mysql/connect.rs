@@ -12,7 +12,8 @@ use super::connection::MySqlConnection;
 use super::dsn::{self, Address, Config, Tls};
 use super::errors::classify;
 use crate::{
-    Connection, Connector, Dsn, DsnError, Error, Login, Passwords, RelationReader, Transport, pem,
+    Connection, Connector, Dsn, DsnError, Error, Login, Passwords, RelationReader, Transport, echo,
+    pem,
 };
 
 pub(super) struct MySqlConnector {
@@ -61,7 +62,7 @@ impl Connector for MySqlConnector {
                 Error::unavailable(format!("no answer from the database in {limit:?}"))
             })??,
         };
-        self.set_up(&mut conn).await.map_err(classify)?;
+        self.set_up(&mut conn).await.map_err(|error| self.refusal(error))?;
         let killer = Killer::of(&mut conn, self.tokens.clone()).await;
         let infers_types = infers_types(&mut conn).await.map_err(classify)?;
         Ok(Box::new(MySqlConnection::new(conn, Arc::clone(&self.config), killer, infers_types)))
@@ -95,7 +96,16 @@ impl MySqlConnector {
             }
             other => other,
         }
-        .map_err(classify)
+        .map_err(|error| self.refusal(error))
+    }
+
+    /// Of the DSN, only the name of a session variable may show.
+    fn refusal(&self, error: mysql_async::Error) -> Error {
+        let Config { user, database, assignments, .. } = &*self.config;
+        let values = assignments.iter().filter_map(|it| Some(it.split_once(" = ")?.1));
+        // The server adds the quotes that it shows.
+        let values = values.map(|value| value.trim_matches(['\'', '"']));
+        echo::masked(&classify(error), values.chain([user.as_str(), database.as_str()]))
     }
 
     async fn options(&self) -> Opts {

@@ -22,10 +22,11 @@ use super::statements::{SchemaEpoch, Statements};
 use super::subscription::PostgresSubscription;
 use super::wire::{Stream, Wire, lost, malformed, tag, unsendable};
 use super::{pooler, tls};
-use crate::{Cell, Connection, Connector, Error, RelationReader, Subscription, Transport};
+use crate::{Cell, Connection, Connector, Error, RelationReader, Subscription, Transport, echo};
 
 /// Without `connect_timeout`, how long an address gets while others are left to try.
 const FAILOVER_TIMEOUT: Duration = Duration::from_secs(3);
+const NO_TLS: &str = "the server does not offer TLS";
 
 pub(super) struct PostgresConnector {
     config: Config,
@@ -145,6 +146,8 @@ impl PostgresConnector {
             Ok(connection) => Ok(connection),
             Err(first) if may_switch && first.about_transport => {
                 let both = |second: Refusal| match (first.error.to_string(), second.error) {
+                    // The mode allows that, so it is not why the login failed.
+                    (first, error) if first == NO_TLS && !second.about_transport => error,
                     (first, second) if first == second.to_string() => second,
                     (first, second) => Error::unavailable(format!("{first}; {second}")),
                 };
@@ -170,7 +173,7 @@ impl PostgresConnector {
         frontend::startup_message(login.into_iter().chain(settings), &mut wire.output)
             .map_err(unsendable)?;
         wire.send().await?;
-        auth::log_in(&mut wire, config, host).await?;
+        auth::log_in(&mut wire, config, host).await.map_err(|refusal| self.masked(&refusal))?;
         let mut canceller = Canceller { route, process: 0, secret: 0 };
         loop {
             match wire.next().await? {
@@ -179,12 +182,22 @@ impl PostgresConnector {
                 }
                 (tag::PARAMETER_STATUS | tag::NOTICE, _) => {}
                 (tag::READY_FOR_QUERY, _) => break,
-                (tag::ERROR, body) => return Err(ServerError::parse(body).into()),
+                (tag::ERROR, body) => return Err(self.masked(&ServerError::parse(body).into())),
                 _ => return Err(malformed().into()),
             }
         }
         let statements = Statements::new(config.statement_cache_capacity, Arc::clone(&self.epoch));
         Ok(PostgresConnection::new(wire, canceller, statements))
+    }
+
+    /// Of the DSN, only a setting's name that looks like one may show.
+    fn masked(&self, refusal: &Refusal) -> Refusal {
+        let Config { user, database, settings, .. } = &self.config;
+        let odd_names =
+            settings.keys().filter(|key| key.contains(|c| !echo::is_word(c) && c != '.'));
+        let parts = [user, database].into_iter().chain(settings.values()).chain(odd_names);
+        let error = echo::masked(&refusal.error, parts.map(String::as_str));
+        Refusal { error, about_transport: refusal.about_transport }
     }
 }
 
@@ -264,7 +277,7 @@ impl Route {
         // One byte and no more: nothing sent before the handshake may pass for encrypted.
         match stream.read_u8().await.map_err(lost)? {
             b'S' => {}
-            b'N' => return Err(no_tls("the server does not offer TLS".to_owned())),
+            b'N' => return Err(no_tls(NO_TLS.to_owned())),
             tag::ERROR => return Err(Error::unavailable("the server refused to connect").into()),
             _ => return Err(malformed().into()),
         }

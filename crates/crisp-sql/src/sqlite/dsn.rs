@@ -1,6 +1,6 @@
 //! SQLite DSNs: a path, `:memory:`, a `file:` URI or a `sqlite:` URL, each with options.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
@@ -15,6 +15,8 @@ pub(super) struct Config {
     /// What SQLite opens.
     pub(super) uri: String,
     pub(super) in_memory: bool,
+    /// The file, if the mode creates one that is missing.
+    pub(super) creates: Option<PathBuf>,
     pub(super) pragmas: Vec<String>,
     /// `_txlock=exclusive`. A write transaction is otherwise immediate.
     pub(super) exclusive: bool,
@@ -67,6 +69,8 @@ pub(super) fn parse(text: &str) -> Result<Config, DsnError> {
             ),
         }
     }
+    let must_exist = parameters.iter().any(|it| it == "mode=ro" || it == "mode=rw");
+    config.creates = (!config.in_memory && !must_exist).then(|| Path::new(".").join(&path));
     let path = utf8_percent_encode(&path, ESCAPED).to_string();
     config.uri = if config.in_memory {
         memory_uri(shared_cache.then_some(&path))

@@ -1,5 +1,6 @@
 //! The blocking side of a SQLite connection.
 
+use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
@@ -30,6 +31,11 @@ pub(super) struct Database {
 impl Database {
     pub(super) fn new(config: Config) -> Self {
         Self { config, anchor: Mutex::new(None) }
+    }
+
+    pub(super) fn would_be_created(&self) -> bool {
+        let file = self.config.creates.as_deref();
+        file.is_some_and(|file| !file.exists() && file.parent().is_some_and(Path::is_dir))
     }
 
     fn open(&self, stop: &AtomicBool) -> Result<rusqlite::Connection, Error> {

@@ -173,6 +173,16 @@ async fn logins_by_password_socket_and_certificate(f: Fixture) {
     }
     let message = refusal("mysql", &Dsn::new(format!("plain:wrong-pw@tcp(:{port})/"))).await;
     assert!(message.contains("Access denied") && !message.contains("wrong-pw"), "{message}");
+    f.database.execute("create user 'plain;Sekr3t' identified by 'pw'");
+    for dsn in [
+        format!("plain:p@:/w@tcp(127.0.0.1:{port})/shop&password=Sekr3t"),
+        format!("plain;Sekr3t@tcp(127.0.0.1:{port})/"),
+        f.database.dsn_with("sql_mode=Sekr3t"),
+        f.database.dsn_with("sql_mode=%27%27%20password%20Sekr3t"),
+    ] {
+        let message = refusal("mysql", &Dsn::new(dsn)).await;
+        assert!(message.contains("***") && !message.contains("Sekr3t"), "{message}");
+    }
     let bare = Dsn::new(format!("certified@tcp(127.0.0.1:{port})/?tls=skip-verify"));
     assert!(refusal("mysql", &bare).await.contains("Access denied"));
     let identity = server.client_certificate("certified");

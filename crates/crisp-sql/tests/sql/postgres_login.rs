@@ -91,6 +91,8 @@ async fn only_a_mode_that_allows_it_goes_on_without_tls() {
     server.restart();
     assert!(!is_encrypted(&dsn("sslmode=prefer")).await);
     assert!(refusal("postgres", &dsn("sslmode=require")).await.contains("does not offer TLS"));
+    let message = refusal("postgres", &dsn("sslmode=prefer&password=wrong-pw")).await;
+    assert!(message.starts_with("password authentication failed"), "{message}");
 }
 
 async fn each_password_method_logs_in(f: Fixture) {
@@ -145,6 +147,15 @@ async fn other_keys_are_start_up_settings(f: Fixture) {
         assert_row(&mut lease, sql, &[], &[text("a,b"), text("5MB"), Value::Int(1)]).await;
     }
     assert_refused(&dsn(&f, "serch_path=a"), "serch_path").await;
+    for keys in [
+        "dbname=shop&sslpassword=wrong-pw",
+        &format!("dbname=shop&sslpassword=wrong-pw{}", "x".repeat(63)),
+        "user=app:wrong-pw",
+        "work_mem=5MB,password=wrong-pw",
+        "options='-c work_mem=5MB&password=wrong-pw'",
+    ] {
+        assert_refused(&dsn(&f, keys), "\"***\"").await;
+    }
 }
 
 async fn target_session_attrs_chooses_the_server(f: Fixture) {
