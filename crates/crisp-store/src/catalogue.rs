@@ -287,7 +287,10 @@ impl Catalogue {
         let (mut facts, mut known) = (None, Known::Nothing);
         loop {
             let finding = match self.compile(definition, facts) {
-                Ok(plan) => check(&plan, definition, known).await,
+                Ok(plan) => match plan.database.refusal_to_create() {
+                    Some(refusal) => return vec![refusal],
+                    None => check(&plan, definition, known).await,
+                },
                 Err(refusals) => return refusals,
             };
             match finding {

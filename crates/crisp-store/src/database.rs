@@ -4,6 +4,7 @@ use std::fmt::Display;
 use std::sync::Arc;
 use std::time::Duration;
 
+use crisp_projection::Refusal;
 use crisp_sql::{ErrorKind, Pool, Seat, Seats, Transaction, UserQueue, Value};
 use parking_lot::Mutex;
 use tokio::time::Instant;
@@ -73,6 +74,18 @@ impl Replica {
 }
 
 impl Database {
+    /// For a check that must leave nothing behind, if connecting would create a database.
+    pub(crate) fn refusal_to_create(&self) -> Option<Refusal> {
+        let field = if self.pool.would_create_database() {
+            "spec.dataSource.secretRef"
+        } else if self.replica.as_ref().is_some_and(|it| it.pool.would_create_database()) {
+            "spec.dataSource.readSecretRef"
+        } else {
+            return None;
+        };
+        Some(Refusal::new(field, "the database file does not exist; create it, or mend the DSN"))
+    }
+
     /// A variable with no value in this request is the empty string.
     pub(crate) fn variables(&self, bindings: &Bindings<'_>) -> Result<Variables, Error> {
         let text = |value| if let Value::Text(text) = value { text } else { String::new() };

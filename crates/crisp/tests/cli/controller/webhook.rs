@@ -48,7 +48,10 @@ fn the_webhook_refuses_a_projection_as_it_is_applied() {
 }
 
 fn what_needs_a_secret_or_a_database_is_refused_with_one_message(scene: &Scene, pod: &Pod) {
+    let mistyped = scene.desk.folder().join("mistyped.db");
+    scene.crisp.store_dsn("mistyped", mistyped.to_str().unwrap());
     let cases = [
+        (json!({"dataSource": {"secretRef": {"name": "mistyped"}}}), "file does not exist"),
         (listing("select ref, topic from payroll"), "no such table: payroll"),
         (json!({"dataSource": {"dsnKey": "url"}}), "has no key"),
         (json!({"resource": {"schema": null, "schemaFrom": {"name": "a.example.org"}}}), "the CRD"),
@@ -60,6 +63,7 @@ fn what_needs_a_secret_or_a_database_is_refused_with_one_message(scene: &Scene, 
         answer.json()["message"].take()
     });
     assert!(messages.iter().all(|message| *message == messages[0]), "{messages:?}");
+    assert!(!mistyped.exists());
     scene.create(&projection("good", "desk", &json!({})));
 }
 
