@@ -6,6 +6,7 @@
 mod api_service;
 mod api_services;
 mod conditions;
+mod crds;
 mod events;
 mod statuses;
 
@@ -22,6 +23,7 @@ use tokio::time::sleep;
 pub(crate) use self::conditions::SERVING_PREVIOUS;
 
 use self::api_services::ApiServices;
+use self::crds::Crds;
 use self::statuses::Statuses;
 use crate::informer::any_changed;
 use crate::{Cluster, Projections, Revision, Service};
@@ -65,6 +67,7 @@ pub enum Bar {
 pub struct Registrar {
     api_services: Option<ApiServices>,
     statuses: Option<Statuses>,
+    crds: Option<Crds>,
     unrouted: watch::Sender<BTreeSet<GroupVersion>>,
 }
 
@@ -76,6 +79,7 @@ impl Registrar {
         service: Option<Service>,
     ) -> Self {
         Self {
+            crds: (service.is_some() || projections.is_some()).then(|| Crds::watch(cluster)),
             api_services: service.map(|service| ApiServices::watch(cluster, service)),
             statuses: projections.map(|projections| Statuses::new(cluster, projections)),
             unrouted: watch::Sender::default(),
@@ -92,11 +96,12 @@ impl Registrar {
         loop {
             let report = Arc::clone(&reports.borrow_and_update());
             let has_put_off = self.reconcile(&report).await;
-            let Self { api_services, statuses, .. } = &mut self;
+            let Self { api_services, statuses, crds, .. } = &mut self;
             tokio::select! {
                 () = any_changed([&mut reports]) => {}
                 Some(()) = OptionFuture::from(api_services.as_mut().map(ApiServices::changed)) => {}
                 Some(()) = OptionFuture::from(statuses.as_mut().map(Statuses::changed)) => {}
+                Some(()) = OptionFuture::from(crds.as_mut().map(Crds::changed)) => {}
                 () = sleep(TICK), if has_put_off => {}
             }
         }
@@ -118,8 +123,12 @@ impl Registrar {
                 self.unrouted.send_replace(unrouted);
             }
         }
-        if let Some(statuses) = &mut self.statuses {
-            has_put_off |= statuses.reconcile(report, self.api_services.as_ref()).await;
+        let routes = self.api_services.as_ref();
+        if let Some(crds) = &mut self.crds
+            && crds.update(report, routes)
+            && let Some(statuses) = &mut self.statuses
+        {
+            has_put_off |= statuses.reconcile(report, routes, crds).await;
         }
         has_put_off
     }

@@ -123,7 +123,7 @@ pub(super) fn registration(current: &APIService, service: &Service) -> Registrat
             |service| format!("the Service {service}"),
         );
         return Registration::GroupAlreadyServed(format!(
-            "the APIService {name} belongs to {holder}; choose another group or version"
+            "the APIService {name} belongs to {holder}"
         ));
     }
     match available(current) {

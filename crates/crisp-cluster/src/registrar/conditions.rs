@@ -6,10 +6,13 @@ use crisp_projection::{Condition, ConditionStatus, ProjectionStatus, Refusal};
 use crisp_store::{Outcome, State};
 
 use super::api_service::Registration;
+use super::crds::Clash;
 use super::{Bar, Standing};
 
 pub(crate) const SERVING_PREVIOUS: &str = "ServingPreviousConfiguration";
 pub(super) const NOT_REGISTERED: &str = "NotRegistered";
+/// The type of a condition that is there only while it is False.
+pub(super) const CLEAR_OF_CRDS: &str = "ClearOfCRDs";
 /// Well within what the CRD allows.
 const MAX_MESSAGE_BYTES: usize = 8192;
 
@@ -18,9 +21,10 @@ pub(super) fn status(
     standing: &Standing,
     outcome: &Outcome,
     registration: Option<Registration>,
+    clash: Option<&Clash>,
 ) -> ProjectionStatus {
     let observed_generation = standing.revision.as_ref().and_then(|it| it.generation);
-    let registered = registration.map(registered);
+    let registered = registration.map(|registration| registered(registration, clash));
     let table = outcome.table.as_deref();
     let too_large = table.and_then(|table| table.too_large_to_watch.clone());
     let derived = table.map(|table| &table.required_schema);
@@ -29,6 +33,7 @@ pub(super) fn status(
         (Condition::SCHEMA_RESOLVED, Some(schema_resolved(standing.bar, outcome))),
         (Condition::DATA_SOURCE_CONNECTED, Some(connected(outcome))),
         (Condition::REGISTERED, registered),
+        (CLEAR_OF_CRDS, clash.map(clashing)),
         (Condition::WATCHABLE, too_large.map(|why| Finding(False, "TableTooLarge", why))),
     ];
     let conditions = findings.into_iter().filter_map(|(r#type, finding)| {
@@ -98,12 +103,23 @@ fn connected(outcome: &Outcome) -> Finding {
     }
 }
 
-fn registered(registration: Registration) -> Finding {
+fn clashing(clash: &Clash) -> Finding {
+    let reason = if clash.shares_resource { "ResourceSharedWithCRD" } else { "CRDShadowed" };
+    Finding(False, reason, clash.message.clone())
+}
+
+fn registered(registration: Registration, clash: Option<&Clash>) -> Finding {
     match registration {
         Registration::Routed => Finding(True, "Routed", "the aggregator routes it here".into()),
         Registration::Pending(message) => Finding(Unknown, "Pending", message),
         Registration::NotRouted(message) => Finding(False, "NotRouted", message),
-        Registration::GroupAlreadyServed(message) => Finding(False, "GroupAlreadyServed", message),
+        Registration::GroupAlreadyServed(message) => {
+            let remedy = match clash {
+                Some(Clash { shares_resource: true, .. }) => "choose another group",
+                _ => "choose another group or version",
+            };
+            Finding(False, "GroupAlreadyServed", format!("{message}; {remedy}"))
+        }
     }
 }
 

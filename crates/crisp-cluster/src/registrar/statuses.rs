@@ -20,6 +20,7 @@ use tokio::time::Instant;
 
 use super::api_service::Registration;
 use super::api_services::ApiServices;
+use super::crds::Crds;
 use super::{Report, Standing, WRITES_AT_ONCE, conditions, events};
 use crate::cluster::ask;
 use crate::pace::Pace;
@@ -71,6 +72,7 @@ impl Statuses {
         &mut self,
         report: &Report,
         routes: Option<&ApiServices>,
+        crds: &Crds,
     ) -> bool {
         let objects = self.projections.list().unwrap_or_default();
         let objects: HashMap<_, _> = objects.iter().map(|it| (it.name(), it)).collect();
@@ -86,7 +88,8 @@ impl Statuses {
                 continue;
             }
             let registration = routes.map(|routes| registration(standing, routes));
-            let status = conditions::status(standing, outcome, registration);
+            let status =
+                conditions::status(standing, outcome, registration, crds.clash(&standing.name));
             let known = before.remove(&revision.uid).filter(|view| view.status == status);
             let mut view = known.unwrap_or_else(|| View::new(status));
             let step = view.step(&object.status);
@@ -115,10 +118,10 @@ impl Statuses {
         let mut next = DynamicObject::new(name, &resource).data(json!({"status": status}));
         next.metadata.resource_version.clone_from(&object.metadata.resource_version);
         ask(self.api.replace_subresource("status", name, &write_options(), &next)).await?;
-        if let Some(event) = events::of_change(object, &status)
-            && let Err(cause) = ask(self.events.create(&write_options(), &event)).await
-        {
-            tracing::warn!(%cause, "cannot record an Event for the projection {name}");
+        for event in events::of_change(object, &status) {
+            if let Err(cause) = ask(self.events.create(&write_options(), &event)).await {
+                tracing::warn!(%cause, "cannot record an Event for the projection {name}");
+            }
         }
         Ok(())
     }
@@ -219,6 +222,8 @@ fn is_ours(condition: &Condition) -> bool {
         Condition::SCHEMA_RESOLVED,
         Condition::DATA_SOURCE_CONNECTED,
         Condition::REGISTERED,
+        Condition::WATCHABLE,
+        conditions::CLEAR_OF_CRDS,
     ];
     ours.contains(&condition.r#type.as_str())
 }

@@ -3,6 +3,7 @@
 mod api_services;
 mod borrowing;
 mod conflicts;
+mod crds;
 mod databases;
 mod lifecycle;
 mod start;
@@ -78,6 +79,15 @@ impl<'a> Scene<'a> {
     fn wait_for_status(&self, path: &str, status: u16) {
         wait_until(&format!("{path} to answer {status}"), || {
             (self.admin.get(path).status == status).then_some(())
+        });
+    }
+
+    #[track_caller]
+    fn wait_for_event(&self, name: &str, reason: &str) {
+        let path =
+            format!("/api/v1/events?fieldSelector=involvedObject.name={name},reason={reason}");
+        wait_until(&format!("the Event {reason}"), || {
+            self.crisp.get(&path)["items"].get(0).map(drop)
         });
     }
 

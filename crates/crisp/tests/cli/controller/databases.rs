@@ -3,7 +3,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use crisp_testbed::{ControlPlane, Database, Postgres, Proxy, wait_until};
 use serde_json::{Value, json};
 
-use super::{Scene, borrowing, projection, tickets};
+use super::{Scene, borrowing, crds, projection, tickets};
 use crate::support::installed::NAMESPACE;
 use crate::support::names;
 
@@ -24,6 +24,8 @@ fn secrets_crds_and_databases_are_followed() {
     borrowing::a_borrowed_schema_is_followed_through_its_crds_life(&scene);
     an_outage_shows_and_holds_up_no_other_projection(&scene, &databases[1]);
     a_secret_that_is_withdrawn_leaves_the_kind_served(&scene);
+    crds::a_crd_with_the_same_plural_shows_at_any_version(&scene);
+    crds::a_crd_that_is_shadowed_shows_until_it_goes(&scene, &pod);
     assert!(!pod.process.stderr().contains(&databases[0].dsn()));
 }
 
@@ -95,11 +97,20 @@ fn an_outage_shows_and_holds_up_no_other_projection(scene: &Scene, database: &Da
     let message = scene.wait_for("replicated", "DataSourceConnected", "Unreachable");
     assert!(message.contains("read replica"), "{message}");
     scene.wait_for("far", "Ready", "Serving");
+    scene.wait_for_event("far", "Unreachable");
 
     proxy.resume();
     for name in ["far", "stalled", "replicated"] {
         scene.wait_for(name, "DataSourceConnected", "Connected");
     }
+    scene.wait_for_event("far", "Connected");
+
+    proxy.refuse();
+    proxy.cut();
+    wait_until("a 503 that names the projection", || {
+        let answer = scene.admin.get(&tickets("far"));
+        answer.text().contains("projection far: the database is unavailable").then_some(())
+    });
 }
 
 fn a_secret_that_is_withdrawn_leaves_the_kind_served(scene: &Scene) {
