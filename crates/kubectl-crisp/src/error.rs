@@ -3,6 +3,7 @@
 use std::io;
 
 use crate::cluster::RequestError;
+use crate::grants::GROUP_LABEL;
 use crate::kubeconfig::ConfigError;
 
 #[derive(Debug, thiserror::Error)]
@@ -15,6 +16,10 @@ pub(crate) enum Error {
         "the cluster has no CustomResourceProjection CRD; install crisp, or choose another --context"
     )]
     NotInstalled,
+    #[error(
+        "the cluster has no CustomResourceProjection CRD, so nothing says which roles are in use; if crisp is gone for good, delete the bindings of the roles that `kubectl get clusterroles -l {GROUP_LABEL}` lists, and then the roles"
+    )]
+    RolesWithoutCrd,
     #[error("there is no projection {name:?} in the cluster; {remedy}")]
     NoSuchProjection { name: String, remedy: String },
     #[error("nothing was deleted: the projection {0:?} may be using any group; mend or delete it")]

@@ -1,13 +1,16 @@
 //! What projections serve, in RBAC's terms, and the names of the roles that grant it.
 
 use crisp_projection::{Capabilities, Claim, Projection, Scope, Verb, name_conflicts};
+use futures_util::StreamExt;
+use serde::de::IgnoredAny;
 
-use crate::cluster::Cluster;
+use crate::cluster::{Cluster, in_parallel};
 use crate::output::Output;
 use crate::projections::{Found, Stored, derived};
 
 pub(crate) const DEFAULT_PREFIX: &str = "kube-crisp";
 pub(crate) const GROUP_LABEL: &str = "crisp.kubecrisp.io/projected-group";
+const CRDS: &str = "/apis/apiextensions.k8s.io/v1/customresourcedefinitions";
 const MAX_LABEL_VALUE: usize = 63;
 
 /// In the order in which people write rules.
@@ -110,7 +113,36 @@ pub(crate) async fn served_in_cluster(
     output: &mut Output<'_>,
 ) -> Vec<Served> {
     let owners = owners_of_their_names(found, output);
+    let owners = without_namesakes_of_crds(owners, cluster, output).await;
     served_by(&derived::with_served_verbs(&owners, cluster, output).await)
+}
+
+/// RBAC knows no versions, so a rule for one of these would open the CRD's objects. For a caller who
+/// may not read CRDs, there is only the server's word.
+async fn without_namesakes_of_crds<'a>(
+    projections: Vec<(&'a Stored, &'a Projection)>,
+    cluster: &Cluster,
+    output: &mut Output<'_>,
+) -> Vec<(&'a Stored, &'a Projection)> {
+    let name_of =
+        |it: &Projection| format!("{}.{}", it.spec.resource.plural, it.spec.resource.group);
+    let names: Vec<String> = projections.iter().map(|(_, it)| name_of(it)).collect();
+    let lookups = names.iter().map(|name| cluster.get::<IgnoredAny>(CRDS, name));
+    let answers: Vec<_> = in_parallel(lookups).collect().await;
+    let mut kept = Vec::new();
+    for ((stored, projection), answer) in projections.into_iter().zip(answers) {
+        let (name, crd) = (&stored.name, name_of(projection));
+        match answer {
+            Ok(Some(_)) => output.warning(format_args!(
+                "{name}: left out: its rules would open the objects of the CRD {crd}; choose another group or plural"
+            )),
+            Err(cause) if !cause.is_forbidden() => {
+                output.error(format_args!("{name}: left out: cannot look for a CRD {crd}: {cause}"));
+            }
+            _ => kept.push((stored, projection)),
+        }
+    }
+    kept
 }
 
 /// Whoever writes a projection picks its group and plural, so one whose names belong to something
@@ -160,7 +192,8 @@ fn name_refusal(projection: &Projection) -> Option<crisp_projection::Refusal> {
 /// The reason for which the server denies a projection its names. One that merely fails to compile
 /// has none, so that roles can be applied before the table exists.
 fn server_bar(stored: &Stored) -> Option<&str> {
-    const BARS: [&str; 3] = ["GroupAlreadyServed", "GroupNotAllowed", "NameReservedByFile"];
+    const BARS: [&str; 4] =
+        ["GroupAlreadyServed", "ResourceSharedWithCRD", "GroupNotAllowed", "NameReservedByFile"];
     let conditions = &stored.status.as_ref().ok()?.conditions;
     conditions.iter().map(|condition| &*condition.reason).find(|reason| BARS.contains(reason))
 }

@@ -20,7 +20,7 @@ const PROJECTIONS: &str = "/apis/crisp.kubecrisp.io/v1alpha1/customresourceproje
 
 #[derive(clap::Args)]
 pub(crate) struct Selection {
-    /// Projections in the cluster [default: all]
+    /// Projections in the cluster, by name or as PLURAL.GROUP [default: all]
     #[arg(value_name = "NAME")]
     pub(crate) names: Vec<String>,
     /// Read projections from this file or directory, and not from the cluster; may be repeated
@@ -71,7 +71,11 @@ pub(crate) async fn find(
     all.sort_by(|a, b| a.name.cmp(&b.name));
     all.dedup_by(|a, b| a.name == b.name);
     let known = || all.iter().map(|stored| &stored.name);
-    if let Some(name) = names.iter().find(|name| known().all(|known| known != *name)) {
+    // A projection's own name outranks another's resource.
+    let is_called = |stored: &Stored, name: &String| {
+        stored.name == *name || (stored.declares(name) && known().all(|known| known != name))
+    };
+    if let Some(name) = names.iter().find(|name| !all.iter().any(|it| is_called(it, name))) {
         let remedy = match suggest::nearest(name, known()) {
             Some(nearest) => format!("did you mean {nearest:?}?"),
             None => "`kubectl get crp` lists them, and -f reads a file".to_owned(),
@@ -81,8 +85,10 @@ pub(crate) async fn find(
     if all.is_empty() {
         output.note("The cluster has no projections.");
     }
+    let called = all.iter().filter(|stored| names.iter().any(|name| is_called(stored, name)));
+    let called: Vec<String> = called.map(|stored| stored.name.clone()).collect();
     let (chosen, others) =
-        all.into_iter().partition(|stored| names.is_empty() || names.contains(&stored.name));
+        all.into_iter().partition(|stored| names.is_empty() || called.contains(&stored.name));
     Ok(Found { chosen, others })
 }
 

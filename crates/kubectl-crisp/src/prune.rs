@@ -74,10 +74,12 @@ pub(crate) async fn run(
         // An uninstall that took the CRD is just when a dead APIService is left. Roles get no such
         // allowance, because nothing would make them again.
         Err(Error::NotInstalled) if args.apiservices => Vec::new(),
+        Err(Error::NotInstalled) => return Err(Error::RolesWithoutCrd),
         listed => listed?,
     };
     check_all_are_placed(&projections, args.delete, output)?;
     let (leftovers, noun) = if args.apiservices {
+        api_services::warn_of_declared(&services, &projections, output);
         (api_services::leftovers(services, &projections), "APIService")
     } else {
         (roles::leftovers(&cluster, roles, &projections, &services, output).await?, "ClusterRole")

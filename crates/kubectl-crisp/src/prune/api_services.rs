@@ -4,7 +4,34 @@ use std::collections::HashSet;
 
 use super::{Leftover, Object};
 use crate::api_service::{API_SERVICES, ApiService};
+use crate::output::Output;
 use crate::projections::Stored;
+
+/// Those that are kept do the same harm.
+pub(super) fn warn_of_declared(
+    services: &[ApiService],
+    projections: &[Stored],
+    output: &mut Output,
+) {
+    for service in services.iter().filter(|it| it.is_managed() && it.is_available() == Some(false))
+    {
+        let declares = |stored: &&Stored| {
+            stored.declared.as_ref().is_some_and(|declared| {
+                declared.served_versions().any(|v| declared.api_service_name(v) == service.name())
+            })
+        };
+        let declarers: Vec<&str> =
+            projections.iter().filter(declares).map(|it| &*it.name).collect();
+        if !declarers.is_empty() {
+            output.warning(format_args!(
+                "apiservice/{} is unavailable ({}), so no namespace can finish deleting, but is kept for the projections that declare it: {}; get them served, or delete them",
+                service.name(),
+                service.reason(),
+                declarers.join(", "),
+            ));
+        }
+    }
+}
 
 pub(super) fn leftovers(services: Vec<ApiService>, projections: &[Stored]) -> Vec<Leftover> {
     let declared: HashSet<String> = (projections.iter().filter_map(|p| p.declared.as_ref()))

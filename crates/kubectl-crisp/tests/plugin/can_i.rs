@@ -38,6 +38,8 @@ visits.shop.example.com          yes   no     no      no       -        -       
 visits.shop.example.com/status   yes   -      -       -        no       no      yes!     -
 ";
     assert_eq!(stdout(output), expected);
+    let as_printed = "can-i visits.shop.example.com/status regions.shop.example.com";
+    assert_eq!(stdout(stage.crisp_as(&user, as_printed)), expected);
 
     let cell = |served, allowed| json!({"served": served, "allowed": allowed});
     let verbs = json!({

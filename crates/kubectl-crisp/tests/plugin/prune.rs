@@ -74,7 +74,10 @@ fn only_managed_api_services_that_are_undeclared_and_unavailable_go() {
         stage.register(&format!("{name}.example.com"), managed, available);
     }
     let expected = "apiservice/v1.dead.example.com (undeclared and unavailable: ServiceNotFound)\n";
-    assert_eq!(stdout(stage.crisp("prune --apiservices")), expected);
+    let output = stage.crisp("prune --apiservices");
+    assert!(output.stderr.starts_with("warning: apiservice/v1.shop.example.com is unavailable"));
+    assert_eq!(output.stderr.matches("warning").count(), 1, "{output:?}");
+    assert_eq!(stdout(output), expected);
     assert_eq!(stdout(stage.crisp("prune --apiservices --delete=true")), expected);
     for (name, ..) in services {
         assert_eq!(stage.exists(&format!("{API_SERVICES}/v1.{name}.example.com")), name != "dead");

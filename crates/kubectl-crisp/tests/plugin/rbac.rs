@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use crate::support::{
-    PROJECTIONS, SHOP_FILE, Stage, condition, json_of, objects, offline, stdout, totals,
+    CRDS, PROJECTIONS, SHOP_FILE, Stage, condition, json_of, objects, offline, stdout, totals,
 };
 
 fn names(roles: &str) -> Vec<Value> {
@@ -73,6 +73,7 @@ fn a_projection_gets_no_rule_for_names_that_are_not_its_own() {
     stage.create(PROJECTIONS, &rival);
     for (name, r#type, reason) in [
         ("taken", "Registered", "GroupAlreadyServed"),
+        ("shared", "ClearOfCRDs", "ResourceSharedWithCRD"),
         ("barred", "Ready", "GroupNotAllowed"),
         ("namesake", "Ready", "NameReservedByFile"),
         ("early", "Ready", "CompilationFailed"),
@@ -80,9 +81,16 @@ fn a_projection_gets_no_rule_for_names_that_are_not_its_own() {
         stage.create(PROJECTIONS, &totals(name, &format!("{name}.example.com")));
         stage.set_status(name, &json!({"conditions": [condition(r#type, "False", reason, "")]}));
     }
+    stage.create(PROJECTIONS, &totals("twin", "twin.example.com"));
+    let schema = json!({"openAPIV3Schema": {"type": "object"}});
+    let spec = json!({
+        "group": "twin.example.com", "scope": "Cluster", "names": {"kind": "Sum", "plural": "totals"},
+        "versions": [{"name": "v7", "served": true, "storage": true, "schema": schema}],
+    });
+    stage.create(CRDS, &json!({"metadata": {"name": "totals.twin.example.com"}, "spec": spec}));
 
     let output = stage.crisp("rbac");
-    for name in ["rival", "taken", "barred", "namesake"] {
+    for name in ["rival", "shared", "twin", "taken", "barred", "namesake"] {
         assert!(output.stderr.contains(&format!("{name}: left out")), "{output:?}");
     }
     assert_eq!(

@@ -17,7 +17,7 @@ pub(crate) const PROJECTIONS: &str = "/apis/crisp.kubecrisp.io/v1alpha1/customre
 pub(crate) const API_SERVICES: &str = "/apis/apiregistration.k8s.io/v1/apiservices";
 pub(crate) const RBAC: &str = "/apis/rbac.authorization.k8s.io/v1";
 pub(crate) const GROUP_LABEL: &str = "crisp.kubecrisp.io/projected-group";
-const CRDS: &str = "/apis/apiextensions.k8s.io/v1/customresourcedefinitions";
+pub(crate) const CRDS: &str = "/apis/apiextensions.k8s.io/v1/customresourcedefinitions";
 
 pub(crate) struct Stage<'a> {
     pub(crate) cluster: &'a ControlPlane,

@@ -27,7 +27,7 @@ fn what_cannot_be_read_hides_nothing_and_loses_no_role() {
 }
 
 fn without_the_crd_only_dead_api_services_are_pruned(stage: &Stage) {
-    assert_refused(&stage.crisp("prune --delete"), 1, "has no CustomResourceProjection CRD");
+    assert_refused(&stage.crisp("prune --delete"), 1, "kubectl get clusterroles -l");
     assert_refused(&stage.crisp("status"), 0, "has no CustomResourceProjection CRD");
     stage.register("dead.example.com", true, false);
     stdout(stage.crisp("prune --apiservices --delete"));
