@@ -80,6 +80,11 @@ fn values_that_cannot_work_are_refused_by_name() {
         ("crisp.dataSourceNamespaces={Team A}", "dataSourceNamespaces"),
         ("crisp.tracing.enabled=true", "crisp.tracing.endpoint"),
         ("crisp.caBundle=bm9uZQ==", "crisp.caBundle holds no certificate"),
+        ("crisp.shutdownDelayDuration=0.5m30000ms", "terminationGracePeriodSeconds"),
+        ("crisp.audit.enabled=true,crisp.audit.logPath=/var/log/audit", "crisp.audit.logPath"),
+        ("podDisruptionBudget.minAvailable=2", "podDisruptionBudget.minAvailable"),
+        ("podDisruptionBudget.minAvailable=51%", "podDisruptionBudget.minAvailable"),
+        ("image.digest=latest", "digest"),
         ("serviceAccount.create=false", "serviceAccount.name"),
     ] {
         let output = helm.try_run(["template", "crisp", CHART, "--set", values]);
