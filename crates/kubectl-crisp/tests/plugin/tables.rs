@@ -66,13 +66,18 @@ fn a_cluster_gives_what_the_server_derived_or_says_why_not() {
 
     stage.install(&crd);
     wait_until("discovery", || stage.exists("/apis/works.example.com/v1").then_some(()));
-    let served = stage.crisp("rbac -o json");
+    // One who could see the stand-in CRD would be told that it has the projection's name.
+    let user = stage.user_who_may(&[
+        (&["list"], "crisp.kubecrisp.io", &["customresourceprojections"]),
+        (&["watch"], "works.example.com", &["jobs"]),
+    ]);
+    let served = stage.crisp_as(&user, "rbac -o json");
     assert_eq!(served.stderr, "2 ClusterRoles for 1 resource.\n");
     assert_eq!(
         rules(served),
         ["jobs: get list", "jobs/status: get", "jobs jobs/status: update patch"]
     );
-    let access = json_of(stage.crisp("can-i -o json"));
+    let access = json_of(stage.crisp_as(&user, "can-i -o json"));
     assert_eq!(access[0]["verbs"]["watch"], json!({"served": false, "allowed": true}));
     assert_eq!(access[1]["resource"], "jobs/status");
 
