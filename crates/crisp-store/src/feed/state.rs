@@ -46,6 +46,8 @@ pub(super) struct FeedState {
     receipts: Receipts,
     subscribers: Subscribers,
     joining: Joining,
+    /// Held by each watcher that gets no bookmarks.
+    unmarked: Arc<()>,
     waiters: Vec<PollWaiter>,
     schedule: Schedule,
     failing_since: Option<Instant>,
@@ -63,6 +65,7 @@ impl FeedState {
             receipts: Receipts::new(settings.poll_limits),
             subscribers: Subscribers::new(backlog),
             joining: Joining::default(),
+            unmarked: Arc::default(),
             waiters: Vec::new(),
             schedule: Schedule::new(settings.intervals),
             failing_since: None,
@@ -123,6 +126,11 @@ impl FeedState {
 
     pub(super) fn begin_joining(&self) -> Joining {
         self.joining.clone()
+    }
+
+    /// For a watcher that resumes from its last event's version, so that no event may overtake an older change.
+    pub(super) fn keep_order(&self) -> Arc<()> {
+        self.unmarked.clone()
     }
 
     pub(super) fn subscribe(&mut self) -> Result<Subscription, Error> {
@@ -266,9 +274,10 @@ impl FeedState {
         true
     }
 
-    /// When the held writes are to go ahead of a slow poll. While polls fail, they wait.
+    /// When the held writes are to go ahead of a slow poll. While polls fail or order must be kept, they wait.
     pub(super) fn next_release(&self) -> Option<Instant> {
-        self.rows.held.due().filter(|_| self.failing_since.is_none())
+        let may_overtake = self.failing_since.is_none() && Arc::strong_count(&self.unmarked) == 1;
+        self.rows.held.due().filter(|_| may_overtake)
     }
 
     /// With nobody to run ahead of, all are overdue.
@@ -290,5 +299,30 @@ impl FeedState {
         }
         let changes = changes.into_iter().map(|change| self.history.record(change)).collect();
         self.subscribers.send(changes);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::super::entry::Entry;
+    use super::super::schedule::Intervals;
+    use super::*;
+
+    #[tokio::test]
+    async fn no_write_overtakes_a_slow_poll_while_a_watcher_has_no_bookmarks() {
+        let settings = Settings {
+            poll_limits: crisp_sql::Limits { max_rows: 10, max_bytes: 1000 },
+            intervals: Intervals { poll: MAX_OUTAGE, follower_poll: MAX_OUTAGE, resync: None },
+            history_size: 10,
+            is_incremental: true,
+            has_tombstones: true,
+        };
+        let mut state = FeedState::new(settings, Backlog::default(), Default::default());
+        let (_joining, order) = (state.begin_joining(), state.keep_order());
+        let row = Arc::new(Entry::example("a", 1));
+        state.apply_write(Committed { key: row.key().clone(), before: None, after: Some(row) });
+        assert_eq!(state.next_release(), None);
+        drop(order);
+        assert!(state.next_release().is_some());
     }
 }

@@ -58,6 +58,7 @@ pub(crate) struct PolledWatch {
     position: u64,
     /// `None` if the watcher gets no bookmarks.
     bookmark_timer: Option<Interval>,
+    _order: Option<Arc<()>>,
 }
 
 /// A watcher's place in a feed, and the events that take it there.
@@ -96,6 +97,8 @@ impl Resource {
             Purpose::Watch,
         )?;
         let _joining = feed.state.lock().begin_joining();
+        let bookmark_timer = self.plan.bookmark_timer(request.allow_bookmarks);
+        let _order = bookmark_timer.is_none().then(|| feed.state.lock().keep_order());
         let mut joined = match &request.start {
             WatchStart::Initial { fresh, .. } => {
                 self.refresh(&feed, &lens, *fresh, caller).await?;
@@ -108,7 +111,6 @@ impl Resource {
             WatchStart::After(version) => self.resume(&feed, &lens, version, caller).await?,
         };
 
-        let bookmark_timer = self.plan.bookmark_timer(request.allow_bookmarks);
         let ends_initial_events =
             matches!(request.start, WatchStart::Initial { end_with_bookmark: true, .. });
         if ends_initial_events || (bookmark_timer.is_some() && !joined.events.is_empty()) {
@@ -118,7 +120,7 @@ impl Resource {
             });
         }
         let Joined { subscription, position, events } = joined;
-        Ok(PolledWatch { lens, subscription, pending: events, position, bookmark_timer })
+        Ok(PolledWatch { lens, subscription, pending: events, position, bookmark_timer, _order })
     }
 
     /// Polls if need be. A first poll that finds nothing is checked against a list.
