@@ -39,9 +39,19 @@ fn slow(database: &Database) -> &'static str {
 }
 
 async fn equal_reads_in_flight_share_one_query(database: Database) {
-    let random = if database.driver() == "mysql" { "rand()" } else { "random()" };
-    let list = json!({"sql": format!("select tickets.*, {random} as noise from tickets")});
-    let desk = Desk::open(database, json!({"queries": {"list": list, "get": null}, "mapping": {"annotations": {"noise": "noise"}}})).await;
+    // It must not end before the next read begins.
+    let (random, lingers) = match database.driver() {
+        "postgres" => ("random()", "(select pg_sleep(0.1)) is not null"),
+        "mysql" => ("rand()", "sleep(0.02) = 0"),
+        _ => (
+            "random()",
+            "(with recursive n(i) as (select 1 union all select i + 1 from n limit 200000) select count(*) from n) > 0",
+        ),
+    };
+    let sql = format!("select tickets.*, {random} as noise from tickets where {lingers}");
+    let queries = json!({"list": {"sql": sql}, "get": null});
+    let mapping = json!({"annotations": {"noise": "noise"}});
+    let desk = Desk::open(database, json!({"queries": queries, "mapping": mapping})).await;
     let noise = async || {
         desk.list(Selection::default()).await.unwrap().0[0]["metadata"]["annotations"]["noise"]
             .clone()

@@ -24,11 +24,27 @@ macro_rules! on_every_database {
             $(#[tokio::test(flavor = "multi_thread")]
             async fn $test() {
                 if let Some(database) = $database {
+                    let is_pooled = !database.allows_prepared_statements();
                     super::$test(database).await;
+                    if is_pooled {
+                        crate::support::let_tasks_end().await;
+                    }
                 }
             })*
         }
     };
+}
+
+/// PgBouncer 1.18 crashes if a client hangs up during a cancellation, as the end of a runtime would.
+pub(crate) async fn let_tasks_end() {
+    let runtime = tokio::runtime::Handle::current().metrics();
+    let ended = async {
+        while runtime.num_alive_tasks() > 0 {
+            tokio::time::sleep(Duration::from_millis(5)).await;
+        }
+    };
+    // What is left by then is idle.
+    drop(tokio::time::timeout(Duration::from_secs(1), ended).await);
 }
 
 pub(crate) struct Desk {

@@ -98,8 +98,9 @@ async fn racing_writers_lose_no_update(database: Database) {
     let add_five = async |tickets: &Resource| {
         let mut added = 0;
         while added < 5 {
-            let Ok(current) = tickets.get(&key("acme", "t-1"), &desk.caller).await else {
-                continue;
+            let current = match tickets.get(&key("acme", "t-1"), &desk.caller).await {
+                Err(Error::Contended(_) | Error::Busy(_)) => continue,
+                current => current.unwrap(),
             };
             let mut object = tickets.object(&current).unwrap();
             object.content["spec"]["priority"] =
