@@ -33,6 +33,7 @@ static TARGET: LazyLock<Target> =
         "managed-fields-column" => Text(crisp_store::fuzzing::managed_fields),
         "names" => Bytes(names::check),
         "postgres-messages" => Bytes(crisp_sql::fuzzing::postgres_messages),
+        "protobuf-structs" => Bytes(crisp_function_merge::fuzzing::protobuf_struct),
         "selectors" => Text(selectors::check),
         "sql" => Text(sql::check),
         "yaml-documents" => Bytes(yaml::documents),

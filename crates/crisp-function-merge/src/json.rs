@@ -102,6 +102,9 @@ impl<'a> Decoder<'a> {
                 (NUMBER, Payload::Double(it)) => json::number(it).map_or(Data::Null, Data::Number),
                 (STRING, Payload::Bytes(bytes)) => Data::String(self.strings.read(bytes)?.into()),
                 (BOOL, Payload::Varint(it)) => Data::Bool(it != 0),
+                // Protobuf would join the two. No encoder splits a value.
+                (STRUCT, _) if matches!(data, Data::Object(_)) => return Err(Malformed::Encoding),
+                (LIST, _) if matches!(data, Data::Array(_)) => return Err(Malformed::Encoding),
                 (STRUCT, Payload::Bytes(object)) => self.object(object, depth + 1)?,
                 (LIST, Payload::Bytes(list)) => self.list(list, depth + 1)?,
                 (NULL..=LIST, _) => return Err(Malformed::Encoding),
@@ -184,6 +187,7 @@ mod tests {
     use serde_json::{Value, json};
 
     use super::*;
+    use crate::fuzzing;
 
     fn encoded(value: Value) -> Bytes {
         encode(&value.into())
@@ -216,16 +220,23 @@ mod tests {
     }
 
     #[test]
-    fn a_damaged_struct_is_refused_if_prost_refuses_it() {
+    fn a_damaged_struct_is_refused_or_read_as_prost_reads_it() {
         let whole = encoded(mixed());
         for at in 0..whole.len() {
             let cut = &whole[..at];
             assert_eq!(decode(cut).is_ok(), Struct::decode(cut).is_ok(), "{cut:?}");
             for byte in 0..=u8::MAX {
-                let changed = [cut, &[byte], &whole[at + 1..]].concat();
-                let is_valid = Struct::decode(&*changed).is_ok();
-                assert!(decode(&changed).is_err() || is_valid, "{changed:?}");
+                fuzzing::protobuf_struct(&[cut, &[byte], &whole[at + 1..]].concat());
             }
+        }
+    }
+
+    #[test]
+    fn a_split_value_and_a_field_number_out_of_range_are_refused() {
+        let two_lists = b"\x0a\x0a\x12\x08\x32\x02\x0a\x00\x32\x02\x0a\x00";
+        let two_objects = b"\x0a\x0a\x12\x04\x2a\x02\x0a\x00\x12\x02\x2a\x00";
+        for bytes in [&two_lists[..], two_objects, b"\x80\x80\x80\x80\x10\x00"] {
+            assert!(matches!(decode(bytes), Err(Malformed::Encoding)), "{bytes:?}");
         }
     }
 

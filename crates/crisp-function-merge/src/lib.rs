@@ -2,6 +2,8 @@
 
 mod call;
 mod flags;
+#[cfg(any(test, fuzzing))]
+pub mod fuzzing;
 mod json;
 mod proto;
 mod server;

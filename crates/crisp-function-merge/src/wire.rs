@@ -8,6 +8,7 @@ const DELIMITED: usize = 2;
 const FIXED_32: usize = 5;
 /// A tag is a field's number, and then its wire type in this many bits.
 const TYPE_BITS: usize = 3;
+const MAX_FIELD_NUMBER: usize = (1 << 29) - 1;
 /// A varint below this is one byte.
 const ONE_BYTE: u8 = 0x80;
 
@@ -65,8 +66,8 @@ pub(crate) fn take_field<'a>(message: &mut &'a [u8]) -> Result<(usize, Payload<'
         _ => return Err(Invalid),
     };
     match tag >> TYPE_BITS {
-        0 => Err(Invalid),
-        number => Ok((number, payload)),
+        number @ 1..=MAX_FIELD_NUMBER => Ok((number, payload)),
+        _ => Err(Invalid),
     }
 }
 
