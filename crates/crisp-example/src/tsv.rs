@@ -4,7 +4,6 @@
 //! list, selectors and watch.
 
 use std::path::PathBuf;
-use std::time::Duration;
 
 use crisp::async_trait;
 use crisp::driver::{
@@ -67,7 +66,7 @@ impl Folder {
 #[async_trait]
 impl Connection for Folder {
     async fn describe(&mut self, sql: &str) -> Result<Description, Error> {
-        Ok(Description { columns: self.read(sql, Limits::NONE).await?.columns().clone() })
+        Ok(Description::new(self.read(sql, Limits::NONE).await?.columns().clone()))
     }
 
     async fn query(&mut self, call: Call<'_>, limits: Limits) -> Result<Rows, Error> {
@@ -92,10 +91,6 @@ impl Connection for Folder {
 
     async fn ping(&mut self) -> Result<(), Error> {
         Ok(())
-    }
-
-    fn needs_ping(&mut self, _idle: Duration) -> bool {
-        false
     }
 
     fn is_usable(&self) -> bool {

@@ -8,6 +8,7 @@ pub(crate) use table_sql::is_computed;
 
 /// How a driver's SQL is spelled, and which features of the format it supports.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Dialect {
     /// The value of `spec.dataSource.driver`.
     pub name: &'static str,
@@ -25,13 +26,16 @@ pub struct Dialect {
     /// own type. So an update binds what it does not change just as it was read.
     pub stores_as_bound: bool,
     /// Supports `spec.table`, with statements in this SQL.
+    #[doc(hidden)]
     pub table_sql: Option<TableSql>,
     /// Supports `table.journal`.
+    #[doc(hidden)]
     pub journal: bool,
 }
 
 /// Where SQL text is not code. `'..'`, `".."`, backticks, `--` and `/* */` are common to all.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct LexerRules {
     pub backslash_escapes: BackslashEscapes,
     /// `$tag$..$tag$` is a string.
@@ -130,10 +134,11 @@ impl Dialect {
         journal: true,
     };
 
+    #[doc(hidden)]
     pub const BUILT_IN: [Self; 4] = [Self::POSTGRES, Self::COCKROACH, Self::MYSQL, Self::SQLITE];
 
     /// Standard SQL text, `?` placeholders, and no optional feature, now or later. A driver of
-    /// another crate starts from this: `Dialect { auth: true, ..Dialect::minimal("mine") }`.
+    /// another crate starts from this, and sets the fields of what it has.
     pub const fn minimal(name: &'static str) -> Self {
         Self {
             name,

@@ -21,6 +21,7 @@ pub(crate) const SURPLUS_PATIENCE: Duration = Duration::from_millis(20);
 
 /// One run of one statement.
 #[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
 pub struct Call<'a> {
     /// With the dialect's own placeholders.
     pub sql: &'a str,
@@ -31,13 +32,34 @@ pub struct Call<'a> {
     pub deadline: Instant,
 }
 
+impl<'a> Call<'a> {
+    /// One that is not [`prepared`](Self::prepared).
+    pub fn new(sql: &'a str, values: &'a [Value], deadline: Instant) -> Self {
+        Self { sql, values, prepared: false, deadline }
+    }
+
+    #[must_use]
+    pub fn with_prepared(self, prepared: bool) -> Self {
+        Self { prepared, ..self }
+    }
+}
+
 /// What a statement would return.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Description {
     pub columns: Arc<[String]>,
 }
 
+impl Description {
+    pub fn new(columns: Arc<[String]>) -> Self {
+        Self { columns }
+    }
+}
+
+/// A driver refuses a kind that it does not know.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Transaction {
     /// Read-only, with one snapshot for all its statements.
     ReadSnapshot,
@@ -54,11 +76,18 @@ pub(crate) const LONGEST_SILENCE: Duration = Duration::from_secs(10);
 
 /// What holds for the rest of one transaction. `Debug` shows no variable's value.
 #[derive(Clone, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub struct Settings {
     /// Names and values. On MySQL, `app.tenant` is the user variable `@app_tenant`.
     pub variables: Vec<(String, String)>,
     /// How long the server lets each statement run. `None` is the session's own limit.
     pub statement_timeout: Option<Duration>,
+}
+
+impl Settings {
+    pub fn new(variables: Vec<(String, String)>, statement_timeout: Option<Duration>) -> Self {
+        Self { variables, statement_timeout }
+    }
 }
 
 impl fmt::Debug for Settings {
@@ -73,6 +102,7 @@ impl fmt::Debug for Settings {
 
 /// The least protection that a DSN accepts.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Transport {
     /// A file or a Unix socket.
     Local,
@@ -122,7 +152,8 @@ pub trait Connector: Send + Sync + 'static {
     }
 
     /// `None` if the driver cannot describe tables, so that projections must bring their own SQL.
-    fn relation_reader(&self) -> Option<&dyn RelationReader> {
+    /// Only a built-in connector has a reader; one that wraps it passes that on.
+    fn relation_reader(&self) -> Option<RelationReader> {
         None
     }
 
@@ -178,7 +209,9 @@ pub trait Connection: Send + 'static {
     async fn ping(&mut self) -> Result<(), Error>;
 
     /// Whether the server may have gone away during `idle`, so that only a ping can tell.
-    fn needs_ping(&mut self, idle: Duration) -> bool;
+    fn needs_ping(&mut self, _idle: Duration) -> bool {
+        true
+    }
 
     /// False once the session is lost, or was left in the middle of a result.
     fn is_usable(&self) -> bool;
@@ -197,47 +230,4 @@ pub trait Connection: Send + 'static {
 
     /// Ends an idle session.
     async fn close(self: Box<Self>);
-}
-
-/// The drivers that projections can name.
-#[derive(Clone, Default)]
-pub struct Drivers(Vec<Arc<dyn Driver>>);
-
-impl Drivers {
-    /// `postgres`, `cockroach`, `mysql` and `sqlite`.
-    pub fn built_in() -> Self {
-        Self(vec![
-            Arc::new(crate::postgres::Postgres(Dialect::POSTGRES)),
-            Arc::new(crate::postgres::Postgres(Dialect::COCKROACH)),
-            Arc::new(crate::mysql::MySql),
-            Arc::new(crate::sqlite::Sqlite),
-        ])
-    }
-
-    /// Adds a driver, in place of any with the same name.
-    pub fn register(&mut self, driver: Arc<dyn Driver>) {
-        let dialect = driver.dialect();
-        self.0.retain(|known| known.dialect().name != dialect.name);
-        self.0.push(driver);
-    }
-
-    pub fn get(&self, name: &str) -> Option<&Arc<dyn Driver>> {
-        self.0.iter().find(|driver| driver.dialect().name == name)
-    }
-
-    /// The dialect of the first driver that recognises `dsn`.
-    pub fn dialect_of(&self, dsn: &Dsn) -> Result<Dialect, DsnError> {
-        for driver in &self.0 {
-            if driver.recognises(dsn)? {
-                return Ok(driver.dialect());
-            }
-        }
-        let remedy = "write postgres://user@host/database, mysql://user@host/database, \
-                      or the path of a SQLite file that exists";
-        Err(DsnError::invalid("form", remedy))
-    }
-
-    pub fn dialects(&self) -> Vec<Dialect> {
-        self.0.iter().map(|driver| driver.dialect()).collect()
-    }
 }

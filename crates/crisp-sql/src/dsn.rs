@@ -61,20 +61,19 @@ impl fmt::Debug for Dsn {
     }
 }
 
-/// Why a pool cannot be opened. It quotes nothing from the DSN, since any part of one that does
-/// not parse may be a piece of the password.
+/// Why a DSN cannot be used. It quotes nothing from the DSN, since any part of one that does not
+/// parse may be a piece of the password.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-pub enum DsnError {
-    #[error("no driver is called {name:?}; use one of {known}")]
-    UnknownDriver { name: String, known: String },
-    #[error("the DSN's {part} is not valid: {remedy}")]
-    Invalid { part: &'static str, remedy: &'static str },
+#[error("the DSN's {part} is not valid: {remedy}")]
+pub struct DsnError {
+    pub(crate) part: &'static str,
+    remedy: &'static str,
 }
 
 impl DsnError {
     /// Takes only constants, so that no secret can get in.
     pub const fn invalid(part: &'static str, remedy: &'static str) -> Self {
-        Self::Invalid { part, remedy }
+        Self { part, remedy }
     }
 }
 

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 /// What a caller can do about an [`Error`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum ErrorKind {
     UniqueViolation,
     ForeignKeyViolation,
@@ -26,6 +27,7 @@ pub enum ErrorKind {
 
 /// Why the database refused a value.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Violation {
     NotNull,
     Check,

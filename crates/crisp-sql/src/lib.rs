@@ -7,6 +7,7 @@
 
 mod credentials;
 mod driver;
+mod drivers;
 mod dsn;
 mod echo;
 mod error;
@@ -21,6 +22,7 @@ mod rows;
 mod seats;
 mod sqlite;
 mod time;
+mod tokens;
 mod user_queue;
 mod value;
 
@@ -29,13 +31,14 @@ pub use credentials::{
     PasswordSource, Passwords, TokenFile,
 };
 pub use driver::{
-    Call, Connection, Connector, Description, Driver, Drivers, Settings, Subscription, Transaction,
+    Call, Connection, Connector, Description, Driver, Settings, Subscription, Transaction,
     Transport,
 };
+pub use drivers::Drivers;
 pub use dsn::{Dsn, DsnError};
 pub use error::{Error, ErrorKind, Violation};
 pub use pool::{ChannelStats, Lease, Listener, OpenError, Pool, PoolOptions, PoolStats, Pools};
-pub use relations::{ListedRelation, RelationError, RelationReader, Wanted};
+pub use relations::{ListedRelation, RelationError, RelationReader};
 pub use rows::{Limits, Row, RowIter, Rows};
 pub use seats::{Seat, Seats};
 pub use user_queue::UserQueue;

@@ -24,8 +24,8 @@ pub use self::options::PoolOptions;
 use self::shared::{Shared, Tasks};
 pub use self::stats::{ChannelStats, PoolStats};
 use crate::{
-    Connector, CredentialProviders, Driver, Drivers, Dsn, DsnError, Error, RelationReader,
-    Transport, UserQueue,
+    Connector, CredentialProviders, Driver, Drivers, Dsn, Error, RelationReader, Transport,
+    UserQueue,
 };
 
 /// Every open pool of a process.
@@ -129,9 +129,9 @@ impl Pools {
         }
     }
 
-    fn unknown_driver(&self, name: &str) -> DsnError {
-        let known: Vec<_> = self.drivers.dialects().iter().map(|d| d.name.to_string()).collect();
-        DsnError::UnknownDriver { name: name.to_owned(), known: known.join(", ") }
+    fn unknown_driver(&self, name: &str) -> OpenError {
+        let known: Vec<_> = self.drivers.dialects().iter().map(|d| d.name).collect();
+        OpenError::UnknownDriver { name: name.to_owned(), known: known.join(", ") }
     }
 }
 
@@ -185,7 +185,7 @@ impl Pool {
         Ok(Lease::new(self.0.shared.acquire(deadline).await?, self.dialect()))
     }
 
-    pub(crate) fn relation_reader(&self) -> Result<&dyn RelationReader, Error> {
+    pub(crate) fn relation_reader(&self) -> Result<RelationReader, Error> {
         let reader = self.0.shared.connector.relation_reader();
         reader.ok_or_else(|| {
             Error::other("this driver cannot describe tables; write queries and a mapping")

@@ -8,6 +8,7 @@ use crisp_api::suggest;
 use crisp_projection::relation::{Relation, RelationName};
 use tokio::time::Instant;
 
+use self::survey::Survey;
 use crate::{Error, Lease, Pool};
 
 /// A relation's name, and whether the name without its schema means it too.
@@ -17,31 +18,19 @@ pub struct ListedRelation {
     pub in_default_schema: bool,
 }
 
-/// Which relations to describe.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Wanted<'a> {
-    /// Those of the DSN's database, in all its schemas.
-    All,
-    /// The one of exactly this name. A reader may return others with it.
-    One { schema: Option<&'a str>, name: &'a str },
-}
+/// A built-in driver's way through its database's catalogue.
+#[derive(Clone, Copy)]
+pub struct RelationReader(pub(crate) &'static dyn Catalogue);
 
-/// A driver's way through its catalogue. It changes nothing, and passes over the database's own tables.
+/// It changes nothing, and passes over the database's own tables.
 #[async_trait]
-pub trait RelationReader: Send + Sync {
-    /// Every relation that a statement could name.
-    async fn list(
-        &self,
-        lease: &mut Lease,
-        deadline: Instant,
-    ) -> Result<Vec<ListedRelation>, Error>;
+pub(crate) trait Catalogue: Sync {
+    /// The query for [`Survey::list`].
+    fn names_query(&self) -> &'static str;
 
-    async fn describe(
-        &self,
-        lease: &mut Lease,
-        wanted: Wanted<'_>,
-        deadline: Instant,
-    ) -> Result<Vec<Relation>, Error>;
+    /// The relation that `survey` names, perhaps with others. If it names none, those of the DSN's
+    /// database, in all its schemas.
+    async fn describe(&self, survey: &mut Survey<'_>) -> Result<Vec<Relation>, Error>;
 }
 
 #[derive(Clone, Debug, thiserror::Error)]
@@ -55,48 +44,48 @@ pub enum RelationError {
 impl Pool {
     /// The tables and views of the DSN's database, in order of name.
     pub async fn relations(&self, deadline: Instant) -> Result<Vec<Relation>, Error> {
-        let reader = self.relation_reader()?;
-        let mut lease = self.acquire(deadline).await?;
-        let mut relations = reader.describe(&mut lease, Wanted::All, deadline).await?;
+        let (catalogue, mut lease) = self.catalogue(deadline).await?;
+        let mut relations = catalogue.describe(&mut Survey::new(&mut lease, deadline)).await?;
         relations.sort_by(|a, b| a.name.cmp(&b.name));
         Ok(relations)
     }
 
     /// Every name that [`Pool::relation`] would find. On MySQL that takes in the server's other databases.
     pub async fn relation_names(&self, deadline: Instant) -> Result<Vec<ListedRelation>, Error> {
-        let reader = self.relation_reader()?;
-        reader.list(&mut self.acquire(deadline).await?, deadline).await
+        let (catalogue, mut lease) = self.catalogue(deadline).await?;
+        Survey::new(&mut lease, deadline).list(catalogue.names_query()).await
     }
 
     /// The table or view called `name` or `schema.name`. Case counts only where it tells two apart.
     pub async fn relation(&self, name: &str, deadline: Instant) -> Result<Relation, RelationError> {
-        let reader = self.relation_reader()?;
-        let mut lease = self.acquire(deadline).await?;
+        let (catalogue, mut lease) = self.catalogue(deadline).await?;
+        let survey = &mut Survey::new(&mut lease, deadline);
         let (schema, table) = RelationName::split(name);
-        if let Some(relation) =
-            exactly(reader, &mut lease, schema.as_deref(), &table, deadline).await?
-        {
+        if let Some(relation) = exactly(catalogue, survey, schema.as_deref(), &table).await? {
             return Ok(relation);
         }
-        let listed = reader.list(&mut lease, deadline).await?;
+        let listed = survey.list(catalogue.names_query()).await?;
         let relation = match alike(name, &listed).as_slice() {
-            [only] => exactly(reader, &mut lease, Some(&only.schema), &only.name, deadline).await?,
+            [only] => exactly(catalogue, survey, Some(&only.schema), &only.name).await?,
             _ => None,
         };
         let remedy = || remedy(&table, &listed);
         relation.ok_or_else(|| RelationError::NotFound { name: name.to_owned(), remedy: remedy() })
     }
+
+    async fn catalogue(&self, deadline: Instant) -> Result<(&'static dyn Catalogue, Lease), Error> {
+        Ok((self.relation_reader()?.0, self.acquire(deadline).await?))
+    }
 }
 
 async fn exactly(
-    reader: &dyn RelationReader,
-    lease: &mut Lease,
+    catalogue: &dyn Catalogue,
+    survey: &mut Survey<'_>,
     schema: Option<&str>,
     name: &str,
-    deadline: Instant,
 ) -> Result<Option<Relation>, Error> {
-    let found = reader.describe(lease, Wanted::One { schema, name }, deadline).await?;
-    Ok(found.into_iter().find(|relation| {
+    (survey.schema, survey.name) = (schema.map(str::to_owned), Some(name.to_owned()));
+    Ok(catalogue.describe(survey).await?.into_iter().find(|relation| {
         relation.name.name == name
             && schema.map_or(relation.in_default_schema, |it| it == relation.name.schema)
     }))

@@ -17,6 +17,7 @@ const ROWS_IN_A_BLOCK: usize = 16;
 
 /// Bounds on one result. Beyond them a query fails; it is never cut short.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Limits {
     pub max_rows: usize,
     /// Text and bytes count by their length, and any other value as 8.
@@ -25,6 +26,10 @@ pub struct Limits {
 
 impl Limits {
     pub const NONE: Self = Self { max_rows: usize::MAX, max_bytes: usize::MAX };
+
+    pub const fn new(max_rows: usize, max_bytes: usize) -> Self {
+        Self { max_rows, max_bytes }
+    }
 
     /// For drivers to call after each row.
     #[inline]

@@ -50,8 +50,8 @@ struct SqliteConnector(Arc<Database>);
 
 #[async_trait]
 impl Connector for SqliteConnector {
-    fn relation_reader(&self) -> Option<&dyn RelationReader> {
-        Some(&relations::Reader)
+    fn relation_reader(&self) -> Option<RelationReader> {
+        Some(RelationReader(&relations::Reader))
     }
 
     fn transport(&self) -> Transport {

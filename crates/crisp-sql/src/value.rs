@@ -1,4 +1,7 @@
 //! Values on their way to a database and back.
+//!
+//! Both enums are closed for good, since every driver must bind every value. Any other type, such
+//! as a decimal, a uuid or JSON, travels as text.
 
 use std::fmt;
 

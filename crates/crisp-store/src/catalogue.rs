@@ -375,6 +375,7 @@ impl Drop for Catalogue {
 fn pool_refusal(cause: &OpenError, secret_field: &str) -> Refusal {
     let auth = FieldPath::from("spec.dataSource.auth");
     let field = match cause {
+        OpenError::UnknownDriver { .. } => "spec.dataSource.driver".into(),
         OpenError::Dsn(_) | OpenError::Unverified => secret_field.into(),
         OpenError::UnknownProvider { .. } => auth.key("provider"),
         OpenError::Option(fault) => auth.key("options").key(fault.option()),

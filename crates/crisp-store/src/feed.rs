@@ -120,7 +120,7 @@ impl Feeds {
         let settings = Settings {
             poll_limits: match poll.format {
                 ResultFormat::Rows => poll.limits,
-                ResultFormat::JsonArray => Limits { max_rows: usize::MAX, ..poll.limits },
+                ResultFormat::JsonArray => Limits::new(usize::MAX, poll.limits.max_bytes),
             },
             intervals: Intervals {
                 poll: spec.poll_interval(),

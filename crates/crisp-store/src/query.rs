@@ -118,7 +118,7 @@ impl PlannedQuery {
             });
         }
         let last = statements.pop().ok_or_else(|| Refusal::new(&field, "set sql or statements"))?;
-        let limits = Limits { max_rows: query.max_rows(), max_bytes: query.max_bytes() };
+        let limits = Limits::new(query.max_rows(), query.max_bytes());
         Ok(Self {
             kind,
             leading: statements,

@@ -120,7 +120,9 @@ impl<'a> Session<'a> {
             .map(|_| (timeout / 10).clamp(Duration::from_millis(100), Duration::from_secs(1)));
         self.deadline = Instant::now() + timeout + grace.unwrap_or_default();
         if statement_timeout.is_some() || !variables.is_empty() {
-            self.lease.configure(&Settings { variables, statement_timeout }, self.deadline).await?;
+            self.lease
+                .configure(&Settings::new(variables, statement_timeout), self.deadline)
+                .await?;
         }
         Ok(())
     }
@@ -182,7 +184,7 @@ impl<'a> Session<'a> {
             self.execute(statement, bindings).await?;
         }
         let effect = if query.last.returns_rows {
-            let limits = Limits { max_rows: usize::MAX, ..query.limits };
+            let limits = Limits::new(usize::MAX, query.limits.max_bytes);
             Effect::Returned(self.fetch(query, &values(&query.last, bindings)?, limits).await?)
         } else {
             Effect::Matched(self.execute(&query.last, bindings).await?)
@@ -231,12 +233,7 @@ impl<'a> Session<'a> {
     }
 
     fn call<'b>(&self, statement: &'b PlannedStatement, values: &'b [Value]) -> Call<'b> {
-        Call {
-            sql: &statement.sql,
-            values,
-            prepared: self.database.prepared,
-            deadline: self.deadline,
-        }
+        Call::new(&statement.sql, values, self.deadline).with_prepared(self.database.prepared)
     }
 }
 

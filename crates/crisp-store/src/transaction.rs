@@ -242,9 +242,7 @@ impl Resource {
             Violation::OutOfRange => {
                 (CauseType::FieldValueInvalid, "a value is out of the database's range")
             }
-            Violation::Malformed => {
-                (CauseType::FieldValueInvalid, "a value does not fit its type in the database")
-            }
+            _ => (CauseType::FieldValueInvalid, "a value does not fit its type in the database"),
         };
         let column =
             cause.column().filter(|_| field.is_none()).map(|column| format!(" (column {column})"));

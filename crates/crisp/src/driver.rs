@@ -6,7 +6,8 @@
 pub use crisp_projection::{BackslashEscapes, Dialect, LexerRules, Placeholder};
 pub use crisp_sql::{
     Call, Cell, Connection, Connector, Description, Driver, Dsn, DsnError, Error, ErrorKind,
-    Limits, Passwords, Row, RowIter, Rows, Settings, Subscription, Transaction, Transport, Value,
-    Violation,
+    Limits, Passwords, RelationReader, Row, RowIter, Rows, Settings, Subscription, Transaction,
+    Transport, Value, Violation,
 };
 pub use jiff::Timestamp;
+pub use tokio::time::Instant;

@@ -87,7 +87,9 @@ fn the_crd_and_the_types_know_the_same_enum_values() {
 
 #[test]
 fn the_enum_and_rules_follow_the_registered_drivers() {
-    let dialects = vec![Dialect::SQLITE, Dialect { name: "ours", notify: true, ..Dialect::SQLITE }];
+    let mut ours = Dialect::SQLITE;
+    (ours.name, ours.notify) = ("ours", true);
+    let dialects = vec![Dialect::SQLITE, ours];
     let schema = spec_schema(&Capabilities { dialects, credential_providers: Vec::new() });
     assert_eq!(
         schema["properties"]["dataSource"]["properties"]["driver"]["enum"],

@@ -38,10 +38,9 @@ fn each_fault_is_refused_at_its_field_and_nothing_else_is() {
 
 #[test]
 fn refusals_follow_the_registered_drivers_and_providers() {
-    let own = Capabilities {
-        dialects: vec![Dialect { name: "ours", notify: true, ..Dialect::MYSQL }],
-        credential_providers: vec!["vault".into()],
-    };
+    let mut ours = Dialect::MYSQL;
+    (ours.name, ours.notify) = ("ours", true);
+    let own = Capabilities { dialects: vec![ours], credential_providers: vec!["vault".into()] };
     let projection = tickets(
         "{dataSource: {driver: ours, auth: {provider: vault}}, watch: {notify: {channel: c}},
           queries: {list: {sql: 'select 1 # :comment'}}}",

@@ -44,8 +44,8 @@ async fn with_token(options: &Opts, tokens: Option<&Tokens>) -> Result<Opts, Err
 
 #[async_trait]
 impl Connector for MySqlConnector {
-    fn relation_reader(&self) -> Option<&dyn RelationReader> {
-        Some(&super::relations::Reader)
+    fn relation_reader(&self) -> Option<RelationReader> {
+        Some(RelationReader(&super::relations::Reader))
     }
 
     fn transport(&self) -> Transport {

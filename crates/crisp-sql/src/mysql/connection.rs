@@ -2,7 +2,6 @@
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
-use std::time::Duration;
 
 use async_trait::async_trait;
 use hashlink::LruCache;
@@ -284,7 +283,7 @@ impl Connection for MySqlConnection {
         };
         let sql = set_each(&names, value);
         self.variables.extend(names);
-        let call = Call { sql: &sql, values: &values, prepared: false, deadline: Instant::now() };
+        let call = Call::new(&sql, &values, Instant::now());
         self.run(call, None).await.map(drop)
     }
 
@@ -299,11 +298,6 @@ impl Connection for MySqlConnection {
     async fn ping(&mut self) -> Result<(), Error> {
         let result = self.conn.ping().await;
         self.settle(result)
-    }
-
-    /// mysql_async keeps its socket to itself, so only a ping shows that the server has hung up.
-    fn needs_ping(&mut self, _idle: Duration) -> bool {
-        true
     }
 
     fn is_usable(&self) -> bool {

@@ -5,15 +5,16 @@
 //! that each placeholder is stored in or compared with, and the catalogue gives that column's type.
 
 mod targets;
-mod tokens;
 
 use std::time::Duration;
 
+use crisp_projection::Dialect;
 use mysql_async::Conn;
 use mysql_async::prelude::Queryable;
 use tokio::time::Instant;
 
 use self::targets::{Table, Target};
+use crate::tokens;
 
 /// MariaDB prepares a statement again after a schema change without a word, so answers expire.
 const TRUSTED_FOR: Duration = Duration::from_secs(1);
@@ -28,7 +29,7 @@ type Columns = Vec<(String, bool)>;
 
 impl Dates {
     pub(super) async fn find(conn: &mut Conn, sql: &str) -> mysql_async::Result<Self> {
-        let tokens = tokens::of(sql);
+        let tokens = tokens::of(sql, &Dialect::MYSQL);
         let mut tables = Vec::new();
         for table in targets::tables(&tokens) {
             let columns = columns(conn, &table).await?;
@@ -75,7 +76,7 @@ fn is_date(target: &Target, tables: &[(Table, Columns)]) -> bool {
 /// How many placeholders the search for dates finds.
 #[cfg(fuzzing)]
 pub fn mariadb_placeholders(sql: &str) -> usize {
-    let tokens = tokens::of(sql);
+    let tokens = tokens::of(sql, &Dialect::MYSQL);
     targets::tables(&tokens);
     targets::of_placeholders(&tokens).map(std::hint::black_box).count()
 }

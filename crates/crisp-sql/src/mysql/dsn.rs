@@ -301,7 +301,7 @@ mod tests {
             ("/d?password='secret'", "login"),
             ("/d?charset=a%20b", "charset"),
         ] {
-            let Err(DsnError::Invalid { part, .. }) = parse(dsn) else { panic!("{dsn}") };
+            let Err(DsnError { part, .. }) = parse(dsn) else { panic!("{dsn}") };
             assert_eq!(part, expected, "{dsn}");
         }
     }

@@ -5,13 +5,12 @@ mod columns;
 use std::collections::BTreeSet;
 
 use async_trait::async_trait;
-use crisp_projection::Dialect;
+use crisp_projection::TableSql;
 use crisp_projection::relation::{ColumnType, Relation, RelationKind, RelationName};
-use tokio::time::Instant;
 
-use crate::relations::keys;
 use crate::relations::survey::{Field, Found, Survey, fields, named};
-use crate::{Error, ErrorKind, Lease, ListedRelation, RelationReader, Row, Wanted};
+use crate::relations::{Catalogue, keys};
+use crate::{Error, ErrorKind, Row};
 
 pub(super) struct Reader;
 
@@ -24,38 +23,25 @@ struct Session {
 }
 
 #[async_trait]
-impl RelationReader for Reader {
-    async fn list(
-        &self,
-        lease: &mut Lease,
-        deadline: Instant,
-    ) -> Result<Vec<ListedRelation>, Error> {
-        Survey::new(lease, Dialect::MYSQL, deadline).list(include_str!("relations/names.sql")).await
+impl Catalogue for Reader {
+    fn names_query(&self) -> &'static str {
+        include_str!("relations/names.sql")
     }
 
-    async fn describe(
-        &self,
-        lease: &mut Lease,
-        wanted: Wanted<'_>,
-        deadline: Instant,
-    ) -> Result<Vec<Relation>, Error> {
-        let mut survey = Survey::new(lease, Dialect::MYSQL, deadline);
-        let session = session(&mut survey).await?;
-        let schemas: BTreeSet<String> = match (wanted, &session.database) {
-            (Wanted::One { schema, name }, database) => {
-                survey.name = Some(name.to_owned());
-                schema.map(str::to_owned).or(database.clone()).into_iter().collect()
-            }
-            (Wanted::All, Some(database)) => [database.clone()].into(),
-            (Wanted::All, None) => {
-                let listed = survey.list(include_str!("relations/names.sql")).await?;
+    async fn describe(&self, survey: &mut Survey<'_>) -> Result<Vec<Relation>, Error> {
+        let session = session(survey).await?;
+        let schemas: BTreeSet<String> = match survey.schema.take().or(session.database.clone()) {
+            Some(schema) => [schema].into(),
+            None if survey.name.is_some() => BTreeSet::new(),
+            None => {
+                let listed = survey.list(self.names_query()).await?;
                 listed.into_iter().map(|listed| listed.name.schema).collect()
             }
         };
         let mut relations = Vec::new();
         for schema in schemas {
             survey.schema = Some(schema);
-            relations.extend(describe(&mut survey, &session).await?.0.into_values());
+            relations.extend(describe(survey, &session).await?.0.into_values());
         }
         Ok(relations)
     }
@@ -203,5 +189,5 @@ fn qualified(name: &RelationName) -> String {
 }
 
 fn quoted(identifier: &str) -> String {
-    format!("`{}`", identifier.replace('`', "``"))
+    TableSql::MySql.quote(identifier)
 }

@@ -32,6 +32,8 @@ impl Identity {
 /// Why a pool cannot be opened.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum OpenError {
+    #[error("no driver is called {name:?}; use one of {known}")]
+    UnknownDriver { name: String, known: String },
     #[error(transparent)]
     Dsn(#[from] DsnError),
     #[error(

@@ -34,6 +34,10 @@ impl Lease {
         Self { held: Some(held), state: State::Autocommit, dialect }
     }
 
+    pub(crate) fn dialect(&self) -> &Dialect {
+        &self.dialect
+    }
+
     /// Prepares a statement, and does not run it.
     pub async fn describe(&mut self, sql: &str, deadline: Instant) -> Result<Description, Error> {
         let mut turn = self.turn(deadline)?;

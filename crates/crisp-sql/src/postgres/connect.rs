@@ -37,8 +37,8 @@ pub(super) struct PostgresConnector {
 
 #[async_trait]
 impl Connector for PostgresConnector {
-    fn relation_reader(&self) -> Option<&dyn RelationReader> {
-        Some(&super::relations::Reader)
+    fn relation_reader(&self) -> Option<RelationReader> {
+        Some(RelationReader(&super::relations::Reader))
     }
 
     fn transport(&self) -> Transport {

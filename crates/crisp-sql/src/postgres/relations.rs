@@ -3,16 +3,14 @@
 mod types;
 
 use async_trait::async_trait;
-use crisp_projection::Dialect;
 use crisp_projection::relation::{
     Collation, Column, ColumnPrivileges, Relation, RelationKind, Source,
 };
-use tokio::time::Instant;
 
 use self::types::Types;
-use crate::relations::keys;
 use crate::relations::survey::{Field, Found, Survey, fields, named};
-use crate::{Error, Lease, ListedRelation, RelationReader, Row, Transaction, Wanted};
+use crate::relations::{Catalogue, keys};
+use crate::{Error, Row, Transaction};
 
 macro_rules! query {
     ($file:literal) => {
@@ -23,28 +21,15 @@ macro_rules! query {
 pub(super) struct Reader;
 
 #[async_trait]
-impl RelationReader for Reader {
-    async fn list(
-        &self,
-        lease: &mut Lease,
-        deadline: Instant,
-    ) -> Result<Vec<ListedRelation>, Error> {
-        Survey::new(lease, Dialect::POSTGRES, deadline).list(query!("names.sql")).await
+impl Catalogue for Reader {
+    fn names_query(&self) -> &'static str {
+        query!("names.sql")
     }
 
-    async fn describe(
-        &self,
-        lease: &mut Lease,
-        wanted: Wanted<'_>,
-        deadline: Instant,
-    ) -> Result<Vec<Relation>, Error> {
-        lease.begin(Transaction::ReadSnapshot, deadline).await?;
-        let mut survey = Survey::new(lease, Dialect::POSTGRES, deadline);
-        if let Wanted::One { name, .. } = wanted {
-            survey.name = Some(name.to_owned());
-        }
-        let found = describe(&mut survey).await;
-        lease.rollback().await;
+    async fn describe(&self, survey: &mut Survey<'_>) -> Result<Vec<Relation>, Error> {
+        survey.lease.begin(Transaction::ReadSnapshot, survey.deadline).await?;
+        let found = describe(survey).await;
+        survey.lease.rollback().await;
         Ok(found?.0.into_values().collect())
     }
 }

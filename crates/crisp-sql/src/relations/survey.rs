@@ -2,8 +2,8 @@
 
 use std::collections::BTreeMap;
 
+use crisp_projection::Statement;
 use crisp_projection::relation::{Relation, RelationName};
-use crisp_projection::{Dialect, Statement};
 use tokio::time::Instant;
 
 use crate::{Call, Cell, Error, Lease, Limits, ListedRelation, Row, Rows, Value};
@@ -14,21 +14,20 @@ use crate::{Call, Cell, Error, Lease, Limits, ListedRelation, Row, Rows, Value};
 /// every table.
 pub(crate) struct Survey<'a> {
     pub(crate) lease: &'a mut Lease,
-    pub(crate) dialect: Dialect,
     pub(crate) deadline: Instant,
     pub(crate) schema: Option<String>,
     pub(crate) name: Option<String>,
 }
 
 impl<'a> Survey<'a> {
-    pub(crate) fn new(lease: &'a mut Lease, dialect: Dialect, deadline: Instant) -> Self {
-        Self { lease, dialect, deadline, schema: None, name: None }
+    pub(crate) fn new(lease: &'a mut Lease, deadline: Instant) -> Self {
+        Self { lease, deadline, schema: None, name: None }
     }
 
     pub(crate) async fn rows(&mut self, sql: &str) -> Result<Rows, Error> {
         let applies = |line: &&str| self.name.is_some() || !line.contains(" :name");
         let sql: String = sql.split_inclusive('\n').filter(applies).collect();
-        let statement = Statement::parse(&sql, &self.dialect);
+        let statement = Statement::parse(&sql, self.lease.dialect());
         let value = |parameter: &String| {
             let text = if parameter == "name" { &self.name } else { &self.schema };
             text.clone().map_or(Value::Null, Value::Text)
@@ -39,12 +38,13 @@ impl<'a> Survey<'a> {
 
     /// Runs `sql` as it stands. Nothing is cached, so that it works behind a pooler.
     pub(crate) async fn run(&mut self, sql: &str, values: &[Value]) -> Result<Rows, Error> {
-        let call = Call { sql, values, prepared: false, deadline: self.deadline };
+        let call = Call::new(sql, values, self.deadline);
         self.lease.query(call, Limits::NONE).await
     }
 
-    /// From a query for schema, name, and whether the name alone would do.
+    /// Every relation, from a query for schema, name, and whether the name alone would do.
     pub(crate) async fn list(&mut self, sql: &str) -> Result<Vec<ListedRelation>, Error> {
+        self.name = None;
         let listed = |row| {
             let [schema, name, in_default_schema] = fields(row);
             ListedRelation {

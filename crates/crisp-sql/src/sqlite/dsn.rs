@@ -161,7 +161,7 @@ mod tests {
             ("a.db?_txlock=secret", "_txlock"),
             ("a.db?secret", "query string"),
         ] {
-            let Err(DsnError::Invalid { part, .. }) = parse(dsn) else { panic!("{dsn}") };
+            let Err(DsnError { part, .. }) = parse(dsn) else { panic!("{dsn}") };
             assert_eq!(part, expected);
         }
     }

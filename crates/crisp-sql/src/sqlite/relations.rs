@@ -1,15 +1,14 @@
 //! Tables and views, from SQLite's pragmas. It takes one relation at a time, so that a broken view fails alone.
 
 use async_trait::async_trait;
-use crisp_projection::Dialect;
+use crisp_projection::TableSql;
 use crisp_projection::relation::{
     Collation, Column, ColumnPrivileges, ColumnType, Relation, RelationKind, Source,
 };
-use tokio::time::Instant;
 
-use crate::relations::keys;
 use crate::relations::survey::{Field, Found, Survey, fields, named};
-use crate::{Error, ErrorKind, Lease, ListedRelation, RelationReader, Row, Wanted};
+use crate::relations::{Catalogue, keys};
+use crate::{Error, ErrorKind, Row};
 
 const TABLES: &str = include_str!("relations/tables.sql");
 /// SQLite keeps no count. Beyond this many rows, the span of the rowids stands in for one.
@@ -18,25 +17,12 @@ const COUNTED_ROWS: u64 = 1_000_000;
 pub(super) struct Reader;
 
 #[async_trait]
-impl RelationReader for Reader {
-    async fn list(
-        &self,
-        lease: &mut Lease,
-        deadline: Instant,
-    ) -> Result<Vec<ListedRelation>, Error> {
-        Survey::new(lease, Dialect::SQLITE, deadline).list(TABLES).await
+impl Catalogue for Reader {
+    fn names_query(&self) -> &'static str {
+        TABLES
     }
 
-    async fn describe(
-        &self,
-        lease: &mut Lease,
-        wanted: Wanted<'_>,
-        deadline: Instant,
-    ) -> Result<Vec<Relation>, Error> {
-        let mut survey = Survey::new(lease, Dialect::SQLITE, deadline);
-        if let Wanted::One { name, .. } = wanted {
-            survey.name = Some(name.to_owned());
-        }
+    async fn describe(&self, survey: &mut Survey<'_>) -> Result<Vec<Relation>, Error> {
         let mut found = Found::default();
         for row in &survey.rows(TABLES).await? {
             let [schema, name, _, kind, may_collate, has_triggers, replaces] = fields(row);
@@ -56,7 +42,7 @@ impl RelationReader for Reader {
             };
             survey.name = Some(name.text());
             let may_collate = may_collate.flag() || kind == RelationKind::View;
-            match fill(&mut survey, &mut relation, may_collate).await {
+            match fill(survey, &mut relation, may_collate).await {
                 Err(error) if error.kind() == ErrorKind::Other => {
                     relation.unreadable = Some(error.to_string());
                     found.add(relation);
@@ -200,5 +186,5 @@ async fn number(survey: &mut Survey<'_>, sql: &str) -> Result<Option<u64>, Error
 }
 
 fn quoted(identifier: &str) -> String {
-    format!("\"{}\"", identifier.replace('"', "\"\""))
+    TableSql::Sqlite.quote(identifier)
 }

@@ -59,7 +59,7 @@ async fn assert_stopped_and_undone(f: &Fixture) {
 
 async fn a_deadline_cancels_the_statement(f: Fixture) {
     let (sql, mut lease) = (slow_write(&f), f.lease().await);
-    let error = lease.execute(Call { deadline: soon(), ..call(sql, &[]) }).await.unwrap_err();
+    let error = lease.execute(Call::new(sql, &[], soon()).with_prepared(true)).await.unwrap_err();
     assert_eq!(error.kind(), ErrorKind::Timeout);
     assert_stopped_and_undone(&f).await;
 }
@@ -91,7 +91,7 @@ async fn a_deadline_ends_a_wait_for_a_lock(f: Fixture) {
     let (mut waiter, mut holder) = (f.lease().await, lease(&f.open(single())).await);
     holder.begin(Transaction::Serializable, later()).await.unwrap();
     execute(&mut holder, "update t set n = 1").await.unwrap();
-    let blocked = Call { deadline: soon(), ..call("update t set n = 2", &[]) };
+    let blocked = Call::new("update t set n = 2", &[], soon()).with_prepared(true);
     assert_eq!(waiter.execute(blocked).await.unwrap_err().kind(), ErrorKind::Timeout);
     wait_for("the slot to be free", || f.pool.stats().in_use == 0);
     holder.commit(later()).await.unwrap();
@@ -117,7 +117,7 @@ async fn a_late_cancellation_hits_nobody_else(f: Fixture) {
 async fn nothing_is_sent_after_the_deadline(f: Fixture) {
     slow_write(&f);
     let mut lease = f.lease().await;
-    let late = Call { deadline: Instant::now(), ..call("update t set n = 2", &[]) };
+    let late = Call::new("update t set n = 2", &[], Instant::now()).with_prepared(true);
     assert_eq!(lease.execute(late).await.unwrap_err().kind(), ErrorKind::Timeout);
     assert_eq!(int(&mut lease, "select n from t").await, 1);
 }

@@ -107,7 +107,10 @@ async fn a_statement_is_cancelled_after_its_sessions_token_has_gone(f: Fixture) 
     tokens.rotate(&f, "outliving", "second-token");
     // Unlike `sleep`, this never looks whether its client is still there.
     let endless = call("select benchmark(1000000000000, sha2('x', 256))", &[]);
-    let error = lease.query(Call { deadline: soon(), ..endless }, Limits::NONE).await.unwrap_err();
+    let error = lease
+        .query(Call::new(endless.sql, endless.values, soon()), Limits::NONE)
+        .await
+        .unwrap_err();
     assert_eq!(error.kind(), ErrorKind::Timeout);
     let sessions = "select count(*) from information_schema.processlist where user = 'outliving'";
     wait_for("the statement to be killed", || f.observe(sessions) == "0");

@@ -78,7 +78,8 @@ async fn a_hung_database_is_unavailable_and_recovers(f: Fixture) {
     proxy.resume();
     let mut held = lease(&pool).await;
     proxy.stall();
-    let error = held.execute(Call { deadline: soon(), ..call("select 1", &[]) }).await.unwrap_err();
+    let error =
+        held.execute(Call::new("select 1", &[], soon()).with_prepared(true)).await.unwrap_err();
     assert_eq!(error.kind(), ErrorKind::Timeout);
     wait_for("the cancellation to be given up", || pool.stats().in_use == 0);
     proxy.resume();

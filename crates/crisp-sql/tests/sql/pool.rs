@@ -146,7 +146,9 @@ struct Renamed;
 
 impl Driver for Renamed {
     fn dialect(&self) -> Dialect {
-        Dialect { name: "renamed", ..Dialect::SQLITE }
+        let mut dialect = Dialect::SQLITE;
+        dialect.name = "renamed";
+        dialect
     }
 
     fn connector(&self, dsn: &Dsn) -> Result<Box<dyn Connector>, DsnError> {

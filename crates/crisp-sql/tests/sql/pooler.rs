@@ -1,6 +1,6 @@
 //! PgBouncer in transaction mode.
 
-use crisp_sql::{Call, Cell, Dsn, Limits, Transaction, Value};
+use crisp_sql::{Cell, Dsn, Limits, Transaction, Value};
 
 use crate::support::*;
 
@@ -32,7 +32,7 @@ async fn unprepared_statements_run_on_any_session(f: Fixture) {
     let sql = "select pg_backend_pid(), count(*) from pg_prepared_statements";
     let mut sessions = std::collections::HashSet::new();
     for _ in 0..6 {
-        let unprepared = Call { prepared: false, ..call(sql, &[]) };
+        let unprepared = call(sql, &[]).with_prepared(false);
         let rows = lease.query(unprepared, Limits::NONE).await.unwrap();
         assert_eq!(rows.get(0).unwrap().cell(1), Cell::Int(0));
         sessions.insert(format!("{:?}", rows.get(0).unwrap().cell(0)));

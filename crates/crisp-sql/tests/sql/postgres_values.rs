@@ -104,7 +104,7 @@ async fn notices_and_changed_settings_do_no_harm(f: Fixture) {
 }
 
 async fn one_huge_value_is_refused_unread(f: Fixture) {
-    let limits = Limits { max_bytes: 1000, ..Limits::NONE };
+    let limits = Limits::new(usize::MAX, 1000);
     let result = f.lease().await.query(call("select repeat('x', 20000000)", &[]), limits).await;
     assert_eq!(result.unwrap_err().kind(), ErrorKind::TooManyBytes);
     assert_eq!(int(&mut f.lease().await, "select 7").await, 7);

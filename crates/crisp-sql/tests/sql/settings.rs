@@ -20,11 +20,11 @@ test_on!([mysql, mariadb]: a_variable_compares_with_columns_of_any_collation);
 test_on!([mysql, sqlite]: a_setting_that_cannot_take_effect_is_refused);
 
 fn variable(name: &str, value: &str) -> Settings {
-    Settings { variables: vec![(name.to_owned(), value.to_owned())], statement_timeout: None }
+    Settings::new(vec![(name.to_owned(), value.to_owned())], None)
 }
 
 fn timeout(millis: u64) -> Settings {
-    Settings { statement_timeout: Some(Duration::from_millis(millis)), ..Settings::default() }
+    Settings::new(Vec::new(), Some(Duration::from_millis(millis)))
 }
 
 async fn begin_with(lease: &mut Lease, settings: &Settings) {

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crisp_sql::{Call, ErrorKind, Limits, Value};
+use crisp_sql::{ErrorKind, Limits, Value};
 
 use crate::support::*;
 
@@ -36,7 +36,7 @@ async fn values_come_back_as_bound(f: Fixture) {
     for prepared in [true, false] {
         for row in &rows {
             let insert = f.sql("insert into t values (?, ?, ?, ?)");
-            assert_eq!(lease.execute(Call { prepared, ..call(&insert, row) }).await.unwrap(), 1);
+            assert_eq!(lease.execute(call(&insert, row).with_prepared(prepared)).await.unwrap(), 1);
             assert_row(&mut lease, "select * from t", &[], row).await;
             execute(&mut lease, "delete from t").await.unwrap();
         }
@@ -110,7 +110,7 @@ async fn limits_fail_a_query_and_never_cut_it(f: Fixture) {
         (2, 19, Err(ErrorKind::TooManyBytes)),
         (2, 20, Ok(2)),
     ] {
-        let limits = Limits { max_rows, max_bytes };
+        let limits = Limits::new(max_rows, max_bytes);
         let result = f.lease().await.query(call("select * from t", &[]), limits).await;
         assert_eq!(result.map(|rows| rows.len()).map_err(|error| error.kind()), expected);
     }
@@ -123,8 +123,8 @@ async fn an_endless_result_stops_at_the_limit(f: Fixture) {
     // Without the hint, MySQL builds a hash table of most of the result before it sends a row.
     let endless = call("select /*+ NO_BNL() */ a.n from t a, t b, t c, t d, t e, t g", &[]);
     for (limits, kind) in [
-        (Limits { max_rows: 10, ..Limits::NONE }, ErrorKind::TooManyRows),
-        (Limits { max_bytes: 100, ..Limits::NONE }, ErrorKind::TooManyBytes),
+        (Limits::new(10, usize::MAX), ErrorKind::TooManyRows),
+        (Limits::new(usize::MAX, 100), ErrorKind::TooManyBytes),
     ] {
         assert_eq!(f.lease().await.query(endless, limits).await.unwrap_err().kind(), kind);
         assert_eq!(int(&mut f.lease().await, "select 7").await, 7);
@@ -159,9 +159,9 @@ async fn the_statement_cache_is_bounded_and_optional(f: Fixture) {
     for (prepared, expected) in [(false, 0), (true, 256)] {
         for n in 0..300 {
             let sql = format!("select {n}");
-            lease.execute(Call { prepared, ..call(&sql, &[]) }).await.unwrap();
+            lease.execute(call(&sql, &[]).with_prepared(prepared)).await.unwrap();
         }
-        let rows = lease.query(Call { prepared: false, ..call(count, &[]) }, Limits::NONE).await;
+        let rows = lease.query(call(count, &[]).with_prepared(false), Limits::NONE).await;
         assert_eq!(rows.unwrap().get(0).unwrap().cell(0), crisp_sql::Cell::Int(expected));
     }
 }

@@ -134,7 +134,7 @@ pub(crate) fn soon() -> Instant {
 }
 
 pub(crate) fn call<'a>(sql: &'a str, values: &'a [Value]) -> Call<'a> {
-    Call { sql, values, prepared: true, deadline: later() }
+    Call::new(sql, values, later()).with_prepared(true)
 }
 
 pub(crate) fn text(text: &str) -> Value {

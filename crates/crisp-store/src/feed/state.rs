@@ -312,7 +312,7 @@ mod tests {
     #[tokio::test]
     async fn no_write_overtakes_a_slow_poll_while_a_watcher_has_no_bookmarks() {
         let settings = Settings {
-            poll_limits: crisp_sql::Limits { max_rows: 10, max_bytes: 1000 },
+            poll_limits: crisp_sql::Limits::new(10, 1000),
             intervals: Intervals { poll: MAX_OUTAGE, follower_poll: MAX_OUTAGE, resync: None },
             history_size: 10,
             is_incremental: true,

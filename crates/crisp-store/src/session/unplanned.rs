@@ -47,6 +47,6 @@ impl Session<'_> {
         let prepared = self.database.prepared
             && values.len() <= MOST_PREPARED_VALUES
             && (self.keeps_plans || !self.plans_go_stale());
-        Call { sql: statement.text(), values, prepared, deadline: self.deadline }
+        Call::new(statement.text(), values, self.deadline).with_prepared(prepared)
     }
 }

@@ -94,7 +94,7 @@ impl TablePlan {
         };
         let max_bytes = if size == 1 { MOST_ROW_BYTES } else { MOST_BATCH_BYTES };
         let list = PlannedQuery {
-            limits: Limits { max_rows: size + 1, max_bytes },
+            limits: Limits::new(size + 1, max_bytes),
             ..built(QueryKind::List, page)
         };
         (

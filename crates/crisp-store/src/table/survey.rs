@@ -84,7 +84,7 @@ pub(crate) async fn survey(
 async fn measure(plan: &Plan, derived: &Derived, kind: RelationKind, most: usize) -> Option<Size> {
     let mut lease = plan.database.pool.acquire(Instant::now() + COUNT_PATIENCE).await.ok()?;
     let (sql, deadline) = (derived.layout.beyond(most), Instant::now() + COUNT_PATIENCE);
-    let call = Call { sql: &sql, values: &[], prepared: false, deadline };
+    let call = Call::new(&sql, &[], deadline);
     let is_computed = matches!(kind, RelationKind::View | RelationKind::ForeignTable);
     match lease.query(call, Limits::NONE).await {
         Ok(rows) => Some(if rows.is_empty() { Size::Small } else { Size::Large }),

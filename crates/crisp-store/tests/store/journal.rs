@@ -115,5 +115,5 @@ async fn begin_as(desk: &Desk, transaction: Transaction, sql: &str) -> Lease {
 }
 
 fn call(sql: &str) -> Call<'_> {
-    Call { sql, values: &[], prepared: false, deadline: soon() }
+    Call::new(sql, &[], soon())
 }

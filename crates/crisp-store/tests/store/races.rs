@@ -23,7 +23,7 @@ async fn begin(desk: &Desk, sql: &str) -> Lease {
     let pool = desk.catalogue.pools().open(driver, &dsn, PoolOptions::default()).unwrap();
     let mut lease = pool.acquire(deadline()).await.unwrap();
     lease.begin(Transaction::ReadCommitted, deadline()).await.unwrap();
-    lease.execute(Call { sql, values: &[], prepared: false, deadline: deadline() }).await.unwrap();
+    lease.execute(Call::new(sql, &[], deadline())).await.unwrap();
     lease
 }
 

@@ -167,7 +167,7 @@ impl Application {
         let deadline = tokio::time::Instant::now() + Duration::from_mins(1);
         let sql = format!("update {table} set stock = stock + 1 where id between $1 and $2");
         let values = [first + 1, first + count].map(|id| Value::Int(id.try_into().unwrap()));
-        let call = Call { sql: &sql, values: &values, prepared: true, deadline };
+        let call = Call::new(&sql, &values, deadline).with_prepared(true);
         let matched = self.pool.acquire(deadline).await.unwrap().execute(call).await;
         assert_eq!(matched.unwrap(), count as u64);
     }

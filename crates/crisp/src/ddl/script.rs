@@ -200,7 +200,7 @@ async fn installed_kinds(
 /// The inner error is the database's refusal of the statement.
 async fn ask(pool: &Pool, sql: &str) -> Result<Result<Rows, crisp_sql::Error>, DdlError> {
     let deadline = Instant::now() + TIMEOUT;
-    let call = Call { sql, values: &[], prepared: false, deadline };
+    let call = Call::new(sql, &[], deadline);
     match pool.acquire(deadline).await?.query(call, Limits::NONE).await {
         Err(cause) if cause.kind() != ErrorKind::Other => Err(cause.into()),
         answer => Ok(answer),

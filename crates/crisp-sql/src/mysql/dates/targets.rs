@@ -1,6 +1,6 @@
 //! A statement's tables, and what each placeholder is stored in or compared with.
 
-use super::tokens::Token::{self, Comparison, Symbol};
+use crate::tokens::Token::{self, Comparison, Symbol};
 
 /// Functions whose result is one of their arguments.
 const CHOOSERS: &[&str] = &["coalesce", "greatest", "if", "ifnull", "least", "nullif", "nvl"];
@@ -199,7 +199,6 @@ fn column_at_end<'a>(tokens: &[Token<'a>]) -> Option<Target<'a>> {
 
 #[cfg(test)]
 mod tests {
-    use super::super::tokens;
     use super::*;
 
     fn targets(sql: &str) -> String {
@@ -210,7 +209,10 @@ mod tests {
             Some(Target::Date) => "DATE".to_owned(),
             None => "-".to_owned(),
         };
-        of_placeholders(&tokens::of(sql)).map(show).collect::<Vec<_>>().join(" ")
+        of_placeholders(&crate::tokens::of(sql, &crisp_projection::Dialect::MYSQL))
+            .map(show)
+            .collect::<Vec<_>>()
+            .join(" ")
     }
 
     const CASES: [(&str, &str); 13] = [
@@ -240,7 +242,7 @@ mod tests {
     fn any_part_of_a_statement_can_be_read() {
         for (sql, _) in CASES {
             for (front, back) in (0..sql.len()).map(|cut| sql.split_at(cut)) {
-                for part in [front, back].map(tokens::of) {
+                for part in [front, back].map(|sql| crate::tokens::of(sql, &crisp_projection::Dialect::MYSQL)) {
                     let placeholders = part.iter().filter(|token| **token == Symbol('?')).count();
                     assert_eq!(of_placeholders(&part).count(), placeholders);
                     assert!(tables(&part).len() <= 3);

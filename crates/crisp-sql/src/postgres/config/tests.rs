@@ -98,7 +98,7 @@ fn a_refusal_names_the_part() {
         ("host=h connect_timeout=5s", "connect_timeout"),
         ("host=h client_encoding=latin1", "client_encoding"),
     ] {
-        let Err(DsnError::Invalid { part, .. }) = parse_in(dsn, &[("USER", "me")]) else {
+        let Err(DsnError { part, .. }) = parse_in(dsn, &[("USER", "me")]) else {
             panic!("{dsn} was accepted");
         };
         assert_eq!(part, expected, "{dsn}");
