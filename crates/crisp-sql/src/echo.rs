@@ -1,19 +1,36 @@
-//! Keeps a DSN out of a database's answer to a login.
-//!
-//! A mistyped DSN moves a password into the user, the database's name or a setting, and the server
-//! then quotes it: whole, in part, or cut short.
+//! Masks what a database's message repeats: a row's value, or a piece of a DSN.
 
 use crate::Error;
 
 const MASK: &str = "***";
 /// A match of this many bytes is no accident, even if it ends within a word.
 const LONG_MATCH: usize = 16;
+const COLONS: [char; 2] = [':', '：'];
+/// Those of the languages in which the databases write.
+const QUOTES: [char; 12] = ['"', '\'', '«', '»', '„', '“', '”', '‘', '’', '「', '」', '`'];
 
-/// `error`, with what it quotes of `parts` masked.
+/// `message`, which quotes values, without them. A value may itself hold quotes, so all goes from
+/// the first quote to the last, and all that follows a colon.
+pub(crate) fn without_values(message: &str) -> String {
+    let Some((before, rest)) = message.split_once(QUOTES) else { return up_to_colon(message) };
+    if before.contains(COLONS) {
+        return up_to_colon(before);
+    }
+    let after = rest.rsplit_once(QUOTES).map_or("", |(_, after)| after);
+    format!("{before}{MASK}{}", up_to_colon(after))
+}
+
+fn up_to_colon(text: &str) -> String {
+    text.split_once(COLONS).map_or_else(|| text.to_owned(), |(lead, _)| format!("{lead}: {MASK}"))
+}
+
+/// The answer to a login, with what it quotes of `parts` masked.
+///
+/// A mistyped DSN moves a password into the user, the database's name or a setting, and the server
+/// then quotes it: whole, in part, or cut short.
 pub(crate) fn masked<'a>(error: &Error, parts: impl IntoIterator<Item = &'a str>) -> Error {
     let parts: Vec<&str> = parts.into_iter().collect();
-    let message = error.to_string();
-    let (mut shown, mut rest) = (String::new(), message.as_str());
+    let (mut shown, mut rest) = (String::new(), error.verbatim());
     while let Some(next) = rest.chars().next() {
         // A quotation follows a quote of some language, or a colon.
         let may_quote = shown.trim_end_matches(' ').ends_with(|c| !is_word(c));
@@ -49,6 +66,30 @@ fn is_edge(text: &str, at: usize) -> bool {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn no_part_of_a_value_stays() {
+        for (message, expected) in [
+            (
+                r#"invalid input syntax for type integer: "a" b""#,
+                "invalid input syntax for type integer: ***",
+            ),
+            (
+                r#"value "7" b: "c" is out of range for type smallint"#,
+                "value *** is out of range for type smallint",
+            ),
+            ("date field value out of range: 2024-13-01", "date field value out of range: ***"),
+            (
+                r#"invalid byte sequence for encoding "UTF8": 0xc3"#,
+                "invalid byte sequence for encoding ***: ***",
+            ),
+            ("Wert »7« ist außerhalb", "Wert *** ist außerhalb"),
+            ("Duplicate entry 'cut sho", "Duplicate entry ***"),
+            ("numeric field overflow", "numeric field overflow"),
+        ] {
+            assert_eq!(without_values(message), expected);
+        }
+    }
 
     #[test]
     fn quotations_are_masked_and_the_servers_own_words_stay() {

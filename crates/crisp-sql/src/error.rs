@@ -3,6 +3,8 @@
 use std::fmt;
 use std::sync::Arc;
 
+use crisp_projection::relation::RelationName;
+
 /// What a caller can do about an [`Error`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -37,25 +39,35 @@ pub enum Violation {
     Malformed,
 }
 
-/// A failed call. `Display` is the database's own message. That may quote values, so it is for
-/// the log and for refusals at load, and not for API clients.
-#[derive(Clone, Debug)]
+/// A failed call. `Display` is the database's own message, without the values that it quotes. It
+/// is for the log and for refusals at load, and not for API clients.
+#[derive(Clone)]
 pub struct Error {
     kind: ErrorKind,
     details: Arc<Details>,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Default)]
 struct Details {
     message: String,
+    verbatim: Option<String>,
     column: Option<String>,
     constraint: Option<String>,
+    table: Option<RelationName>,
 }
 
 impl Error {
+    /// `message` reaches the log, so it should hold no value.
     pub fn new(kind: ErrorKind, message: impl Into<String>) -> Self {
-        let details = Details { message: message.into(), column: None, constraint: None };
-        Self { kind, details: Arc::new(details) }
+        Self { kind, details: Arc::new(Details { message: message.into(), ..Details::default() }) }
+    }
+
+    /// Adds the message as the database gave it, if that quotes values. crisp looks in it for the
+    /// value that was refused, and does not log it.
+    #[must_use]
+    pub fn with_verbatim(mut self, message: Option<&str>) -> Self {
+        Arc::make_mut(&mut self.details).verbatim = message.map(str::to_owned);
+        self
     }
 
     #[must_use]
@@ -74,6 +86,11 @@ impl Error {
         self.kind
     }
 
+    /// The message with any values that it quotes. Never log it.
+    pub fn verbatim(&self) -> &str {
+        self.details.verbatim.as_ref().unwrap_or(&self.details.message)
+    }
+
     /// The column at fault, where the database names one.
     pub fn column(&self) -> Option<&str> {
         self.details.column.as_deref()
@@ -82,6 +99,16 @@ impl Error {
     /// The constraint at fault, where the database names one.
     pub fn constraint(&self) -> Option<&str> {
         self.details.constraint.as_deref()
+    }
+
+    /// The table of the constraint.
+    pub(crate) fn table(&self) -> Option<&RelationName> {
+        self.details.table.as_ref()
+    }
+
+    pub(crate) fn with_table(mut self, table: Option<RelationName>) -> Self {
+        Arc::make_mut(&mut self.details).table = table;
+        self
     }
 
     pub(crate) fn unavailable(message: impl Into<String>) -> Self {
@@ -100,6 +127,12 @@ impl Error {
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&self.details.message)
+    }
+}
+
+impl fmt::Debug for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("Error").field(&self.kind).field(&self.details.message).finish()
     }
 }
 

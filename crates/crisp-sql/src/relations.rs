@@ -3,6 +3,8 @@
 pub(crate) mod keys;
 pub(crate) mod survey;
 
+use std::collections::BTreeSet;
+
 use async_trait::async_trait;
 use crisp_api::suggest;
 use crisp_projection::relation::{Relation, RelationName};
@@ -31,6 +33,13 @@ pub(crate) trait Catalogue: Sync {
     /// The relation that `survey` names, perhaps with others. If it names none, those of the DSN's
     /// database, in all its schemas.
     async fn describe(&self, survey: &mut Survey<'_>) -> Result<Vec<Relation>, Error>;
+
+    /// The columns that a check reads. `survey` names its table, if the error did.
+    async fn checked_columns(
+        &self,
+        survey: &mut Survey<'_>,
+        check: &str,
+    ) -> Result<BTreeSet<String>, Error>;
 }
 
 #[derive(Clone, Debug, thiserror::Error)]
@@ -71,6 +80,21 @@ impl Pool {
         };
         let remedy = || remedy(&table, &listed);
         relation.ok_or_else(|| RelationError::NotFound { name: name.to_owned(), remedy: remedy() })
+    }
+
+    /// The column that the check which caused `error` reads, if it reads just one.
+    pub async fn checked_column(
+        &self,
+        error: &Error,
+        deadline: Instant,
+    ) -> Result<Option<String>, Error> {
+        let Some(check) = error.constraint() else { return Ok(None) };
+        let (catalogue, mut lease) = self.catalogue(deadline).await?;
+        let survey = &mut Survey::new(&mut lease, deadline);
+        (survey.schema, survey.name) =
+            error.table().cloned().map(|it| (it.schema, it.name)).unzip();
+        let mut columns = catalogue.checked_columns(survey, check).await?;
+        Ok(columns.pop_first().filter(|_| columns.is_empty()))
     }
 
     async fn catalogue(&self, deadline: Instant) -> Result<(&'static dyn Catalogue, Lease), Error> {

@@ -181,7 +181,7 @@ pub(crate) fn quotes(cause: &crisp_sql::Error, value: &Value) -> bool {
     else {
         return false;
     };
-    let message = cause.to_string();
+    let message = cause.verbatim();
     is_about(cause, &text)
         || message.contains(&format!(": \"{text}\""))
         || message.contains(&format!(" value: '{text}'"))
@@ -197,7 +197,7 @@ pub(crate) fn is_about(cause: &crisp_sql::Error, value: &str) -> bool {
     if !matches!(cause.kind(), ErrorKind::InvalidValue(_)) || value.is_empty() {
         return false;
     }
-    let message = cause.to_string();
+    let message = cause.verbatim();
     let quoted =
         message.rsplit(['"', '«', '»', '„', '“', '”']).nth(1).map(str::trim).unwrap_or_default();
     // A statement may cast one part of a name, as `split_part(:name, '-', 2)::int` does.

@@ -25,6 +25,7 @@ mod query;
 mod query_slots;
 mod reads;
 mod record;
+mod refusal;
 mod resource;
 mod scalar;
 mod selection;

@@ -6,18 +6,16 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use crisp_api::{CauseType, FieldError};
+use crisp_api::FieldError;
 use crisp_projection::QueryKind;
-use crisp_sql::{ErrorKind, Transaction, Value, Violation};
+use crisp_sql::Transaction;
 use tokio::time::Instant;
 
 use crate::bindings::Bindings;
 use crate::database::Route;
 use crate::journal::Edit;
-use crate::mapper::Unmappable;
 use crate::observation::{Sql, Step, Waiting};
 use crate::query::{Bind, PlannedQuery};
-use crate::record::ColumnId;
 use crate::session::{Effect, Session};
 use crate::{Error, Key, Resource, Stored, WriteOptions};
 
@@ -26,9 +24,6 @@ const ATTEMPTS: u32 = 12;
 
 /// After this many races, the row is taken to hold a value that differs on every read, such as an age.
 const RACES_OF_A_VOLATILE_ROW: u32 = 4;
-
-/// How Kubernetes names the whole object in a cause.
-const NO_FIELD: &str = "<nil>";
 
 pub(crate) struct Write<'a> {
     pub query: &'a PlannedQuery,
@@ -84,7 +79,7 @@ impl Resource {
                     attempt += 1
                 }
                 Err(Error::Database(cause)) if !removes(write.query) => {
-                    return Err(self.refusal(cause, &write.bindings));
+                    return Err(Box::pin(self.refusal(cause, write)).await);
                 }
                 result => return result,
             }
@@ -218,75 +213,5 @@ impl Resource {
             && lifecycle(&current)? == lifecycle(expected)?
             && bound(&current)? == bound(expected)?;
         if stands_still { Ok(current) } else { Err(Error::Raced) }
-    }
-
-    /// A refusal of the submitted values is the client's to mend. The database's own words may quote other rows.
-    fn refusal(&self, cause: crisp_sql::Error, bindings: &Bindings<'_>) -> Error {
-        let ErrorKind::InvalidValue(violation) = cause.kind() else {
-            return Error::Database(cause);
-        };
-        let named = match &self.plan.table {
-            Some(table) => cause.column().and_then(|column| table.alias_of(column)),
-            None => cause.column(),
-        };
-        let column = named.or_else(|| self.column_of_quoted_value(&cause, bindings));
-        let field = column.and_then(|column| self.mapper().path_of(column));
-        let (cause_type, problem) = match violation {
-            Violation::NotNull => (CauseType::FieldValueRequired, "the database requires a value"),
-            Violation::Check => {
-                (CauseType::FieldValueInvalid, "a check in the database refuses the values")
-            }
-            Violation::TooLong => {
-                (CauseType::FieldValueTooLong, "a value is too long for the database")
-            }
-            Violation::OutOfRange => {
-                (CauseType::FieldValueInvalid, "a value is out of the database's range")
-            }
-            _ => (CauseType::FieldValueInvalid, "a value does not fit its type in the database"),
-        };
-        let column =
-            cause.column().filter(|_| field.is_none()).map(|column| format!(" (column {column})"));
-        let place =
-            cause.constraint().map(|constraint| format!(" (constraint {constraint})")).or(column);
-        let detail = format!("{problem}{}", place.unwrap_or_default());
-        Error::Invalid(vec![FieldError::new(
-            cause_type,
-            field.as_deref().unwrap_or(NO_FIELD),
-            None,
-            detail,
-        )])
-    }
-
-    /// PostgreSQL names no column for a value that it cannot read, but it quotes the value, or a NUL in it.
-    fn column_of_quoted_value(
-        &self,
-        cause: &crisp_sql::Error,
-        bindings: &Bindings<'_>,
-    ) -> Option<&str> {
-        let (message, (_, values)) = (cause.to_string(), bindings.written?);
-        let is_quoted = |value: &Value| match value {
-            Value::Text(text) if text.contains('\0') => message.contains("0x00"),
-            Value::Text(text) if message.contains("Unicode escape") => text.contains("\\u0000"),
-            Value::Text(text) => message.contains(&format!("\"{text}\"")),
-            Value::Int(integer) => message.contains(&format!("\"{integer}\"")),
-            _ => false,
-        };
-        let mut quoted = values.iter().enumerate().filter(|(_, value)| is_quoted(value));
-        let (only, _) = quoted.next().filter(|_| quoted.next().is_none())?;
-        Some(self.plan.database.columns.name(ColumnId(only)))
-    }
-
-    /// A row that could be neither read nor deleted through the API is not committed.
-    pub(crate) fn unreadable(&self, cause: Unmappable) -> Error {
-        let detail = format!("the row could not be read back: {cause}");
-        match self.mapper().path_of(&cause.column) {
-            Some(field) => Error::Invalid(vec![FieldError::new(
-                CauseType::FieldValueInvalid,
-                field,
-                None,
-                detail,
-            )]),
-            None => Error::Projection(detail),
-        }
     }
 }

@@ -45,6 +45,8 @@ pub(crate) async fn verify(plan: &Plan) -> Verdict {
                     return Verdict::Unreachable(cause);
                 }
                 Err(cause) => {
+                    // Nothing ran, so all that it can quote is the statement.
+                    let cause = cause.verbatim();
                     refusals.push(match plan.table {
                         Some(_) => Refusal::new(
                             "spec.table",

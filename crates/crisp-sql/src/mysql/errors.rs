@@ -1,8 +1,9 @@
 //! MySQL's error numbers, as the classes of [`ErrorKind`].
 
+use crisp_projection::relation::RelationName;
 use mysql_async::{DriverError, ServerError};
 
-use crate::{Error, ErrorKind, Violation};
+use crate::{Error, ErrorKind, Violation, echo};
 
 pub(super) fn classify(error: mysql_async::Error) -> Error {
     match error {
@@ -79,12 +80,37 @@ fn of_server(error: &ServerError) -> Error {
         ErrorKind::InvalidValue(Violation::NotNull) => {
             (after("Column ").or_else(|| after("Field ")), None)
         }
+        // A message that ends with its value names no column, whatever the value says.
+        ErrorKind::InvalidValue(_) if message.ends_with('\'') => (None, None),
         ErrorKind::InvalidValue(_) => (after(" for column "), None),
         _ => (None, None),
     };
-    Error::new(kind, format!("{message} (error {})", error.code))
+    let verbatim = quotes_values(error).then_some(message);
+    let shown = verbatim.map_or_else(|| message.to_owned(), echo::without_values);
+    let place = verbatim.and(column.or(constraint)).map(|name| format!(" for {name}"));
+    Error::new(kind, format!("{shown}{} (error {})", place.unwrap_or_default(), error.code))
+        .with_verbatim(verbatim)
+        .with_table(checked_table(message))
         .with_column(column)
         .with_constraint(constraint)
+}
+
+fn quotes_values(error: &ServerError) -> bool {
+    match kind(error) {
+        ErrorKind::InvalidValue(Violation::NotNull | Violation::Check | Violation::TooLong) => {
+            false
+        }
+        ErrorKind::InvalidValue(_) | ErrorKind::UniqueViolation => true,
+        // A duplicate that a foreign key's action would make, or a data exception.
+        _ => matches!(error.code, 1761 | 1762) || error.state.starts_with("22"),
+    }
+}
+
+/// Only MariaDB names it, since only there can two tables have checks of one name.
+fn checked_table(message: &str) -> Option<RelationName> {
+    let table = message.strip_prefix("CONSTRAINT ")?.rsplit_once(" failed for `")?.1;
+    let (schema, name) = table.strip_suffix('`')?.split_once("`.`")?;
+    Some(RelationName { schema: schema.to_owned(), name: name.to_owned() })
 }
 
 fn checks_a_column(message: &str) -> bool {

@@ -5,11 +5,12 @@ mod columns;
 use std::collections::BTreeSet;
 
 use async_trait::async_trait;
-use crisp_projection::TableSql;
 use crisp_projection::relation::{ColumnType, Relation, RelationKind, RelationName};
+use crisp_projection::{Dialect, TableSql};
 
 use crate::relations::survey::{Field, Found, Survey, fields, named};
 use crate::relations::{Catalogue, keys};
+use crate::tokens::{self, Token};
 use crate::{Error, ErrorKind, Row};
 
 pub(super) struct Reader;
@@ -45,6 +46,32 @@ impl Catalogue for Reader {
         }
         Ok(relations)
     }
+
+    async fn checked_columns(
+        &self,
+        survey: &mut Survey<'_>,
+        check: &str,
+    ) -> Result<BTreeSet<String>, Error> {
+        if survey.schema.is_none() {
+            survey.schema = session(survey).await?.database;
+        }
+        let rows = survey.rows(include_str!("relations/checks.sql")).await?;
+        let of_check = rows.iter().map(fields).filter(|[name, _]| name.text() == check);
+        Ok(of_check.flat_map(|[_, clause]| quoted_names(&clause.text())).collect())
+    }
+}
+
+/// The catalogue quotes every column's name, and nothing else that is no text.
+fn quoted_names(clause: &str) -> Vec<String> {
+    // Under ANSI_QUOTES a name is in double quotes.
+    let mut clause = clause.replace('"', "`");
+    // MySQL escapes the whole clause once more.
+    if clause.split_once('\'').is_some_and(|(before, _)| before.ends_with('\\')) {
+        let parts: Vec<_> = clause.split(r"\\").map(|part| part.replace(r"\'", "'")).collect();
+        clause = parts.join(r"\");
+    }
+    let name = |token| if let Token::Quoted(name) = token { Some(name.to_owned()) } else { None };
+    tokens::of(&clause, &Dialect::MYSQL).into_iter().filter_map(name).collect()
 }
 
 async fn session(survey: &mut Survey<'_>) -> Result<Session, Error> {
@@ -118,7 +145,7 @@ fn relation(row: Row, session: &Session) -> Relation {
 /// MariaDB's JSON is text with a check.
 async fn mark_json_columns(survey: &mut Survey<'_>, found: &mut Found) -> Result<(), Error> {
     for [schema, table, check] in
-        survey.rows(include_str!("relations/checks.sql")).await?.iter().map(fields)
+        survey.rows(include_str!("relations/column_checks.sql")).await?.iter().map(fields)
     {
         let Some(relation) = found.get(schema, table) else { continue };
         // Under ANSI_QUOTES the name is in double quotes.

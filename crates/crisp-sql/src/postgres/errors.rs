@@ -1,7 +1,9 @@
 //! The server's errors, and their SQLSTATEs as the classes of [`ErrorKind`].
 
+use crisp_projection::relation::RelationName;
+
 use super::wire::Body;
-use crate::{Error, ErrorKind, Violation};
+use crate::{Error, ErrorKind, Violation, echo};
 
 /// An `ErrorResponse`, less its DETAIL, which quotes whole rows.
 #[derive(Default)]
@@ -12,6 +14,8 @@ pub(super) struct ServerError {
     message: String,
     column: Option<String>,
     constraint: Option<String>,
+    schema: Option<String>,
+    table: Option<String>,
     /// A written row fails a policy, which has the code of a missing grant.
     breaks_policy: bool,
 }
@@ -27,6 +31,8 @@ impl ServerError {
                 b'M' => error.message = text(),
                 b'c' => error.column = Some(text()),
                 b'n' => error.constraint = Some(text()),
+                b's' => error.schema = Some(text()),
+                b't' => error.table = Some(text()),
                 b'R' => error.breaks_policy = value == b"ExecWithCheckOptions",
                 _ => {}
             }
@@ -78,7 +84,15 @@ impl ServerError {
 
 impl From<ServerError> for Error {
     fn from(error: ServerError) -> Self {
-        Self::new(error.kind(), format!("{} (SQLSTATE {})", error.message, error.code))
+        let (kind, message) = (error.kind(), error.message.as_str());
+        // The messages of the other classes quote only names.
+        let verbatim = error.is_data_exception().then_some(message);
+        let shown = verbatim.map_or_else(|| message.to_owned(), echo::without_values);
+        let table =
+            error.schema.zip(error.table).map(|(schema, name)| RelationName { schema, name });
+        Self::new(kind, format!("{shown} (SQLSTATE {})", error.code))
+            .with_verbatim(verbatim)
+            .with_table(table)
             .with_column(error.column.as_deref())
             .with_constraint(error.constraint.as_deref())
     }

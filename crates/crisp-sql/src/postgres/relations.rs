@@ -2,6 +2,8 @@
 
 mod types;
 
+use std::collections::BTreeSet;
+
 use async_trait::async_trait;
 use crisp_projection::relation::{
     Collation, Column, ColumnPrivileges, Relation, RelationKind, Source,
@@ -31,6 +33,20 @@ impl Catalogue for Reader {
         let found = describe(survey).await;
         survey.lease.rollback().await;
         Ok(found?.0.into_values().collect())
+    }
+
+    async fn checked_columns(
+        &self,
+        survey: &mut Survey<'_>,
+        check: &str,
+    ) -> Result<BTreeSet<String>, Error> {
+        // A domain's check has no table.
+        if survey.name.is_none() {
+            return Ok(BTreeSet::new());
+        }
+        let rows = survey.rows(query!("checks.sql")).await?;
+        let of_check = rows.iter().map(fields).filter(|[name, _]| name.text() == check);
+        Ok(of_check.map(|[_, column]| column.text()).collect())
     }
 }
 

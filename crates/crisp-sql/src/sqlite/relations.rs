@@ -1,5 +1,9 @@
 //! Tables and views, from SQLite's pragmas. It takes one relation at a time, so that a broken view fails alone.
 
+mod checks;
+
+use std::collections::BTreeSet;
+
 use async_trait::async_trait;
 use crisp_projection::TableSql;
 use crisp_projection::relation::{
@@ -8,7 +12,7 @@ use crisp_projection::relation::{
 
 use crate::relations::survey::{Field, Found, Survey, fields, named};
 use crate::relations::{Catalogue, keys};
-use crate::{Error, ErrorKind, Row};
+use crate::{Error, ErrorKind, Row, Value};
 
 const TABLES: &str = include_str!("relations/tables.sql");
 /// SQLite keeps no count. Beyond this many rows, the span of the rowids stands in for one.
@@ -61,6 +65,25 @@ impl Catalogue for Reader {
             );
         }
         Ok(found.0.into_values().collect())
+    }
+
+    async fn checked_columns(
+        &self,
+        survey: &mut Survey<'_>,
+        check: &str,
+    ) -> Result<BTreeSet<String>, Error> {
+        let rows = survey
+            .run(include_str!("relations/checks.sql"), &[Value::Text(check.to_owned())])
+            .await?;
+        let rows: Vec<[Field; 2]> = rows.iter().map(fields).collect();
+        let mut columns = BTreeSet::new();
+        for table in rows.chunk_by(|a, b| a[0] == b[0]) {
+            let definition = table[0][0].text();
+            let names = checks::names_in(&definition, check);
+            let is_named = |column: &String| names.iter().any(|it| it.eq_ignore_ascii_case(column));
+            columns.extend(table.iter().map(|[_, column]| column.text()).filter(is_named));
+        }
+        Ok(columns)
     }
 }
 

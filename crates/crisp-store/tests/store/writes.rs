@@ -151,7 +151,8 @@ async fn a_refusal_by_the_database_is_classified_and_leaves_nothing(database: Da
         other => panic!("{other:?}"),
     };
     assert!(fault(json!({})).await.starts_with("spec.topic: Required value"));
-    assert!(fault(json!({"topic": "x", "priority": -1})).await.contains("a check in the database"));
+    let checked = fault(json!({"topic": "x", "priority": -1})).await;
+    assert!(checked.starts_with("spec.priority: ") && checked.contains("a check"), "{checked}");
     assert!(
         fault(json!({"topic": "x", "priority": "high"}))
             .await
@@ -163,6 +164,8 @@ async fn a_refusal_by_the_database_is_classified_and_leaves_nothing(database: Da
                 .await
                 .starts_with("spec.priority: ")
         );
+        assert!(fault(json!({"topic": "x", "price": 1e21})).await.starts_with("spec.price: "));
+        assert!(fault(json!({"topic": "x".repeat(21)})).await.starts_with("spec.topic: "));
     }
     assert!(matches!(
         desk.create("t-9", json!({"extra": "x".repeat(7 << 20)})).await,

@@ -242,7 +242,9 @@ mod tests {
     fn any_part_of_a_statement_can_be_read() {
         for (sql, _) in CASES {
             for (front, back) in (0..sql.len()).map(|cut| sql.split_at(cut)) {
-                for part in [front, back].map(|sql| crate::tokens::of(sql, &crisp_projection::Dialect::MYSQL)) {
+                for part in [front, back]
+                    .map(|sql| crate::tokens::of(sql, &crisp_projection::Dialect::MYSQL))
+                {
                     let placeholders = part.iter().filter(|token| **token == Symbol('?')).count();
                     assert_eq!(of_placeholders(&part).count(), placeholders);
                     assert!(tables(&part).len() <= 3);

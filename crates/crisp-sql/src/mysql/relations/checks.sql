@@ -1,5 +1,5 @@
--- MariaDB only.
-select constraint_schema, table_name, check_clause
+-- Only MariaDB has table_name.
+select constraint_name, check_clause
 from information_schema.check_constraints
 where constraint_schema = :schema
   and table_name = :name

@@ -50,7 +50,8 @@ async fn a_row_is_created_changed_and_deleted(database: Database) {
         invalid(patch(json!({"spec": {"subject": null}})).await)
             .starts_with("spec.subject: Required")
     );
-    assert!(invalid(patch(json!({"spec": {"state": "bad"}})).await).contains("check"));
+    let checked = invalid(patch(json!({"spec": {"state": "bad"}})).await);
+    assert!(checked.starts_with("spec.state: ") && checked.contains("check"), "{checked}");
     for (namespace, name, id, field) in [
         ("acme", "1", None, "metadata.namespace"),
         ("team-7", "x", None, "metadata.name"),
@@ -174,4 +175,23 @@ async fn postgres_keeps_its_sequences_ahead_and_its_unchanged_columns_unwritten(
 
     tables.serve(&json!({"table": {"name": "drawn", "writable": true}})).await;
     assert!(matches!(tables.get("", "no-uuid--u5fu").await, Err(Error::NotFound)));
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_type_that_postgres_blames_is_tied_to_its_field() {
+    let Some(database) = Postgres::shared().map(Postgres::database) else { return };
+    let tables = Tables::new(database);
+    tables.database.execute(
+        "create domain year as int check (value > 1900);
+         create table films (id int primary key, made year, rate numeric(4, 2), cost numeric(6, 2))",
+    );
+    tables.serve(&json!({"table": {"name": "films", "writable": true}})).await;
+    for (spec, field) in [
+        (json!({"made": 7, "rate": "7"}), "spec.made: "),
+        (json!({"rate": "-99.996", "cost": "500"}), "spec.rate: "),
+        (json!({"rate": "99.99", "cost": "10000"}), "spec.cost: "),
+    ] {
+        let refused = invalid(tables.create("", "1", spec).await);
+        assert!(refused.starts_with(field), "{refused}");
+    }
 }
