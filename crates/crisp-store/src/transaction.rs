@@ -39,6 +39,22 @@ pub(crate) struct Write<'a> {
     pub options: WriteOptions<'a>,
 }
 
+impl<'a> Write<'a> {
+    /// One query, about no particular object.
+    pub(crate) fn new(
+        query: &'a PlannedQuery,
+        bindings: Bindings<'a>,
+        options: WriteOptions<'a>,
+    ) -> Self {
+        Self { query, bindings, then: None, key: None, expected: None, edit: None, options }
+    }
+
+    /// For a write to `current`, unless that has changed.
+    pub(crate) fn to(self, current: &'a Stored) -> Self {
+        Self { key: Some(current.encoded().key()), expected: Some(current), ..self }
+    }
+}
+
 /// The row that a write left, if the projection shows one, and how many rows it changed.
 type Committed = (Option<Stored>, u64);
 

@@ -109,24 +109,20 @@ impl Resource {
         let bindings = self.bindings(&draft, options.caller);
         if options.dry_run {
             query.values(&bindings)?;
-            return match self.get(&key, options.caller).await {
-                Ok(_) => Err(Error::AlreadyExists(None)),
-                Err(Error::NotFound) => Ok(self.unstored(draft)),
-                Err(error) => Err(error),
-            };
+            self.check_absent(&key, options).await?;
+            return Ok(self.unstored(draft));
         }
-        let stored = self
-            .commit(Write {
-                query,
-                bindings,
-                then: None,
-                key: Some(&key),
-                expected: None,
-                edit: None,
-                options,
-            })
-            .await?;
+        let stored =
+            self.commit(Write { key: Some(&key), ..Write::new(query, bindings, options) }).await?;
         Ok(self.written(stored, draft))
+    }
+
+    async fn check_absent(&self, key: &Key, options: WriteOptions<'_>) -> Result<(), Error> {
+        match self.get(key, options.caller).await {
+            Ok(_) => Err(Error::AlreadyExists(None)),
+            Err(Error::NotFound) => Ok(()),
+            Err(error) => Err(error),
+        }
     }
 
     /// Replaces `current` with `object`, unless its row has changed since it was read. A terminating object that
@@ -222,18 +218,8 @@ impl Resource {
         if options.dry_run {
             return Ok(self.unstored(draft));
         }
-        let key = Some(current.encoded().key());
-        let stored = self
-            .commit(Write {
-                query,
-                bindings,
-                then,
-                key,
-                expected: Some(current),
-                edit: None,
-                options,
-            })
-            .await?;
+        let stored =
+            self.commit(Write { then, ..Write::new(query, bindings, options).to(current) }).await?;
         let is_deleted = then.is_some_and(|then| then.kind == QueryKind::Delete);
         draft.warnings.extend(stored.as_ref().and_then(|new| unmoved_version(current, new)));
         Ok(if is_deleted { self.unstored(draft) } else { self.written(stored, draft) })
@@ -282,18 +268,8 @@ impl Resource {
         let query = self.write_query(QueryKind::Delete)?;
         let draft = self.draft_of(current)?;
         if !options.dry_run {
-            let (bindings, key) =
-                (self.bindings(&draft, options.caller), Some(current.encoded().key()));
-            self.commit(Write {
-                query,
-                bindings,
-                then: None,
-                key,
-                expected: Some(current),
-                edit: None,
-                options,
-            })
-            .await?;
+            let bindings = self.bindings(&draft, options.caller);
+            self.commit(Write::new(query, bindings, options).to(current)).await?;
         }
         Ok(())
     }
@@ -324,16 +300,7 @@ impl Resource {
             ..Bindings::new(self.mapper(), Some(options.caller))
         };
         if !options.dry_run {
-            self.commit(Write {
-                query,
-                bindings,
-                then: None,
-                key: None,
-                expected: None,
-                edit: None,
-                options,
-            })
-            .await?;
+            self.commit(Write::new(query, bindings, options)).await?;
         }
         Ok(())
     }

@@ -51,11 +51,7 @@ impl Resource {
             self.check_sequence(table, column, &draft, options).await?;
         }
         if assigned.is_none() && (options.dry_run || !layout.is_unique()) {
-            match self.get(&key, options.caller).await {
-                Ok(_) => return Err(Error::AlreadyExists(None)),
-                Err(Error::NotFound) => {}
-                Err(error) => return Err(error),
-            }
+            self.check_absent(&key, options).await?;
         }
         if options.dry_run {
             return Ok(self.unstored(draft));
@@ -68,15 +64,7 @@ impl Resource {
         let query = &self.statement(QueryKind::Create, leading.as_slice(), &last);
         let bindings = self.bindings(&draft, options.caller);
         let (key, edit) = (Some(&key), self.edit(table, &draft, None));
-        let write = Write {
-            query,
-            bindings,
-            then: None,
-            key,
-            expected: None,
-            edit: edit.as_ref(),
-            options,
-        };
+        let write = Write { key, edit: edit.as_ref(), ..Write::new(query, bindings, options) };
         Ok(self.written(self.commit(write).await?, draft))
     }
 
@@ -137,17 +125,9 @@ impl Resource {
             None => table.layout().update(&columns),
         };
         let query = &self.statement(kind, &[], &sql);
-        let (bindings, key) =
-            (self.bindings(&draft, options.caller), Some(current.encoded().key()));
-        let write = Write {
-            query,
-            bindings,
-            then: None,
-            key,
-            expected: Some(current),
-            edit: edit.as_ref(),
-            options,
-        };
+        let bindings = self.bindings(&draft, options.caller);
+        let write =
+            Write { edit: edit.as_ref(), ..Write::new(query, bindings, options).to(current) };
         Ok(self.written(self.commit(write).await?, draft))
     }
 
