@@ -10,6 +10,7 @@ mod flags;
 mod frameworks;
 mod kinds;
 mod manifest;
+mod nouns;
 mod output;
 mod pattern;
 mod plan;

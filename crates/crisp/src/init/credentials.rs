@@ -7,7 +7,8 @@ use std::collections::HashSet;
 
 use crisp_projection::relation::{Column, ColumnType, Relation, RelationName};
 
-use super::words::{singular, words};
+use super::nouns::singular;
+use super::words::words;
 
 /// Anywhere in a name, once its separators are gone.
 const PARTS: [&str; 19] = [

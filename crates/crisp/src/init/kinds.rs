@@ -5,7 +5,8 @@ use std::fmt::Write;
 
 use crisp_projection::relation::Relation;
 
-use super::words::{plural, singular, words};
+use super::nouns::{plural, singular};
+use super::words::words;
 
 /// Leaves room within Kubernetes' 63 for a number and `List`.
 const MAX_LENGTH: usize = 54;
@@ -140,6 +141,8 @@ mod tests {
             ("invoice_line", "InvoiceLine invoicelines"),
             ("InvoiceLines", "InvoiceLine invoicelines"),
             ("2024 sales", "Table2024Sale table2024sales"),
+            ("staff", "Staff staff"),
+            ("sales_people", "SalesPerson salespeople"),
             ("Café", "Cafe cafes"),
             ("注文", "U6ce8u6587 u6ce8u6587s"),
             ("?!", "Table tables"),

@@ -19,7 +19,7 @@ const TABLES: [(&str, &str); 15] = [
     ("languages", "language"),
     ("payments", "payment"),
     ("rentals", "rental"),
-    ("staffs", "staff"),
+    ("staff", "staff"),
     ("stores", "store"),
 ];
 
@@ -38,7 +38,7 @@ fn every_table_with_a_key_is_served() {
             "column password of staff: it looks like a credential",
         ],
     );
-    assert!(objects["staffs"].iter().all(|staff| staff["spec"].get("password").is_none()));
+    assert!(objects["staff"].iter().all(|staff| staff["spec"].get("password").is_none()));
     assert_eq!(objects["films"][0]["spec"]["languageRef"], json!({"name": "1"}));
 
     let Some(kubectl) = server.kubectl() else { return };
