@@ -4,6 +4,7 @@ mod check;
 mod contest;
 mod loader;
 mod outages;
+mod served;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::hash::{DefaultHasher, Hash, Hasher};
@@ -18,15 +19,16 @@ use crisp_sql::{Dsn, OpenError, PoolOptions, Pools};
 use tokio::sync::{Mutex, Notify};
 
 pub use self::loader::{Loader, Seniority};
+pub use self::served::Served;
 
 use self::check::{Finding, Known, check};
 use self::loader::Books;
 use crate::journal::Heads;
+use crate::notices::notices;
 use crate::observation::Observer;
 use crate::plan::Plan;
 use crate::table::{Alarm, Facts, TablePlan, stand_in};
 use crate::verify::Verdict;
-use crate::{Resource, support};
 
 #[derive(Clone, Debug)]
 pub struct CatalogueOptions {
@@ -88,50 +90,6 @@ pub enum State {
     Failed,
 }
 
-/// The resources of one moment. It never changes, so a request holds no lock.
-#[derive(Debug, Default)]
-pub struct Served {
-    /// Sorted by group, version and plural.
-    resources: Vec<Resource>,
-    digests: BTreeMap<GroupVersion, u64>,
-}
-
-impl Served {
-    pub fn resources(&self) -> &[Resource] {
-        &self.resources
-    }
-
-    /// For each group version, a number that changes with its discovery and OpenAPI documents.
-    pub fn digests(&self) -> &BTreeMap<GroupVersion, u64> {
-        &self.digests
-    }
-
-    fn of<'a>(projections: impl Iterator<Item = &'a Loaded>) -> Self {
-        let mut served = Self::default();
-        for Loaded { plan, digest, .. } in projections {
-            for index in 0..plan.versions.len() {
-                let resource = Resource { plan: Arc::clone(plan), index };
-                let sum = served.digests.entry(resource.group_version()).or_default();
-                *sum = sum.wrapping_add(*digest);
-                served.resources.push(resource);
-            }
-        }
-        served.resources.sort_by(|left, right| address(left).cmp(&address(right)));
-        served
-    }
-
-    pub fn find(&self, group: &str, version: &str, plural: &str) -> Option<&Resource> {
-        let found = self
-            .resources
-            .binary_search_by(|resource| address(resource).cmp(&(group, version, plural)));
-        self.resources.get(found.ok()?)
-    }
-}
-
-fn address(resource: &Resource) -> (&str, &str, &str) {
-    (&resource.definition().group, resource.version(), &resource.definition().plural)
-}
-
 /// A compiled definition that nothing has refused.
 #[derive(Clone)]
 struct Loaded {
@@ -149,7 +107,7 @@ impl Loaded {
     fn new(definition: Arc<Definition>, plan: Plan) -> Self {
         let mut hasher = DefaultHasher::new();
         format!("{:?}{:?}", plan.spec.resource, plan.verbs).hash(&mut hasher);
-        let (notices, digest) = (support::notices(&plan).into(), hasher.finish());
+        let (notices, digest) = (notices(&plan).into(), hasher.finish());
         let table = plan.table.as_ref().map(|table| {
             Arc::new(TableOutcome {
                 required_schema: table.derived.required_schema(&plan.database.pool.dialect()),
@@ -218,7 +176,7 @@ impl Catalogue {
         let is_asked = |it: &GroupVersion| it.group == group && it.version == version;
         let incomplete = self.incomplete.load();
         incomplete.iter().any(is_asked)
-            || (!incomplete.is_empty() && !self.served.load().digests.keys().any(is_asked))
+            || (!incomplete.is_empty() && !self.served.load().digests().keys().any(is_asked))
     }
 
     pub fn pools(&self) -> &Pools {
@@ -233,7 +191,7 @@ impl Catalogue {
     /// Ends every watch and refuses new ones, for a shutdown.
     pub fn close_watches(&self) {
         self.watches_closed.store(true, Ordering::SeqCst);
-        self.served.load().resources.iter().for_each(|resource| resource.plan.close_watches());
+        self.served.load().resources().iter().for_each(|resource| resource.plan.close_watches());
     }
 
     /// A replica that is not the leader polls at `followerPollInterval`. Until told otherwise, it is the leader.
@@ -245,7 +203,7 @@ impl Catalogue {
     fn tell_feeds_the_role(&self) {
         let is_leader = self.is_leader.lock();
         let served = self.served.load();
-        served.resources.iter().for_each(|resource| resource.plan.feeds.set_leader(*is_leader));
+        served.resources().iter().for_each(|resource| resource.plan.feeds.set_leader(*is_leader));
     }
 
     /// Waits until no other [`Loader`] lives.

@@ -63,6 +63,11 @@ fn place(cause: &crisp_sql::Error) -> String {
 }
 
 impl Error {
+    /// For the log: the database's own words, if it had any.
+    pub fn logged(&self) -> String {
+        std::error::Error::source(self).map_or_else(|| self.to_string(), ToString::to_string)
+    }
+
     /// Whether the same request may succeed shortly, with nothing mended.
     pub(crate) fn is_transient(&self) -> bool {
         matches!(self, Self::Contended(_) | Self::Timeout(_) | Self::Unavailable(_) | Self::Busy(_))

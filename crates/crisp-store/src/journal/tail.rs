@@ -1,7 +1,6 @@
 //! The newest changes of a watched journal, read once for all its watchers. One that lags reads for itself.
 
 use std::collections::VecDeque;
-use std::error::Error as _;
 use std::sync::atomic::{AtomicBool, AtomicI64, Ordering::SeqCst};
 use std::sync::{Arc, Weak};
 use std::time::Duration;
@@ -222,8 +221,7 @@ async fn run(weak: Weak<Tail>, plan: Arc<Plan>, wake: Arc<Notify>) {
             Ok(_) => failing_since = None,
             Err(error) => {
                 if failing_since.is_none() {
-                    let cause =
-                        error.source().map_or_else(|| error.to_string(), ToString::to_string);
+                    let cause = error.logged();
                     tracing::warn!(
                         projection = plan.name,
                         cause,

@@ -1,6 +1,5 @@
 //! What a served journal needs whether or not anyone asks: settling, compaction, and the comparison.
 
-use std::error::Error as _;
 use std::sync::{Arc, Weak};
 use std::time::Duration;
 
@@ -113,7 +112,7 @@ async fn run(plan: Weak<Plan>) {
             compared = Instant::now();
         }
         let cause = outcome.err().filter(|error| !error.is_transient());
-        let cause = cause.map(|it| it.source().map_or_else(|| it.to_string(), ToString::to_string));
+        let cause = cause.map(|it| it.logged());
         if let Some(cause) = cause.as_ref().filter(|_| cause != failure) {
             tracing::warn!(projection = plan.name, cause, "the journal cannot be kept up");
         }
