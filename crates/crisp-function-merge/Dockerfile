@@ -8,6 +8,8 @@ RUN CARGO_PROFILE_RELEASE_STRIP=true cargo build --release --locked -p crisp-fun
 
 FROM scratch
 COPY --from=build /image /
+# A Crossplane that does not watch the sources would otherwise merge again only once an hour.
+ENV RESPONSE_TTL=1m
 EXPOSE 9443
 # A number, so that the kubelet can verify runAsNonRoot.
 USER 65532:65532

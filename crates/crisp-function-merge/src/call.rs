@@ -1,6 +1,7 @@
 //! Answers one `RunFunction`.
 
 use std::collections::BTreeMap;
+use std::time::Duration;
 
 use crisp_merge::{Data, Input, Merged, Plan, Selector};
 use serde_json::Value;
@@ -45,6 +46,7 @@ struct Call {
 pub(crate) fn answer(
     request: RunFunctionRequest,
     debugs: bool,
+    ttl: Duration,
 ) -> Result<RunFunctionResponse, Refusal> {
     let RunFunctionRequest { meta, observed, desired, input, context, required_resources } =
         request;
@@ -62,8 +64,7 @@ pub(crate) fn answer(
         required: required_resources,
         debugs,
     };
-    // With a zero time to live, Crossplane's cache never hides a source's change.
-    let meta = Some(ResponseMeta { tag: meta.tag, ttl: Some(prost_types::Duration::default()) });
+    let meta = Some(ResponseMeta { tag: meta.tag, ttl: ttl.try_into().ok() });
     let mut response = RunFunctionResponse { meta, desired, context, ..Default::default() };
     match call.run(&mut response) {
         Ok(()) => {}

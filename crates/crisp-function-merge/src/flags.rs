@@ -1,6 +1,7 @@
 //! The command line.
 
 use std::ffi::OsString;
+use std::time::Duration;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -28,6 +29,15 @@ pub struct Flags {
     /// Log what becomes of each source, in every call
     #[arg(short, long)]
     pub(crate) debug: bool,
+    /// How soon Crossplane should merge again, if it sees no change; 0s asks for nothing
+    #[arg(
+        long,
+        env = "RESPONSE_TTL",
+        value_name = "DURATION",
+        default_value = "0s",
+        value_parser = crisp_api::duration::parse
+    )]
+    pub(crate) ttl: Duration,
     /// The largest request, in MB
     #[arg(
         long,

@@ -62,8 +62,9 @@ impl Server {
         let listener = listen(&flags.address)
             .await
             .map_err(|cause| ServeError::Listen { address: flags.address.clone(), cause })?;
-        let service = FunctionRunnerServiceServer::new(Function { debugs: flags.debug })
-            .max_decoding_message_size(usize::from(flags.max_recv_message_size) << 20);
+        let service =
+            FunctionRunnerServiceServer::new(Function { debugs: flags.debug, ttl: flags.ttl })
+                .max_decoding_message_size(usize::from(flags.max_recv_message_size) << 20);
         Ok(Self { transport, listener, service })
     }
 
@@ -117,6 +118,7 @@ async fn listen(address: &str) -> io::Result<TcpListener> {
 #[derive(Debug)]
 struct Function {
     debugs: bool,
+    ttl: Duration,
 }
 
 #[tonic::async_trait]
@@ -125,9 +127,11 @@ impl FunctionRunnerService for Function {
         &self,
         request: Request<RunFunctionRequest>,
     ) -> Result<Response<RunFunctionResponse>, Status> {
-        call::answer(request.into_inner(), self.debugs).map(Response::new).map_err(|refusal| {
-            tracing::warn!(%refusal, "a request is refused");
-            Status::invalid_argument(refusal.to_string())
-        })
+        call::answer(request.into_inner(), self.debugs, self.ttl).map(Response::new).map_err(
+            |refusal| {
+                tracing::warn!(%refusal, "a request is refused");
+                Status::invalid_argument(refusal.to_string())
+            },
+        )
     }
 }

@@ -28,10 +28,10 @@ fn only_a_client_with_a_certificate_from_the_authority_is_served() {
 }
 
 #[test]
-fn insecure_overrides_the_certificates() {
-    let function = Function::start(&["--insecure"]);
+fn insecure_overrides_the_certificates_and_an_answer_has_the_ttl_of_the_flag() {
+    let function = Function::start(&["--insecure", "--ttl=1m30s"]);
     let Some(mut client) = FunctionClient::new(function.port, None, None) else { return };
-    assert!(client.call(&request()).is_ok());
+    assert_eq!(client.call(&request()).unwrap()["meta"]["ttl"], "90s");
 }
 
 #[test]
