@@ -6,7 +6,8 @@ use async_trait::async_trait;
 use crisp_api::UserInfo;
 use crisp_server::{Attributes, Authorizer, Decision, ResourceAttributes, Target};
 use k8s_openapi::api::authorization::v1::{
-    self as authorization, SubjectAccessReview, SubjectAccessReviewSpec,
+    self as authorization, FieldSelectorAttributes, LabelSelectorAttributes, SubjectAccessReview,
+    SubjectAccessReviewSpec,
 };
 use kube::api::{Api, PostParams};
 
@@ -61,19 +62,23 @@ impl AccessReviews {
 #[async_trait]
 impl Authorizer for AccessReviews {
     async fn authorize(&self, attributes: Attributes<'_>) -> Decision {
-        // An allow for the whole resource serves every name from one cache entry. It is not enough
-        // for a direct caller, whom a webhook might refuse one name; the aggregator has asked that.
-        if let Target::Resource(resource) = attributes.target
-            && attributes.through_front_proxy
-            && !resource.name.is_empty()
+        if let Some(wider) = widened(attributes)
+            && self.decide(wider).await == Decision::Allow
         {
-            let target = Target::Resource(ResourceAttributes { name: "", ..resource });
-            if self.decide(Attributes { target, ..attributes }).await == Decision::Allow {
-                return Decision::Allow;
-            }
+            return Decision::Allow;
         }
         self.decide(attributes).await
     }
+}
+
+/// A question whose allow answers many requests from one cache entry, if there is one.
+fn widened(attributes: Attributes<'_>) -> Option<Attributes<'_>> {
+    let Target::Resource(resource) = attributes.target else { return None };
+    // A webhook might refuse a direct caller one name; the aggregator has asked that.
+    let name = if attributes.through_front_proxy { "" } else { resource.name };
+    // A selector can only narrow a request.
+    let wider = ResourceAttributes { name, field_selector: "", label_selector: "", ..resource };
+    (wider != resource).then_some(Attributes { target: Target::Resource(wider), ..attributes })
 }
 
 fn spec(Attributes { user, verb, target, .. }: Attributes<'_>) -> SubjectAccessReviewSpec {
@@ -92,7 +97,8 @@ fn spec(Attributes { user, verb, target, .. }: Attributes<'_>) -> SubjectAccessR
                 resource: given(resource.resource),
                 subresource: given(resource.subresource),
                 name: given(resource.name),
-                ..authorization::ResourceAttributes::default()
+                field_selector: field_selector(resource.field_selector),
+                label_selector: label_selector(resource.label_selector),
             });
         }
     }
@@ -113,4 +119,43 @@ pub(crate) fn question_about(user: &UserInfo) -> SubjectAccessReviewSpec {
 /// An empty field is left out.
 pub(crate) fn given(text: &str) -> Option<String> {
     (!text.is_empty()).then(|| text.to_owned())
+}
+
+pub(crate) fn field_selector(text: &str) -> Option<FieldSelectorAttributes> {
+    Some(FieldSelectorAttributes { raw_selector: Some(given(text)?), requirements: None })
+}
+
+pub(crate) fn label_selector(text: &str) -> Option<LabelSelectorAttributes> {
+    Some(LabelSelectorAttributes { raw_selector: Some(given(text)?), requirements: None })
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn a_review_names_the_selectors_only_after_one_without_them() {
+        let resource = ResourceAttributes {
+            name: "a",
+            field_selector: "metadata.name=a",
+            label_selector: "team=b",
+            ..ResourceAttributes::default()
+        };
+        let (user, target) = (&UserInfo::default(), Target::Resource(resource));
+        let direct = Attributes { user, verb: "list", target, through_front_proxy: false };
+        let asked = |attributes| json!(spec(attributes).resource_attributes);
+        let exact = json!({
+            "verb": "list",
+            "name": "a",
+            "fieldSelector": {"rawSelector": "metadata.name=a"},
+            "labelSelector": {"rawSelector": "team=b"},
+        });
+        assert_eq!(asked(direct), exact);
+        assert_eq!(asked(widened(direct).unwrap()), json!({"verb": "list", "name": "a"}));
+        let widest = widened(Attributes { through_front_proxy: true, ..direct }).unwrap();
+        assert_eq!(asked(widest), json!({"verb": "list"}));
+        assert!(widened(widest).is_none());
+    }
 }

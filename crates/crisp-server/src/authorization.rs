@@ -5,8 +5,8 @@ use std::sync::Arc;
 use async_trait::async_trait;
 use crisp_api::{Status, UserInfo};
 
-use crate::RequestInfo;
 use crate::identity::{AUTHENTICATED, Caller, MASTERS, in_group};
+use crate::{RequestInfo, Verb};
 
 /// The question put to an [`Authorizer`].
 #[derive(Clone, Copy, Debug)]
@@ -26,7 +26,7 @@ pub enum Target<'a> {
 }
 
 /// A resource as RBAC sees it. What does not apply is empty.
-#[derive(Clone, Copy, Debug, Default, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct ResourceAttributes<'a> {
     pub group: &'a str,
     pub version: &'a str,
@@ -34,6 +34,9 @@ pub struct ResourceAttributes<'a> {
     pub resource: &'a str,
     pub subresource: &'a str,
     pub name: &'a str,
+    /// What a list, a watch or a deletion of many is limited to. RBAC ignores both.
+    pub field_selector: &'a str,
+    pub label_selector: &'a str,
 }
 
 /// An [`Authorizer`]'s answer.
@@ -91,6 +94,11 @@ impl Authorization {
         let (verb, target) = match info {
             RequestInfo::Resource(request) => {
                 name = request.authorized_name();
+                let selects =
+                    matches!(request.verb, Verb::List | Verb::Watch | Verb::DeleteCollection);
+                let [field_selector, label_selector] =
+                    [&request.field_selector, &request.label_selector]
+                        .map(|it| it.as_deref().filter(|_| selects).unwrap_or_default());
                 let resource = ResourceAttributes {
                     group: &request.group,
                     version: &request.version,
@@ -98,6 +106,8 @@ impl Authorization {
                     resource: &request.resource,
                     subresource: request.subresource.as_deref().unwrap_or_default(),
                     name: name.as_deref().unwrap_or_default(),
+                    field_selector,
+                    label_selector,
                 };
                 (request.verb.as_str(), Target::Resource(resource))
             }

@@ -4,7 +4,7 @@
 
 use std::borrow::Cow;
 
-use crisp_api::FieldSelector;
+use crisp_api::{FieldSelector, names};
 use http::{Method, Uri};
 use percent_encoding::percent_decode_str;
 
@@ -35,6 +35,8 @@ pub struct ResourceRequest {
     /// The first `fieldSelector` of a request to a collection. A list or watch may have been
     /// allowed only for the name that it selects, so this is the selector to apply.
     pub field_selector: Option<String>,
+    /// Likewise its first `labelSelector`.
+    pub label_selector: Option<String>,
 }
 
 /// A request for anything but objects.
@@ -138,8 +140,11 @@ impl ResourceRequest {
             |segment: Option<&str>| segment.filter(|text| !text.is_empty()).map(str::to_owned);
         let resource = (*rest.first()?).to_owned();
         let name = owned(rest.get(1).copied());
-        let field_selector =
-            if name.is_none() { query_parameter(query, "fieldSelector") } else { None };
+        let selector = |parameter| {
+            query_parameter(query.filter(|_| name.is_none()), parameter).map(Cow::into_owned)
+        };
+        let (field_selector, label_selector) =
+            (selector("fieldSelector"), selector("labelSelector"));
         Some(Self {
             verb: legacy_verb.unwrap_or_else(|| Verb::of(method, name.is_some(), query)),
             group: group.to_owned(),
@@ -149,7 +154,8 @@ impl ResourceRequest {
             name,
             subresource: owned(rest.get(2).copied()),
             has_extra_segments: rest.len() > 3 || segments.contains(&""),
-            field_selector: field_selector.map(Cow::into_owned),
+            field_selector,
+            label_selector,
         })
     }
 
@@ -163,8 +169,7 @@ impl ResourceRequest {
         }
         let selector = FieldSelector::parse(self.field_selector.as_deref()?).ok()?;
         let name = selector.exact_value("metadata.name")?;
-        let fits_a_path = !matches!(name, "" | "." | "..") && !name.contains(['/', '%']);
-        fits_a_path.then(|| Cow::Owned(name.to_owned()))
+        names::is_path_segment(name).then(|| Cow::Owned(name.to_owned()))
     }
 }
 

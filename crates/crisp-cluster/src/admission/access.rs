@@ -3,13 +3,12 @@
 use crisp_api::UserInfo;
 use crisp_cel::{AccessAnswer, AccessQuestion};
 use k8s_openapi::api::authorization::v1::{
-    FieldSelectorAttributes, LabelSelectorAttributes, NonResourceAttributes, ResourceAttributes,
-    SubjectAccessReview, SubjectAccessReviewSpec,
+    NonResourceAttributes, ResourceAttributes, SubjectAccessReview, SubjectAccessReviewSpec,
 };
 use kube::api::PostParams;
 use kube::{Api, Client};
 
-use crate::access_review::{given, question_about};
+use crate::access_review::{field_selector, given, label_selector, question_about};
 use crate::request::ask;
 
 /// A review that fails allows nothing, and is an error that the expression can see.
@@ -57,10 +56,8 @@ fn spec(caller: &UserInfo, question: &AccessQuestion) -> SubjectAccessReviewSpec
         subresource: given(&question.subresource),
         namespace: given(&question.namespace),
         name: given(&question.name),
-        field_selector: given(&question.field_selector)
-            .map(|text| FieldSelectorAttributes { raw_selector: Some(text), requirements: None }),
-        label_selector: given(&question.label_selector)
-            .map(|text| LabelSelectorAttributes { raw_selector: Some(text), requirements: None }),
+        field_selector: field_selector(&question.field_selector),
+        label_selector: label_selector(&question.label_selector),
     });
     SubjectAccessReviewSpec {
         resource_attributes: resource,

@@ -40,7 +40,8 @@ impl ListOptions {
         parameters: &Parameters,
         request: &ResourceRequest,
     ) -> Result<Self, Status> {
-        let labels = LabelSelector::parse(parameters.text("labelSelector").unwrap_or_default());
+        let labels = request.label_selector.as_deref().or(parameters.text("labelSelector"));
+        let labels = LabelSelector::parse(labels.unwrap_or_default());
         let selection = Selection {
             namespace: request.namespace.clone(),
             labels: labels.map_err(|cause| Status::bad_request(cause.to_string()))?,

@@ -1,6 +1,6 @@
 //! Finds the resource that a request is for.
 
-use crisp_api::{Quoted, Status};
+use crisp_api::{Quoted, Status, names};
 use crisp_schema::Subresource;
 use crisp_store::Resource;
 
@@ -60,17 +60,10 @@ impl Api {
                 Err(Status::verb_not_supported(&request.group, &request.resource, verb))
             }
             (Verb::Update | Verb::Patch, None) => Err(Status::bad_request("name must be provided")),
-            (_, Some(name)) if let Some(fault) = path_segment_fault(name) => Err(
+            (_, Some(name)) if let Some(fault) = names::path_segment(name).first() => Err(
                 Status::bad_request(format!("Name parameter invalid: {}: {fault}", Quoted(name))),
             ),
             _ => Ok((resource.clone(), subresource)),
         }
-    }
-}
-
-fn path_segment_fault(name: &str) -> Option<String> {
-    match name {
-        "." | ".." => Some(format!("may not be '{name}'")),
-        _ => name.contains('%').then(|| "may not contain '%'".to_owned()),
     }
 }

@@ -10,7 +10,10 @@ fn the_authorizer_is_asked_what_the_request_asks() {
     let server = Fixture::start();
     let reader = server.user("reader");
     reader.request("PUT", "/apis/g/v1/namespaces/n/orders/a/status").body("{}").send();
-    reader.get("/apis/g/v1/orders?watch=1&fieldSelector=metadata.name%3Da");
+    reader.get(
+        "/apis/g/v1/orders?watch=1&fieldSelector=metadata.name%3Da&labelSelector=b&labelSelector=c",
+    );
+    reader.request("POST", "/apis/g/v1/orders?labelSelector=ignored").body("{}").send();
     reader.get("/apis/g/v1");
     server.proxy().request("DELETE", "/apis/g/v1/orders").header("X-Remote-User", "writer").send();
     server.admin().get("/apis/g/v1/secrets");
@@ -18,7 +21,8 @@ fn the_authorizer_is_asked_what_the_request_asks() {
         server.authorizer.questions(),
         [
             "reader update g/n/orders/a/status",
-            "reader watch g//orders/a/",
+            "reader watch g//orders/a/ metadata.name=a b",
+            "reader create g//orders//",
             "reader get /apis/g/v1",
             "writer deletecollection g//orders// (proxied)",
         ]

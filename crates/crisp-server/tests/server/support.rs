@@ -211,7 +211,8 @@ impl Authorizer for TestAuthorizer {
         let target = match attributes.target {
             Target::Path(path) => path.to_owned(),
             Target::Resource(it) => {
-                [it.group, it.namespace, it.resource, it.name, it.subresource].join("/")
+                let path = [it.group, it.namespace, it.resource, it.name, it.subresource].join("/");
+                [&path, it.field_selector, it.label_selector].join(" ").trim_end().to_owned()
             }
         };
         let proxied = if attributes.through_front_proxy { " (proxied)" } else { "" };
