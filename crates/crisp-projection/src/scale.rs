@@ -1,6 +1,6 @@
 //! What the `/scale` subresource demands of every object that is written.
 
-use crisp_api::{FieldError, go};
+use crisp_api::{FieldError, Shown, go};
 use crisp_schema::Part;
 use serde_json::{Map, Value};
 
@@ -56,7 +56,33 @@ fn at<'a>(content: &'a Map<String, Value>, path: &str) -> Result<Option<&'a Valu
 }
 
 fn accessor_error(path: &str, value: &Value, expected: &str) -> String {
-    let shown = value.as_str().map_or_else(|| value.to_string(), str::to_owned);
-    let found = go::type_name(value);
+    let (shown, found) = (printed(value), go::type_name(value));
     format!("{path} accessor error: {shown} is of the type {found}, expected {expected}")
+}
+
+/// As Go's `%v`.
+fn printed(value: &Value) -> String {
+    match value {
+        Value::Null => "<nil>".to_owned(),
+        Value::String(text) => text.clone(),
+        Value::Bool(_) | Value::Number(_) => Shown(value).to_string(),
+        Value::Array(items) => format!("[{}]", Vec::from_iter(items.iter().map(printed)).join(" ")),
+        Value::Object(fields) => {
+            let pairs = fields.iter().map(|(key, value)| format!("{key}:{}", printed(value)));
+            format!("map[{}]", Vec::from_iter(pairs).join(" "))
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn a_value_of_the_wrong_type_is_shown_as_go_prints_it() {
+        let value = json!([1_500_000.5, 1_500_000, {"a": null, "b": "c"}]);
+        assert_eq!(printed(&value), "[1.5000005e+06 1500000 map[a:<nil> b:c]]");
+    }
 }
