@@ -352,6 +352,7 @@ spec:
                   locationPreference:
                     properties:
                       secondaryZone:
+                        description: Defaults to no_secondary_zone.
                         type: string
                       zone:
                         type: string

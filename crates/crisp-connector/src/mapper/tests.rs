@@ -115,6 +115,27 @@ fn a_dropped_field_returns_to_its_default_unless_it_has_none_or_is_unmanaged() {
 }
 
 #[test]
+fn a_private_network_stays_and_a_secondary_zone_is_cleared_by_googles_word() {
+    let before = json!({"settings": {
+        "ipConfiguration": {"privateNetworkRef": "projects/p/global/networks/n"},
+        "locationPreference": {"secondaryZone": "europe-west1-c"},
+    }});
+    let live = Desired::new(&instance::KIND, &before, &BTreeMap::new(), &[]).body();
+    assert_eq!(
+        changes(&instance::KIND, before, json!({}), live, &[]),
+        json!({"settings.locationPreference.secondaryZone": "no_secondary_zone"})
+    );
+    let spec = json!({"settings": {"locationPreference": {"secondaryZone": "no_secondary_zone"}}});
+    assert_eq!(drift(&instance::KIND, spec, json!({})), json!({}));
+}
+
+#[test]
+fn a_detached_subscription_is_not_ready() {
+    let refusal = subscription::KIND.adapter.inspect(&mut json!({"detached": true})).unwrap_err();
+    assert!(refusal.to_string().contains("detached"), "{refusal}");
+}
+
+#[test]
 fn merging_leaves_out_what_a_spec_could_not_say() {
     let spec = json!({"storageClass": "NEARLINE"});
     let live = json!({

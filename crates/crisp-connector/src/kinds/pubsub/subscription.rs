@@ -66,6 +66,13 @@ const PUSH_CONFIG: &[Field] = &[
 ];
 
 fn inspect(live: &mut Value) -> Answer<()> {
+    if live["detached"] == true {
+        return Err(GoogleError::Unusable(
+            "the subscription was detached from its topic, and gets no messages; delete this \
+             object and apply it again"
+                .to_owned(),
+        ));
+    }
     if live["topic"] == "_deleted-topic_" {
         return Err(GoogleError::Unusable(
             "the subscription's topic was deleted, and no topic can take its place; take what \

@@ -53,7 +53,10 @@ pub(crate) fn address<'a>(live: &'a Value, r#type: &str) -> Option<&'a str> {
 fn keep_tls_consistent(update: &mut Update<'_>) {
     let mode = path::get(&update.wanted, SSL_MODE);
     let is_required = path::get(&update.wanted, REQUIRE_SSL) == true;
-    if is_required == (mode == "TRUSTED_CLIENT_CERTIFICATE_REQUIRED") {
+    let is_sql_server = text_of(update.live, "databaseVersion").starts_with("SQLSERVER");
+    let strictest =
+        if is_sql_server { "ENCRYPTED_ONLY" } else { "TRUSTED_CLIENT_CERTIFICATE_REQUIRED" };
+    if is_required == (mode == strictest) {
         return;
     }
     for (changed, other) in [(SSL_MODE, REQUIRE_SSL), (REQUIRE_SSL, SSL_MODE)] {
@@ -182,9 +185,17 @@ impl Adapter for Instances {
     }
 
     fn tolerates(&self, change: &Change, live: &Value) -> bool {
-        change.rest == "settings.dataDiskSizeGb"
-            && live["settings"]["storageAutoResize"] == true
-            && wire::integer(path::get(live, &change.rest)) > wire::integer(&change.value)
+        let current = path::get(live, &change.rest);
+        match change.rest.as_str() {
+            "settings.dataDiskSizeGb" => {
+                live["settings"]["storageAutoResize"] == true
+                    && wire::integer(current) > wire::integer(&change.value)
+            }
+            "settings.locationPreference.secondaryZone" => {
+                change.value == instance_fields::NO_SECONDARY_ZONE && current.is_null()
+            }
+            _ => false,
+        }
     }
 
     fn next_step(&self, changes: &mut Vec<Change>) {

@@ -3,6 +3,9 @@
 use crate::kinds::targets::{INSTANCE, KEY, NETWORK};
 use crate::model::field::*;
 
+/// Google's word for clearing the secondary zone.
+pub(super) const NO_SECONDARY_ZONE: &str = "no_secondary_zone";
+
 pub(super) const SPEC: &[Field] = &[
     RESOURCE_ID,
     text("databaseVersion").unset(Unset::Kept),
@@ -33,7 +36,10 @@ const SETTINGS: &[Field] = &[
     int64("diskAutoresizeLimit").rest("storageAutoResizeLimit").unset(Unset::Integer(0)),
     list("databaseFlags", &[text("name"), text("value")]).wire(Wire::Set),
     object("dataCacheConfig", &[boolean("dataCacheEnabled")]),
-    object("locationPreference", &[text("zone"), text("secondaryZone")]),
+    object(
+        "locationPreference",
+        &[text("zone"), text("secondaryZone").unset(Unset::Text(NO_SECONDARY_ZONE))],
+    ),
     object("maintenanceWindow", &[integer("day"), integer("hour"), text("updateTrack")])
         .unset(Unset::Removed),
     object("denyMaintenancePeriod", &[text("startDate"), text("endDate"), text("time")])
@@ -65,7 +71,8 @@ const IP_CONFIGURATION: &[Field] = &[
         &[text("name"), text("value"), text("expirationTime").wire(Wire::Time)],
     )
     .wire(Wire::Set),
-    reference("privateNetworkRef", &NETWORK).rest("privateNetwork"),
+    // Google lets it change, but never go.
+    reference("privateNetworkRef", &NETWORK).rest("privateNetwork").unset(Unset::Kept),
 ];
 
 const INSIGHTS_CONFIG: &[Field] = &[

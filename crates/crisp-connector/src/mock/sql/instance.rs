@@ -173,7 +173,8 @@ impl Instance {
     fn store(&mut self, mut resource: Value) -> Result<(), Refusal> {
         take(&mut resource, "rootPassword");
         let zone = format!("{}-a", text(&resource, "/region"));
-        settings::complete(&mut resource["settings"], &zone)?;
+        let is_sql_server = text(&resource, "/databaseVersion").starts_with("SQLSERVER");
+        settings::complete(&mut resource["settings"], &zone, is_sql_server)?;
         if !self.resource.is_null() {
             check_unchanged(&self.resource, &resource, &IMMUTABLE)?;
             let size = |resource| integer(resource, "/settings/dataDiskSizeGb");

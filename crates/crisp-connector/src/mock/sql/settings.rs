@@ -5,8 +5,6 @@ use serde_json::{Value, json};
 use crate::mock::call::{Refusal, require};
 use crate::mock::json::{check_labels, fill, flag, merge, parse, quote_int64, take, text};
 
-const CLIENT_CERTIFICATES: &str = "TRUSTED_CLIENT_CERTIFICATE_REQUIRED";
-
 /// The settings that take one of a few words.
 const CHOICES: [(&str, &[&str]); 6] = [
     ("activationPolicy", &["ALWAYS", "NEVER", "ON_DEMAND"]),
@@ -18,10 +16,17 @@ const CHOICES: [(&str, &[&str]); 6] = [
 ];
 
 /// Checks the settings, and adds what the service adds.
-pub(super) fn complete(settings: &mut Value, zone: &str) -> Result<(), Refusal> {
+pub(super) fn complete(
+    settings: &mut Value,
+    zone: &str,
+    is_sql_server: bool,
+) -> Result<(), Refusal> {
     require(!text(settings, "/tier").is_empty(), "settings.tier is required.")?;
     fill(settings, parse(include_str!("settings.json")));
     fill(settings, json!({"locationPreference": {"zone": zone}}));
+    if settings["locationPreference"]["secondaryZone"] == "no_secondary_zone" {
+        take(&mut settings["locationPreference"], "secondaryZone");
+    }
     for key in ["databaseFlags", "denyMaintenancePeriods", "userLabels"] {
         if [json!([]), json!({})].contains(&settings[key]) {
             take(settings, key);
@@ -40,19 +45,22 @@ pub(super) fn complete(settings: &mut Value, zone: &str) -> Result<(), Refusal> 
     let (tier, edition) = (text(settings, "/tier"), text(settings, "/edition"));
     let suits = (edition == "ENTERPRISE_PLUS") == tier.contains("-optimized-");
     require(suits, &format!("Invalid Tier ({tier}) for ({edition}) Edition."))?;
-    complete_network(&mut settings["ipConfiguration"])
+    let strictest =
+        if is_sql_server { "ENCRYPTED_ONLY" } else { "TRUSTED_CLIENT_CERTIFICATE_REQUIRED" };
+    complete_network(&mut settings["ipConfiguration"], strictest)
 }
 
-fn complete_network(network: &mut Value) -> Result<(), Refusal> {
+/// `strictest` is the `sslMode` that `requireSsl` stands for.
+fn complete_network(network: &mut Value, strictest: &str) -> Result<(), Refusal> {
     let reachable = flag(network, "/ipv4Enabled") || !text(network, "/privateNetwork").is_empty();
     require(reachable, "At least one of public and private IP must be enabled.")?;
     let required = network["requireSsl"].as_bool();
     let mode = match (text(network, "/sslMode"), required) {
-        ("", Some(true)) => CLIENT_CERTIFICATES,
+        ("", Some(true)) => strictest,
         ("", _) => "ALLOW_UNENCRYPTED_AND_ENCRYPTED",
         (mode, _) => mode,
     };
-    let implied = mode == CLIENT_CERTIFICATES;
+    let implied = mode == strictest;
     let agree = required.is_none_or(|required| required == implied);
     require(agree, "sslMode and requireSsl conflict.")?;
     let both = json!({"sslMode": mode, "requireSsl": implied});
