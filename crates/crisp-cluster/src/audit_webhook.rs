@@ -3,12 +3,12 @@
 use std::path::Path;
 use std::time::Duration;
 
+use crisp_kubeconfig::{config_from_file, describe};
 use http::header::{ACCEPT, CONTENT_TYPE};
 use http::uri::PathAndQuery;
 use http::{Request, StatusCode, Uri};
 use tokio::time::timeout;
 
-use crate::request::root_cause;
 use crate::{Cluster, ConnectError};
 
 const POST_TIMEOUT: Duration = Duration::from_secs(30);
@@ -24,14 +24,11 @@ pub struct AuditWebhook {
 impl AuditWebhook {
     /// The server of the current context of the kubeconfig at `path`. Nothing is contacted yet.
     pub async fn from_kubeconfig(path: &Path) -> Result<Self, ConnectError> {
-        let failure = |cause| ConnectError::Kubeconfig { path: path.to_owned(), cause };
-        let mut config = Cluster::read_kubeconfig(path).await?;
+        let failure = |cause| ConnectError::in_file(path, cause);
+        let mut config = config_from_file(path).await?;
         let (mut url, root) = (config.cluster_url.into_parts(), PathAndQuery::from_static("/"));
         let path = url.path_and_query.replace(root.clone()).unwrap_or(root);
-        config.cluster_url = Uri::from_parts(url)
-            .ok()
-            .filter(|url| url.scheme().is_some())
-            .ok_or_else(|| failure("its server is no URL; write https://host/path".to_owned()))?;
+        config.cluster_url = Uri::from_parts(url).map_err(|cause| failure(cause.to_string()))?;
         // The caller has a backoff of its own.
         config.default_retry = false;
         Ok(Self { server: Cluster::new(config).map_err(failure)?, path })
@@ -45,7 +42,7 @@ impl AuditWebhook {
         let request = request.body(json.into()).map_err(|cause| cause.to_string())?;
         match timeout(POST_TIMEOUT, self.server.client.send(request)).await {
             Ok(Ok(response)) => Ok(response.status()),
-            Ok(Err(error)) => Err(format!("the webhook cannot be reached: {}", root_cause(&error))),
+            Ok(Err(error)) => Err(format!("the webhook cannot be reached: {}", describe(&error))),
             Err(_) => Err(format!("the webhook did not answer within {POST_TIMEOUT:?}")),
         }
     }

@@ -1,9 +1,6 @@
 //! One request to the API server, and its failure in words that hold no credential.
 
-use std::error::Error;
 use std::time::Duration;
-
-use kube::client::AuthError;
 
 /// For one request, retries included.
 const REQUEST_TIMEOUT: Duration = Duration::from_secs(10);
@@ -56,33 +53,12 @@ impl From<kube::Error> for RequestError {
                 (Fault::Undecodable, "the API server's answer is not what was asked for".to_owned())
             }
             other => {
-                let cause = root_cause(&other);
+                let cause = crisp_kubeconfig::describe(&other);
                 (Fault::Unanswered, format!("the API server cannot be reached: {cause}"))
             }
         };
         Self { message, fault }
     }
-}
-
-/// The innermost cause of a client's failure.
-pub(crate) fn root_cause(error: &kube::Error) -> String {
-    let causes = || std::iter::successors(Some(error as &dyn Error), |&error| error.source());
-    let innermost = || causes().last().unwrap_or(error).to_string();
-    causes().find_map(without_credentials).unwrap_or_else(innermost)
-}
-
-/// Other words for an error whose own would quote a proxy's password or a plugin's token.
-pub(crate) fn without_credentials(error: &(dyn Error + 'static)) -> Option<String> {
-    use kube::Error::{Auth, ProxyProtocolDisabled, ProxyProtocolUnsupported};
-    let of_plugin = match error.downcast_ref() {
-        Some(ProxyProtocolUnsupported { .. } | ProxyProtocolDisabled { .. }) => {
-            return Some("proxy-url or HTTPS_PROXY must start with http:// or https://".to_owned());
-        }
-        Some(Auth(cause)) => cause,
-        _ => error.downcast_ref()?,
-    };
-    matches!(of_plugin, AuthError::AuthExecRun { .. } | AuthError::AuthExecParse(_))
-        .then(|| "the exec plugin gave no credential; run it by hand to see why".to_owned())
 }
 
 /// The answer to `request`, if it comes in time.
@@ -92,17 +68,5 @@ pub(crate) async fn ask<T>(
     match tokio::time::timeout(REQUEST_TIMEOUT, request).await {
         Ok(answer) => Ok(answer?),
         Err(_) => Err(RequestError::unanswered(REQUEST_TIMEOUT)),
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_proxys_password_is_not_quoted() {
-        let proxy_url = Box::new("ftp://a:hunter2@proxy".parse().unwrap());
-        let cause = root_cause(&kube::Error::ProxyProtocolUnsupported { proxy_url });
-        assert!(cause.contains("proxy-url") && !cause.contains("hunter2"), "{cause}");
     }
 }

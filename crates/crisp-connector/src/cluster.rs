@@ -1,12 +1,11 @@
 //! The connection to the API server.
 
-use std::error::Error;
-use std::net::IpAddr;
 use std::path::Path;
 use std::time::Duration;
 
+use crisp_kubeconfig::{config_from_file, describe};
 use kube::api::ApiResource;
-use kube::config::{KubeConfigOptions, Kubeconfig, KubeconfigError};
+use kube::runtime::watcher;
 use kube::{Api, Client, Config, Resource};
 
 const REQUEST_TIMEOUT: Duration = Duration::from_secs(30);
@@ -14,31 +13,15 @@ const REQUEST_TIMEOUT: Duration = Duration::from_secs(30);
 /// A client for the kubeconfig's current context or, without one, for the pod's cluster. Nothing
 /// is read from `$KUBECONFIG` or `~/.kube`, so that no cluster is reconciled by accident.
 pub(crate) async fn connect(kubeconfig: Option<&Path>) -> Result<Client, String> {
-    let mut config = match kubeconfig {
-        Some(path) => read_kubeconfig(path)
-            .await
-            .map_err(|cause| format!("cannot use the kubeconfig {}: {cause}", path.display()))?,
+    let config = match kubeconfig {
+        Some(path) => config_from_file(path).await.map_err(|error| error.to_string())?,
         None => Config::incluster().map_err(|cause| {
             format!(
                 "cannot use a pod's service account ({cause}); outside a pod, give --kubeconfig"
             )
         })?,
     };
-    if config.cluster_url.host().is_some_and(is_loopback) {
-        config.proxy_url = None;
-    }
-    Client::try_from(config).map_err(|cause| RequestError::from(cause).to_string())
-}
-
-async fn read_kubeconfig(path: &Path) -> Result<Config, String> {
-    let describe = |error| match error {
-        KubeconfigError::ReadConfig(cause, _) => cause.to_string(),
-        // The parser's own message quotes the file, tokens included.
-        KubeconfigError::Parse(_) => "it is not a kubeconfig".to_owned(),
-        other => other.to_string(),
-    };
-    let file = Kubeconfig::read_from(path).map_err(describe)?;
-    Config::from_custom_kubeconfig(file, &KubeConfigOptions::default()).await.map_err(describe)
+    crisp_kubeconfig::client(config).map_err(|error| error.to_string())
 }
 
 /// One namespace's objects of a kind, or all of them.
@@ -52,18 +35,26 @@ where
     }
 }
 
-/// Whether `host`, a name or an address with or without brackets, is this machine.
-pub(crate) fn is_loopback(host: &str) -> bool {
-    let address = host.trim_matches(['[', ']']).parse::<IpAddr>();
-    host.eq_ignore_ascii_case("localhost") || address.is_ok_and(|address| address.is_loopback())
-}
-
 /// Why the API server refused a request, or gave no answer. It quotes no Secret and no credential.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("{message}")]
 pub(crate) struct RequestError {
     pub(crate) code: Option<u16>,
     pub(crate) message: String,
+}
+
+impl RequestError {
+    /// `None` for a watch that has merely grown old.
+    pub(crate) fn of_watch(error: watcher::Error) -> Option<Self> {
+        Some(Self::from(match error {
+            watcher::Error::WatchError(status) if status.code == 410 => return None,
+            watcher::Error::WatchError(status) => kube::Error::Api(status),
+            watcher::Error::InitialListFailed(cause)
+            | watcher::Error::WatchStartFailed(cause)
+            | watcher::Error::WatchFailed(cause) => cause,
+            other => return Some(Self { code: None, message: other.to_string() }),
+        }))
+    }
 }
 
 impl From<kube::Error> for RequestError {
@@ -73,22 +64,10 @@ impl From<kube::Error> for RequestError {
                 return Self { code: Some(status.code), message: status.message };
             }
             kube::Error::SerdeError(_) => "the API server's answer cannot be read".to_owned(),
-            kube::Error::Auth(_) => "the kubeconfig's user gave no credential".to_owned(),
-            kube::Error::ProxyProtocolUnsupported { .. }
-            | kube::Error::ProxyProtocolDisabled { .. } => {
-                "the API server's proxy must be an http:// or https:// address".to_owned()
-            }
-            other => format!("the API server cannot be reached: {}", root_cause(&other)),
+            other => format!("the API server cannot be reached: {}", describe(&other)),
         };
         Self { code: None, message }
     }
-}
-
-pub(crate) fn root_cause(mut error: &dyn Error) -> String {
-    while let Some(source) = error.source() {
-        error = source;
-    }
-    error.to_string()
 }
 
 /// The answer to `request`, if it comes in time.

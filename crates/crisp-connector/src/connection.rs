@@ -1,256 +1,184 @@
-//! The Secret with which a projection connects as a `SQLUser`.
+//! What a connection Secret holds.
 
-mod contents;
+use crisp_kubeconfig::is_loopback;
+use serde_json::Value;
 
-use k8s_openapi::ByteString;
-use k8s_openapi::api::core::v1::Secret;
-use kube::api::PostParams;
-use kube::{Resource, ResourceExt};
-use rand::distr::{Alphanumeric, SampleString};
+use crate::google::{escaped, text_of};
+use crate::kinds::sql::instance::address;
+use crate::model::annotations::CONNECTION_ADDRESS;
 
-pub(crate) use self::contents::is_address_choice;
-use self::contents::{KEYS, Login};
-use crate::cluster::ask;
-use crate::identity::Identity;
-use crate::kinds::sql::{database, instance_url, user};
-use crate::manager::cache::Key;
-use crate::model::annotations::{
-    ALLOW_PROJECTION, CONNECTION_ADDRESS, CONNECTION_DATABASE, CONNECTION_SECRET, UNMANAGED,
-};
-use crate::reconcile::password::{GENERATED, Password, generated_digest, secret_text};
-use crate::reconcile::{Pass, Stop};
-use crate::status::Reason;
+pub(crate) const KEYS: [&str; 8] =
+    ["dsn", "driver", "host", "port", "database", "username", "password", "ca.crt"];
 
-const PASSWORD_LENGTH: usize = 32;
-/// On a Secret that an abandoned user left: the name of the object that may take it back.
-const LEFT_BY: &str = "crisp.kubecrisp.io/left-by-sqluser";
-
-fn refusal(message: impl Into<String>) -> Stop {
-    Stop::blocked(Reason::ConnectionSecretFailed, message)
+pub(crate) struct Login<'a> {
+    pub(crate) username: &'a str,
+    pub(crate) password: &'a str,
+    pub(crate) database: &'a str,
 }
 
-impl<'a> Pass<'a> {
-    /// The name in an annotation.
-    fn named_by(&self, annotation: &str) -> Result<Option<&'a str>, Stop> {
-        match self.annotations.get(annotation) {
-            Some(name) if !crisp_api::names::is_dns_subdomain(name) => Err(refusal(format!(
-                "the annotation {annotation} is {name:?}, which is not a name"
-            ))),
-            name => Ok(name.map(String::as_str)),
+#[derive(Clone, Copy)]
+enum Engine {
+    Postgres,
+    MySql,
+}
+
+/// The Secret's keys and values. `choice` is the value of the address annotation.
+pub(crate) fn contents(
+    instance: &Value,
+    choice: Option<&str>,
+    login: &Login<'_>,
+) -> Result<Vec<(&'static str, String)>, String> {
+    let (engine, driver, usual_port) = match text_of(instance, "databaseVersion") {
+        version if version.starts_with("POSTGRES") => (Engine::Postgres, "postgres", 5432),
+        version if version.starts_with("MYSQL") => (Engine::MySql, "mysql", 3306),
+        version => {
+            return Err(format!("the instance runs {version}, for which there is no driver"));
+        }
+    };
+    let (host, port) = server(instance, choice, usual_port)?;
+    // A proxy brings its own TLS, and its own certificate.
+    let uses_tls = !is_loopback(host);
+    if uses_tls && needs_proxy(instance) {
+        return Err(format!(
+            "the instance demands a client certificate or a connector; run the Cloud SQL Auth Proxy \
+             beside the client, and set the annotation {CONNECTION_ADDRESS}=127.0.0.1:{usual_port}"
+        ));
+    }
+    let values = [
+        dsn(engine, login, &format!("{host}:{port}"), uses_tls)?,
+        driver.to_owned(),
+        host.trim_matches(['[', ']']).to_owned(),
+        port.to_string(),
+        login.database.to_owned(),
+        login.username.to_owned(),
+        login.password.to_owned(),
+        text_of(&instance["serverCaCert"], "cert").to_owned(),
+    ];
+    Ok(KEYS.into_iter().zip(values).filter(|(_, value)| !value.is_empty()).collect())
+}
+
+fn server<'a>(
+    instance: &'a Value,
+    choice: Option<&'a str>,
+    usual_port: u16,
+) -> Result<(&'a str, u16), String> {
+    let (private, public) = (address(instance, "PRIVATE"), address(instance, "PRIMARY"));
+    let found = match choice {
+        None => private.or(public),
+        Some("private") => private,
+        Some("public") => public,
+        Some(text) => {
+            return host_and_port(text).ok_or_else(|| {
+                format!("the annotation {CONNECTION_ADDRESS} {}", not_an_address(text))
+            });
+        }
+    };
+    found.map(|host| (host, usual_port)).ok_or_else(|| {
+        let wanted = choice.unwrap_or("IP");
+        format!("the instance has no {wanted} address; give it one, or set the annotation {CONNECTION_ADDRESS}")
+    })
+}
+
+/// What is wrong with `text` as the value of the address annotation.
+pub(crate) fn address_complaint(text: &str) -> Option<String> {
+    let is_valid = matches!(text, "private" | "public") || host_and_port(text).is_some();
+    (!is_valid).then(|| not_an_address(text))
+}
+
+fn not_an_address(text: &str) -> String {
+    format!("is {text:?}; use private, public or HOST:PORT")
+}
+
+/// Nothing in the host can add to a DSN.
+fn host_and_port(text: &str) -> Option<(&str, u16)> {
+    let (host, port) = text.rsplit_once(':')?;
+    let is_name = host.chars().all(|it| it.is_ascii_alphanumeric() || "-._".contains(it));
+    let is_ipv6 = text.parse::<std::net::SocketAddrV6>().is_ok() && !host.contains('%');
+    let port = port.parse().ok().filter(|&port| port != 0)?;
+    (!host.is_empty() && (is_name || is_ipv6)).then_some((host, port))
+}
+
+fn needs_proxy(instance: &Value) -> bool {
+    let settings = &instance["settings"];
+    let demands_certificate = match text_of(&settings["ipConfiguration"], "sslMode") {
+        "" | "SSL_MODE_UNSPECIFIED" => settings["ipConfiguration"]["requireSsl"] == true,
+        mode => mode == "TRUSTED_CLIENT_CERTIFICATE_REQUIRED",
+    };
+    demands_certificate || settings["connectorEnforcement"] == "REQUIRED"
+}
+
+fn dsn(engine: Engine, login: &Login<'_>, server: &str, uses_tls: bool) -> Result<String, String> {
+    let (Login { username, password, .. }, database) = (login, escaped(login.database));
+    Ok(match engine {
+        Engine::Postgres => {
+            let (username, password) = (escaped(username), escaped(password));
+            let mode = if uses_tls { "require" } else { "disable" };
+            format!("postgres://{username}:{password}@{server}/{database}?sslmode={mode}")
+        }
+        Engine::MySql if username.contains(':') => {
+            return Err("a MySQL DSN cannot hold a user whose name has a colon".to_owned());
+        }
+        // This form is read from the right, so the password needs no escapes.
+        Engine::MySql => {
+            let mode = if uses_tls { "skip-verify" } else { "false" };
+            format!("{username}:{password}@tcp({server})/{database}?parseTime=true&tls={mode}")
+        }
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    fn dsn_of(version: &str, settings: Value, choice: Option<&str>) -> Result<String, String> {
+        let instance = json!({"databaseVersion": version, "settings": settings, "ipAddresses": [
+            {"type": "PRIMARY", "ipAddress": "192.0.2.1"},
+            {"type": "PRIVATE", "ipAddress": "10.0.0.1"},
+        ]});
+        let login = Login { username: "a b", password: "p@/?#:", database: "d/b" };
+        contents(&instance, choice, &login).map(|mut contents| contents.remove(0).1)
+    }
+
+    #[test]
+    fn each_engine_and_address_has_its_dsn() {
+        let postgres = "postgres://a%20b:p%40%2F%3F%23%3A@";
+        let mysql = "a b:p@/?#:@tcp";
+        for (version, choice, login, rest) in [
+            ("POSTGRES_16", None, postgres, "10.0.0.1:5432/d%2Fb?sslmode=require"),
+            ("POSTGRES_16", Some("public"), postgres, "192.0.2.1:5432/d%2Fb?sslmode=require"),
+            ("POSTGRES_16", Some("[::1]:7"), postgres, "[::1]:7/d%2Fb?sslmode=disable"),
+            ("MYSQL_8_0", None, mysql, "(10.0.0.1:3306)/d%2Fb?parseTime=true&tls=skip-verify"),
+            (
+                "MYSQL_8_0",
+                Some("localhost:7"),
+                mysql,
+                "(localhost:7)/d%2Fb?parseTime=true&tls=false",
+            ),
+        ] {
+            assert_eq!(dsn_of(version, json!({}), choice), Ok(format!("{login}{rest}")));
         }
     }
 
-    fn is_iam_user(&self) -> bool {
-        self.spec()["type"].as_str().is_some_and(|r#type| r#type != user::BUILT_IN)
-    }
-
-    fn has_generated_password(&self) -> bool {
-        self.status.password_digest.as_ref().is_some_and(|digest| digest.starts_with(GENERATED))
-    }
-
-    fn owns(&self, secret: &Secret) -> bool {
-        match secret.owner_references() {
-            [] => secret.annotations().get(LEFT_BY).is_some_and(|name| *name == *self.key.name),
-            owners => owners.iter().any(|owner| owner.uid == self.uid()),
+    #[test]
+    fn a_dsn_that_could_not_connect_is_refused() {
+        let refusal = |version, settings, choice| dsn_of(version, settings, choice).unwrap_err();
+        assert!(refusal("SQLSERVER_2022_STANDARD", json!({}), None).contains("no driver"));
+        for choice in ["host", ":1", "host:0", "h/x?sslmode=disable&a=:1", "::1:5432"] {
+            assert!(refusal("POSTGRES_16", json!({}), Some(choice)).contains("HOST:PORT"));
         }
-    }
-
-    async fn own_secret(&self, name: &str) -> Result<Option<Secret>, Stop> {
-        match self.secret(name, Reason::ConnectionSecretFailed).await? {
-            Some(secret) if !self.owns(&secret) => {
-                let owner = secret.owner_references().first();
-                let owner = owner.map(|it| format!("{} {}", it.kind, it.name)).or_else(|| {
-                    Some(format!("the abandoned SQLUser {}", secret.annotations().get(LEFT_BY)?))
-                });
-                Err(refusal(format!(
-                    "Secret {}/{name} is not this object's{}; name another in the annotation \
-                     {CONNECTION_SECRET}",
-                    self.key.namespace,
-                    owner.map(|owner| format!(", but belongs to {owner}")).unwrap_or_default()
-                )))
-            }
-            secret => Ok(secret),
+        for settings in [
+            json!({"ipConfiguration": {"requireSsl": true}}),
+            json!({"ipConfiguration": {"sslMode": "TRUSTED_CLIENT_CERTIFICATE_REQUIRED"}}),
+            json!({"connectorEnforcement": "REQUIRED"}),
+        ] {
+            assert!(refusal("POSTGRES_16", settings.clone(), None).contains("Auth Proxy"));
+            assert!(dsn_of("POSTGRES_16", settings, Some("127.0.0.1:5432")).is_ok());
         }
-    }
-
-    /// The Secret that was last written, which a change of the annotation leaves behind.
-    async fn last_secret(&self) -> Result<Option<Secret>, Stop> {
-        let Some(name) = &self.status.connection_secret else { return Ok(None) };
-        Ok(self.secret(name, Reason::ConnectionSecretFailed).await?.filter(|it| self.owns(it)))
-    }
-
-    /// The password of a user whose spec has none, and the uid of the Secret that holds it. A new
-    /// one is stored before it is returned.
-    pub(crate) async fn generated_password(
-        &mut self,
-        exists: bool,
-        is_managed: bool,
-    ) -> Result<Option<(String, String)>, Stop> {
-        let Some(name) = self.named_by(CONNECTION_SECRET)?.filter(|_| !self.is_iam_user()) else {
-            return Ok(None);
-        };
-        let secret = self.own_secret(name).await?;
-        let is_renamed = self.status.connection_secret.as_deref() != Some(name);
-        let last = if is_renamed { self.last_secret().await? } else { None };
-        let stored = last
-            .iter()
-            .chain(&secret)
-            .find_map(|it| Some((secret_text(it, "password")?, it.uid()?)));
-        // A password that someone else chose is not ours to replace.
-        if stored.is_some() || exists && !(is_managed && self.has_generated_password()) {
-            return Ok(stored);
-        }
-        let password = Alphanumeric.sample_string(&mut rand::rng(), PASSWORD_LENGTH);
-        let uid = self.write_secret(name, secret, vec![("password", password.clone())]).await?;
-        if exists {
-            let message = format!("Secret {name} lost the password, so the user gets a new one");
-            self.warn("PasswordReplaced", &message).await;
-        }
-        Ok(Some((password, uid)))
-    }
-
-    /// Writes the Secret, if one is asked for. Google must have the user, with `password`.
-    pub(crate) async fn publish_connection(
-        &mut self,
-        identity: &Identity,
-        password: Option<&Password>,
-    ) -> Result<(), Stop> {
-        let Some(name) = self.named_by(CONNECTION_SECRET)? else {
-            let others = [CONNECTION_DATABASE, CONNECTION_ADDRESS, ALLOW_PROJECTION];
-            return match others.into_iter().find(|&key| self.annotations.contains_key(key)) {
-                Some(key) => {
-                    Err(refusal(format!("the annotation {key} needs {CONNECTION_SECRET}")))
-                }
-                None => Ok(()),
-            };
-        };
-        if self.is_iam_user() {
-            return Err(refusal("an IAM user has no password to put in a Secret; use BUILT_IN"));
-        }
-        let secret = self.own_secret(name).await?;
-        let password = password.ok_or_else(|| {
-            refusal("the user existed before, and its password is not known; set spec.password")
-        })?;
-        if self.status.password_digest.as_ref() != Some(&password.digest) {
-            return Err(refusal(format!(
-                "Google has not been sent this password, since the annotation {UNMANAGED} names \
-                 spec.password; take it out of there"
-            )));
-        }
-        let database = self.connection_database(identity).await?;
-        let instance = self.remote(identity).google.get(instance_url(identity)).await;
-        let instance = instance.map_err(|error| self.stopped_by(error))?;
-        let login = Login {
-            username: identity.name(),
-            password: &password.text,
-            database: database.name(),
-        };
-        let address = self.annotations.get(CONNECTION_ADDRESS).map(String::as_str);
-        let contents = contents::of(&instance, address, &login).map_err(refusal)?;
-        let uid = self.write_secret(name, secret, contents).await?;
-        if self.has_generated_password() {
-            // The password may have moved here from another Secret.
-            self.status.password_digest = Some(generated_digest(&uid, &password.text));
-        }
-        Ok(())
-    }
-
-    fn allows_projection(&self) -> bool {
-        self.annotations.contains_key(CONNECTION_SECRET)
-            && self.annotations.get(ALLOW_PROJECTION).is_some_and(|value| value == "true")
-    }
-
-    /// Cuts projections off once they are not allowed, whether or not the Secret can be rewritten.
-    pub(crate) async fn withdraw_permission(&self) -> Result<(), Stop> {
-        if self.allows_projection() { Ok(()) } else { self.unlabel_last_secret().await }
-    }
-
-    async fn unlabel_last_secret(&self) -> Result<(), Stop> {
-        if let Some(mut secret) = self.last_secret().await?
-            && secret.labels_mut().remove(ALLOW_PROJECTION).is_some()
-        {
-            self.store(&secret).await?;
-        }
-        Ok(())
-    }
-
-    async fn connection_database(&self, user: &Identity) -> Result<Identity, Stop> {
-        let place = format!("the annotation {CONNECTION_DATABASE}");
-        let name = (self.named_by(CONNECTION_DATABASE)?)
-            .ok_or_else(|| refusal(format!("{place} is missing; name a SQLDatabase in it")))?;
-        let key = Key::new(database::KIND.names, &self.key.namespace, name);
-        let found = Identity::parse(&database::KIND, &self.identity_of(&key, &place).await?);
-        let is_beside_user = |it: &Identity| {
-            it.project() == user.project() && it.member("instances") == user.member("instances")
-        };
-        found.filter(is_beside_user).ok_or_else(|| {
-            let message = format!("{place}: {key} is on another instance than the user");
-            Stop::blocked(Reason::DependencyInvalid, message)
-        })
-    }
-
-    /// Sets our keys, label and owner, and leaves what others have added. Returns the uid.
-    async fn write_secret(
-        &mut self,
-        name: &str,
-        current: Option<Secret>,
-        contents: Vec<(&'static str, String)>,
-    ) -> Result<String, Stop> {
-        let mut secret = current.clone().unwrap_or_default();
-        secret.metadata.name = Some(name.to_owned());
-        if secret.owner_references().is_empty() {
-            let owner = self.object.controller_owner_ref(&self.key.names.resource());
-            secret.metadata.owner_references = Some(Vec::from_iter(owner));
-            secret.annotations_mut().remove(LEFT_BY);
-        }
-        if self.allows_projection() {
-            secret.labels_mut().insert(ALLOW_PROJECTION.to_owned(), "true".to_owned());
-        } else if let Some(labels) = &mut secret.metadata.labels {
-            labels.remove(ALLOW_PROJECTION);
-        }
-        let data = secret.data.get_or_insert_default();
-        data.retain(|key, _| !KEYS.contains(&key.as_str()));
-        data.extend(contents.into_iter().map(|(key, it)| (key.to_owned(), ByteString(it.into()))));
-        if current.as_ref() != Some(&secret) {
-            secret = self.store(&secret).await?;
-        }
-        if self.status.connection_secret.as_deref() != Some(name) {
-            self.unlabel_last_secret().await?;
-            self.status.connection_secret = Some(name.to_owned());
-        }
-        Ok(secret.uid().unwrap_or_default())
-    }
-
-    /// A Secret that has changed since it was read is not overwritten.
-    async fn store(&self, secret: &Secret) -> Result<Secret, Stop> {
-        let (api, name, params) = (self.secrets(), secret.name_any(), PostParams::default());
-        let answer = match secret.resource_version() {
-            Some(_) => ask(api.replace(&name, &params, secret)).await,
-            None => ask(api.create(&params, secret)).await,
-        };
-        let attempt = format!("write Secret {}/{name}", self.key.namespace);
-        answer.map_err(|it| Stop::refused(Reason::ConnectionSecretFailed, &attempt, it))
-    }
-
-    /// Keeps the only copy of an abandoned user's password from being collected with the object.
-    pub(crate) async fn release_generated_password(&self) -> Result<(), Stop> {
-        if !self.has_generated_password() {
-            return Ok(());
-        }
-        let Some(name) = &self.status.connection_secret else { return Ok(()) };
-        let Some(mut secret) = self.secret(name, Reason::ConnectionSecretFailed).await? else {
-            let message = format!(
-                "Secret {name} is gone, as after a deletion in the foreground, and the abandoned \
-                 user's password with it; set spec.password when you adopt the user again"
-            );
-            self.warn("PasswordLost", &message).await;
-            return Ok(());
-        };
-        if !self.owns(&secret) {
-            return Ok(());
-        }
-        secret.owner_references_mut().retain(|owner| owner.uid != self.uid());
-        secret.annotations_mut().insert(LEFT_BY.to_owned(), self.key.name.to_string());
-        self.store(&secret).await.map(drop)
+        let login = Login { username: "u", password: "p", database: "d" };
+        let unreachable =
+            contents(&json!({"databaseVersion": "MYSQL_8_0"}), Some("private"), &login);
+        assert!(unreachable.unwrap_err().contains("no private address"));
     }
 }

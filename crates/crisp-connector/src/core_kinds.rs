@@ -7,7 +7,14 @@ use crate::kinds::KINDS;
 use crate::model::annotations::{CONTROLLERS, project_complaint};
 use crate::model::field::{boolean, choice, integer, object, text, text_list, text_map};
 use crate::model::{Fault, Field, Names, Problem, spec_problems};
-use crate::options;
+
+const CORE_GROUP: &str = "core.cnrm.cloud.google.com";
+pub(crate) const CONNECTOR: Names =
+    Names { group: CORE_GROUP, kind: "ConfigConnector", plural: "configconnectors" };
+pub(crate) const CONTEXT: Names =
+    Names { group: CORE_GROUP, kind: "ConfigConnectorContext", plural: "configconnectorcontexts" };
+pub(crate) const CONNECTOR_NAME: &str = "configconnector.core.cnrm.cloud.google.com";
+pub(crate) const CONTEXT_NAME: &str = "configconnectorcontext.core.cnrm.cloud.google.com";
 
 pub(crate) struct CoreKind {
     pub(crate) names: &'static Names,
@@ -25,8 +32,8 @@ const STATE_INTO_SPEC: Field = choice("stateIntoSpec", &["Absent", "Merge"]);
 const ACTUATION_MODE: Field = choice("actuationMode", &["Reconciling", "Paused"]);
 
 pub(crate) static CONFIG_CONNECTOR: CoreKind = CoreKind {
-    names: &options::CONNECTOR,
-    object_name: options::CONNECTOR_NAME,
+    names: &CONNECTOR,
+    object_name: CONNECTOR_NAME,
     is_namespaced: false,
     spec: &[
         choice("mode", &["namespaced", "cluster"]),
@@ -38,9 +45,9 @@ pub(crate) static CONFIG_CONNECTOR: CoreKind = CoreKind {
     rules: connector_rules,
 };
 
-pub(crate) static CONTEXT: CoreKind = CoreKind {
-    names: &options::CONTEXT,
-    object_name: options::CONTEXT_NAME,
+pub(crate) static CONFIG_CONNECTOR_CONTEXT: CoreKind = CoreKind {
+    names: &CONTEXT,
+    object_name: CONTEXT_NAME,
     is_namespaced: true,
     spec: &[
         text("googleServiceAccount").required(),
@@ -56,7 +63,7 @@ pub(crate) static CONTEXT: CoreKind = CoreKind {
     rules: context_rules,
 };
 
-pub(crate) static CORE_KINDS: [&CoreKind; 2] = [&CONFIG_CONNECTOR, &CONTEXT];
+pub(crate) static CORE_KINDS: [&CoreKind; 2] = [&CONFIG_CONNECTOR, &CONFIG_CONNECTOR_CONTEXT];
 
 pub(crate) const STATUS: &[Field] =
     &[boolean("healthy"), text_list("errors"), integer("observedGeneration")];

@@ -15,10 +15,9 @@ use hyper_util::client::legacy::connect::HttpConnector;
 use hyper_util::rt::{TokioExecutor, TokioTimer};
 use serde_json::Value;
 
-pub(crate) use self::error::GoogleError;
+pub(crate) use self::error::{GoogleError, root_cause};
 pub(crate) use self::url::{Endpoint, Service, Url, escaped};
 use crate::adapter::Answer;
-use crate::cluster::root_cause;
 use crate::credentials::Credentials;
 use crate::observation::{Observation, Observer};
 

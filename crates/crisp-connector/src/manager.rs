@@ -26,7 +26,7 @@ use crate::kinds::KINDS;
 use crate::model::Names;
 use crate::observation::{Observation, Observer};
 use crate::service::{self, Service};
-use crate::{cluster, credentials, options};
+use crate::{cluster, core_kinds, credentials};
 
 #[derive(Debug, clap::Args)]
 pub(crate) struct Flags {
@@ -102,8 +102,8 @@ impl Manager {
         let mut watched = vec![
             (&NAMESPACE, None, scope),
             (&SECRET, scope, None),
-            (&options::CONNECTOR, None, Some(options::CONNECTOR_NAME)),
-            (&options::CONTEXT, scope, Some(options::CONTEXT_NAME)),
+            (&core_kinds::CONNECTOR, None, Some(core_kinds::CONNECTOR_NAME)),
+            (&core_kinds::CONTEXT, scope, Some(core_kinds::CONTEXT_NAME)),
         ];
         watched.extend(KINDS.iter().map(|kind| (kind.names, None, None)));
         let start = |(names, namespace, name)| watch::start(self, names, namespace, name);

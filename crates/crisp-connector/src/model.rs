@@ -4,12 +4,14 @@ pub(crate) mod annotations;
 mod deletion_policy;
 pub(crate) mod field;
 mod problems;
+mod references;
 
 use kube::api::{ApiResource, GroupVersionKind};
 
 pub(crate) use self::deletion_policy::misplaced_policies;
 pub(crate) use self::field::{Field, Shape};
 pub(crate) use self::problems::{Fault, Problem, fits, spec_problems};
+pub(crate) use self::references::Reference;
 use crate::adapter::Adapter;
 
 /// The version of every kind.

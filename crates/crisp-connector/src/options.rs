@@ -7,16 +7,9 @@ use crisp_api::suggest;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
+use crate::core_kinds::{CONNECTOR, CONTEXT};
 use crate::model::Names;
 use crate::model::annotations::{self, Annotations, CONTROLLERS};
-
-const CORE_GROUP: &str = "core.cnrm.cloud.google.com";
-pub(crate) const CONNECTOR: Names =
-    Names { group: CORE_GROUP, kind: "ConfigConnector", plural: "configconnectors" };
-pub(crate) const CONTEXT: Names =
-    Names { group: CORE_GROUP, kind: "ConfigConnectorContext", plural: "configconnectorcontexts" };
-pub(crate) const CONNECTOR_NAME: &str = "configconnector.core.cnrm.cloud.google.com";
-pub(crate) const CONTEXT_NAME: &str = "configconnectorcontext.core.cnrm.cloud.google.com";
 
 const ACTUATION_MODE: &str = "actuationMode";
 const DEFAULT_INTERVAL: Duration = Duration::from_secs(600);

@@ -5,10 +5,11 @@
 
 mod apply;
 mod claim;
+mod connection;
 mod delete;
 mod object;
 mod pace;
-pub(crate) mod password;
+mod password;
 mod references;
 mod stop;
 mod write;
@@ -21,7 +22,7 @@ use kube::{Api, ResourceExt};
 
 pub(crate) use self::object::FINALIZER;
 use self::pace::{Pace, Retry};
-pub(crate) use self::stop::Stop;
+use self::stop::Stop;
 use self::write::Sent;
 use crate::adapter::{IsClaimed, Remote};
 use crate::cluster::{RequestError, ask};
@@ -57,18 +58,18 @@ pub(crate) struct Memory {
     reported_controller: Option<String>,
 }
 
-pub(crate) struct Pass<'a> {
-    pub(crate) manager: &'a Arc<Manager>,
-    pub(crate) kind: &'static Kind,
-    pub(crate) key: &'a Key,
-    pub(crate) annotations: &'a Annotations,
+struct Pass<'a> {
+    manager: &'a Arc<Manager>,
+    kind: &'static Kind,
+    key: &'a Key,
+    annotations: &'a Annotations,
     options: &'a Options,
     project: &'a str,
     is_claimed: &'a IsClaimed<'a>,
     api: Api<DynamicObject>,
-    pub(crate) object: DynamicObject,
+    object: DynamicObject,
     /// As it will be stored.
-    pub(crate) status: Status,
+    status: Status,
     memory: &'a mut Memory,
     /// The last write that this pass saw succeed.
     confirmed: Option<Sent>,
@@ -211,7 +212,7 @@ impl Pass<'_> {
         self.object.metadata.deletion_timestamp.is_some()
     }
 
-    pub(crate) fn remote<'b>(&'b self, identity: &'b Identity) -> Remote<'b> {
+    fn remote<'b>(&'b self, identity: &'b Identity) -> Remote<'b> {
         let project = Some(identity.project()).filter(|it| !it.is_empty()).unwrap_or(self.project);
         let user_project = match &self.options.user_project {
             UserProject::None => None,

@@ -92,28 +92,41 @@ impl Connection {
                 (environment.is_pod && kubeconfig.contexts.is_empty()).then(Config::incluster);
             return in_pod.and_then(Result::ok).ok_or(ConfigError::NoContext);
         };
-        let known: Vec<&String> = kubeconfig.contexts.iter().map(|context| &context.name).collect();
-        if !known.contains(&&name) {
-            return Err(ConfigError::UnknownContext {
-                remedy: suggest::remedy(&name, &known),
-                name,
-            });
-        }
-        let options = KubeConfigOptions { context: Some(name), ..KubeConfigOptions::default() };
-        let names_proxy = names_proxy(&kubeconfig, options.context.as_deref());
-        let mut config = Config::from_custom_kubeconfig(kubeconfig, &options)
-            .await
-            .map_err(|cause| ConfigError::Unusable(cause.to_string()))?;
-        // As in Go, the environment's proxy never stands between a process and its own machine.
-        if !names_proxy && config.cluster_url.host().is_some_and(is_loopback) {
-            config.proxy_url = None;
-        }
-        complete_urls(&mut config)?;
-        if config.default_namespace.is_empty() {
-            config.default_namespace = "default".into();
-        }
-        Ok(config)
+        config_of(kubeconfig, name).await
     }
+}
+
+/// The current context of one file, for a server, which must not join a person's cluster by accident.
+pub async fn config_from_file(path: &Path) -> Result<Config, ConfigError> {
+    let failure = |cause| ConfigError::File { path: path.to_owned(), cause };
+    let kubeconfig = read_file(path).map_err(|cause| file_error(path, cause))?;
+    let name = kubeconfig.current_context.clone();
+    let name = name.ok_or_else(|| failure("it has no current-context".to_owned()))?;
+    config_of(kubeconfig, name).await.map_err(|error| match error {
+        ConfigError::Unusable(cause) => failure(cause),
+        other => failure(other.to_string()),
+    })
+}
+
+async fn config_of(kubeconfig: Kubeconfig, name: String) -> Result<Config, ConfigError> {
+    let known: Vec<&String> = kubeconfig.contexts.iter().map(|context| &context.name).collect();
+    if !known.contains(&&name) {
+        return Err(ConfigError::UnknownContext { remedy: suggest::remedy(&name, &known), name });
+    }
+    let options = KubeConfigOptions { context: Some(name), ..KubeConfigOptions::default() };
+    let names_proxy = names_proxy(&kubeconfig, options.context.as_deref());
+    let mut config = Config::from_custom_kubeconfig(kubeconfig, &options)
+        .await
+        .map_err(|cause| ConfigError::Unusable(cause.to_string()))?;
+    // As in Go, the environment's proxy never stands between a process and its own machine.
+    if !names_proxy && config.cluster_url.host().is_some_and(is_loopback) {
+        config.proxy_url = None;
+    }
+    complete_urls(&mut config)?;
+    if config.default_namespace.is_empty() {
+        config.default_namespace = "default".into();
+    }
+    Ok(config)
 }
 
 /// Runs the kubeconfig's credential plugin, if it has one. Nothing is contacted yet.
@@ -166,7 +179,7 @@ fn names_proxy(kubeconfig: &Kubeconfig, context: Option<&str>) -> bool {
 /// Whether a URL's host is this machine.
 pub fn is_loopback(host: &str) -> bool {
     let address = host.trim_matches(['[', ']']).parse::<IpAddr>();
-    host == "localhost" || address.is_ok_and(|address| address.is_loopback())
+    host.eq_ignore_ascii_case("localhost") || address.is_ok_and(|address| address.is_loopback())
 }
 
 /// To kubectl, a flag with an empty value is not set.

@@ -4,14 +4,14 @@ use crisp_api::document::FieldPath;
 use crisp_api::suggest;
 use serde_json::Value;
 
-use crate::connection::is_address_choice;
+use crate::connection::address_complaint;
 use crate::core_kinds::{self, CORE_KINDS};
 use crate::kinds::{self, KINDS};
 use crate::model::annotations::{
     self, ALLOW_PROJECTION, ALPHA_RECONCILER, Annotations, CONNECTION_ADDRESS, CONNECTION_DATABASE,
     CONNECTION_SECRET, PROJECT_ID, RECONCILER,
 };
-use crate::model::{Field, Kind, Names, Problem, Shape, VERSION, misplaced_policies};
+use crate::model::{Kind, Names, Problem, Reference, VERSION, misplaced_policies};
 
 const DOMAIN: &str = "cnrm.cloud.google.com";
 
@@ -132,7 +132,7 @@ fn of_resource(kind: &Kind, object: &Value) -> Vec<Finding> {
             findings.push(Finding::new(Severity::Warning, annotations::path(key), message));
         }
     }
-    foreign_references(kind.spec, &object["spec"], "spec", &mut findings);
+    findings.extend(foreign_references(kind, &object["spec"]));
     findings
 }
 
@@ -157,35 +157,26 @@ fn of_connection(annotations: &Annotations) -> Vec<Finding> {
     let unmet = (needs.into_iter())
         .filter(|&(key, other)| annotations.contains_key(key) && !annotations.contains_key(other))
         .map(|(key, other)| (key, format!("needs the annotation {other}")));
-    let address = annotations.get(CONNECTION_ADDRESS).filter(|it| !is_address_choice(it));
-    let address = address
-        .map(|it| (CONNECTION_ADDRESS, format!("is {it:?}; use private, public or HOST:PORT")));
+    let address = annotations.get(CONNECTION_ADDRESS).and_then(|it| address_complaint(it));
+    let address = address.map(|complaint| (CONNECTION_ADDRESS, complaint));
     let finding = |(key, message)| Finding::new(Severity::Warning, annotations::path(key), message);
     unmet.chain(address).map(finding).collect()
 }
 
 /// References by name to kinds that only Config Connector reconciles.
-fn foreign_references(fields: &[Field], value: &Value, path: &str, findings: &mut Vec<Finding>) {
-    for field in fields {
-        let (member, path) = (&value[field.name], format!("{path}.{}", field.name));
-        match field.shape {
-            Shape::Object(fields) => foreign_references(fields, member, &path, findings),
-            Shape::List(fields) => {
-                for (index, item) in member.as_array().into_iter().flatten().enumerate() {
-                    foreign_references(fields, item, &format!("{path}[{index}]"), findings);
-                }
-            }
-            Shape::Reference(target)
-                if member["name"].is_string() && kinds::find(target.names).is_none() =>
-            {
-                let message = format!(
-                    "names a {}, a kind that is not supported, so it resolves only while the \
-                     cluster keeps that object and its status; write external: {}",
-                    target.names.kind, target.form
-                );
-                findings.push(Finding::new(Severity::Warning, path, message));
-            }
-            _ => {}
-        }
-    }
+fn foreign_references(kind: &Kind, spec: &Value) -> impl Iterator<Item = Finding> {
+    let is_foreign = |it: &Reference| {
+        spec.pointer(&it.pointer).is_some_and(|reference| reference["name"].is_string())
+            && kinds::find(it.target.names).is_none()
+    };
+    kind.references(spec).into_iter().filter(is_foreign).map(
+        |Reference { path, target, .. }| {
+            let message = format!(
+                "names a {}, a kind that is not supported, so it resolves only while the cluster \
+             keeps that object and its status; write external: {}",
+                target.names.kind, target.form
+            );
+            Finding::new(Severity::Warning, path, message)
+        },
+    )
 }

@@ -16,7 +16,7 @@ use parking_lot::Mutex;
 use serde_json::Value;
 
 use super::Credentials;
-use crate::cluster::root_cause;
+use crate::google::root_cause;
 
 const SCOPES: [&str; 1] = ["https://www.googleapis.com/auth/cloud-platform"];
 const TOKEN_TIMEOUT: Duration = Duration::from_secs(30);

@@ -1,5 +1,7 @@
 //! Why a call to Google did not do what was asked.
 
+use std::error::Error;
+
 use serde_json::Value;
 
 #[derive(Debug, thiserror::Error)]
@@ -77,6 +79,13 @@ impl GoogleError {
     pub(crate) fn says(&self, words: &str) -> bool {
         matches!(self, Self::Refused { message, .. } if message.to_lowercase().contains(words))
     }
+}
+
+pub(crate) fn root_cause(mut error: &dyn Error) -> String {
+    while let Some(source) = error.source() {
+        error = source;
+    }
+    error.to_string()
 }
 
 #[cfg(test)]

@@ -18,10 +18,11 @@ use serde_json::Value;
 use self::entry::Entry;
 use super::index::Index;
 use super::queue::Waker;
+use crate::core_kinds::{CONNECTOR, CONNECTOR_NAME, CONTEXT, CONTEXT_NAME};
 use crate::kinds;
 use crate::model::Names;
 use crate::model::annotations::PROJECT_ID;
-use crate::options::{CONNECTOR, CONNECTOR_NAME, CONTEXT, CONTEXT_NAME, Configuration};
+use crate::options::Configuration;
 
 pub(crate) const SECRET: Names = Names { group: "", kind: "Secret", plural: "secrets" };
 pub(crate) const NAMESPACE: Names = Names { group: "", kind: "Namespace", plural: "namespaces" };

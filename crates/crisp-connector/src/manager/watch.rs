@@ -86,7 +86,7 @@ async fn follow(
             }
             Ok(Event::Delete(object)) => manager.cache.lock().remove(&Key::of(names, &object)),
             Err(error) => {
-                let Some(failure) = failure(error) else { continue };
+                let Some(failure) = RequestError::of_watch(error) else { continue };
                 if last_failure.as_ref() != Some(&failure) {
                     report(names, &failure);
                 }
@@ -97,19 +97,6 @@ async fn follow(
             }
         }
     }
-}
-
-/// `None` for a watch that has merely grown old.
-fn failure(error: watcher::Error) -> Option<RequestError> {
-    let failure = RequestError::from(match error {
-        watcher::Error::WatchError(status) if status.code == 410 => return None,
-        watcher::Error::WatchError(status) => kube::Error::Api(status),
-        watcher::Error::InitialListFailed(cause)
-        | watcher::Error::WatchStartFailed(cause)
-        | watcher::Error::WatchFailed(cause) => cause,
-        other => return Some(RequestError { code: None, message: other.to_string() }),
-    });
-    Some(failure)
 }
 
 fn report(names: &Names, failure: &RequestError) {

@@ -16,8 +16,8 @@ use serde_json::Value;
 use tokio::sync::Notify;
 
 use super::workloads::MANAGED_BY;
-use crate::cluster::{api, root_cause};
-use crate::core_kinds::{CONFIG_CONNECTOR, CONTEXT};
+use crate::cluster::{RequestError, api};
+use crate::core_kinds::{CONFIG_CONNECTOR, CONFIG_CONNECTOR_CONTEXT};
 use crate::kinds::KINDS;
 use crate::service::SYSTEM_NAMESPACE;
 
@@ -72,7 +72,7 @@ impl Caches {
         let own = |resource, namespace| watch(resource, namespace, ours.clone(), whole);
         Self {
             connectors: all(CONFIG_CONNECTOR.names.resource(), whole),
-            contexts: all(CONTEXT.names.resource(), whole),
+            contexts: all(CONFIG_CONNECTOR_CONTEXT.names.resource(), whole),
             resources: KINDS.iter().map(|kind| all(kind.names.resource(), outline)).collect(),
             accounts: own(ApiResource::erase::<ServiceAccount>(&()), Some(SYSTEM_NAMESPACE)),
             bindings: own(ApiResource::erase::<RoleBinding>(&()), None),
@@ -139,7 +139,7 @@ async fn follow(
                 change.notify_one();
             }
             Err(error) => {
-                let cause = root_cause(&error);
+                let Some(cause) = RequestError::of_watch(error) else { continue };
                 if logged.as_ref() != Some(&cause) {
                     tracing::warn!(%path, %cause, "cannot watch; are the CRDs and roles of manifests/connector installed?");
                 }

@@ -10,7 +10,9 @@ use kube::api::DynamicObject;
 
 use super::caches::{Cache, Caches};
 use super::workloads::Identity;
-use crate::core_kinds::{CONFIG_CONNECTOR, CONTEXT, CoreKind, setting, unmet_requests};
+use crate::core_kinds::{
+    CONFIG_CONNECTOR, CONFIG_CONNECTOR_CONTEXT, CoreKind, setting, unmet_requests,
+};
 use crate::service::manager_name;
 
 /// A manager's namespace, or `None` for the whole cluster.
@@ -56,8 +58,8 @@ impl<'a> Plan<'a> {
             plan.verdicts.push(verdict);
         }
         for context in caches.contexts.objects() {
-            let mut verdict = Verdict::new(&caches.contexts, &CONTEXT, context);
-            if verdict.object.name_any() == CONTEXT.object_name {
+            let mut verdict = Verdict::new(&caches.contexts, &CONFIG_CONNECTOR_CONTEXT, context);
+            if verdict.object.name_any() == CONFIG_CONNECTOR_CONTEXT.object_name {
                 let count = counts.get(&verdict.object.namespace().unwrap_or_default());
                 plan.follow_context(&mut verdict, mode, count.copied().unwrap_or_default());
             }

@@ -19,11 +19,11 @@ fn patch_params() -> PatchParams {
 }
 
 impl Pass<'_> {
-    pub(crate) fn spec(&self) -> &Value {
+    pub(super) fn spec(&self) -> &Value {
         &self.object.data["spec"]
     }
 
-    pub(crate) fn uid(&self) -> &str {
+    pub(super) fn uid(&self) -> &str {
         self.object.metadata.uid.as_deref().unwrap_or_default()
     }
 
@@ -108,7 +108,7 @@ impl Pass<'_> {
     }
 
     /// Logs a warning, and records it as an Event if it can.
-    pub(crate) async fn warn(&self, reason: &str, message: &str) {
+    pub(super) async fn warn(&self, reason: &str, message: &str) {
         tracing::warn!("{}: {reason}: {message}", self.key);
         self.record_event("Warning", reason, message).await;
     }

@@ -19,12 +19,12 @@ use crate::model::field::Wire;
 use crate::status::Reason;
 
 /// Starts the digest of a password that lives only in the connection Secret.
-pub(crate) const GENERATED: &str = "generated:";
+pub(super) const GENERATED: &str = "generated:";
 
 /// It has no `Debug` and no `Display`, so that it cannot be logged.
-pub(crate) struct Password {
-    pub(crate) text: String,
-    pub(crate) digest: String,
+pub(super) struct Password {
+    pub(super) text: String,
+    pub(super) digest: String,
     /// Where it goes in the resource.
     pub(super) field: &'static str,
     /// Whether it is sent to a resource that exists.
@@ -53,12 +53,12 @@ impl Password {
 }
 
 /// The digest of a password that lives in the connection Secret with this uid.
-pub(crate) fn generated_digest(secret_uid: &str, text: &str) -> String {
+pub(super) fn generated_digest(secret_uid: &str, text: &str) -> String {
     format!("{GENERATED}{}", digest(&[secret_uid, text]))
 }
 
 /// The text under a key, unless it is missing, empty or not UTF-8.
-pub(crate) fn secret_text(secret: &Secret, key: &str) -> Option<String> {
+pub(super) fn secret_text(secret: &Secret, key: &str) -> Option<String> {
     let bytes = secret.data.as_ref()?.get(key)?.0.clone();
     String::from_utf8(bytes).ok().filter(|text| !text.is_empty())
 }
@@ -131,12 +131,12 @@ impl Pass<'_> {
         Ok((text, secret.uid().unwrap_or_default()))
     }
 
-    pub(crate) fn secrets(&self) -> Api<Secret> {
+    pub(super) fn secrets(&self) -> Api<Secret> {
         Api::namespaced(self.manager.client.clone(), &self.key.namespace)
     }
 
     /// A Secret beside the object, whose changes wake it. A refusal is reported with `reason`.
-    pub(crate) async fn secret(&self, name: &str, reason: Reason) -> Result<Option<Secret>, Stop> {
+    pub(super) async fn secret(&self, name: &str, reason: Reason) -> Result<Option<Secret>, Stop> {
         let key = Key::new(&SECRET, &self.key.namespace, name);
         self.manager.cache.lock().depend(self.key, &key);
         let answer = ask(self.secrets().get_opt(name)).await;

@@ -9,34 +9,15 @@ use crate::cluster::ask;
 use crate::google::text_of;
 use crate::kinds;
 use crate::manager::cache::Key;
-use crate::model::{Field, Shape, Target};
+use crate::model::{Reference, Target};
 use crate::status::{Reason, Status};
-
-/// Each reference that a spec holds, with its JSON pointer.
-fn collect(fields: &[Field], spec: &Value, at: &str, found: &mut Vec<(String, &'static Target)>) {
-    for field in fields.iter().filter(|field| !spec[field.name].is_null()) {
-        let (value, pointer) = (&spec[field.name], format!("{at}/{}", field.name));
-        match field.shape {
-            Shape::Reference(target) => found.push((pointer, target)),
-            Shape::Object(members) => collect(members, value, &pointer, found),
-            Shape::List(members) => {
-                for (index, item) in value.as_array().into_iter().flatten().enumerate() {
-                    collect(members, item, &format!("{pointer}/{index}"), found);
-                }
-            }
-            _ => {}
-        }
-    }
-}
 
 impl Pass<'_> {
     /// The spec, with each reference replaced by its spelling.
     pub(super) async fn resolved_spec(&self) -> Result<Value, Stop> {
-        let (mut spec, mut references) = (self.spec().clone(), Vec::new());
-        collect(self.kind.spec, &spec, "", &mut references);
-        for (pointer, target) in references {
+        let mut spec = self.spec().clone();
+        for Reference { pointer, path, target } in self.kind.references(&spec) {
             if let Some(reference) = spec.pointer_mut(&pointer) {
-                let path = format!("spec{}", pointer.replace('/', "."));
                 *reference = self.resolve(reference, target, &path).await?.into();
             }
         }
@@ -63,7 +44,7 @@ impl Pass<'_> {
     }
 
     /// What the Ready object that `path` names stands for. Its changes wake this one.
-    pub(crate) async fn identity_of(&self, key: &Key, path: &str) -> Result<String, Stop> {
+    pub(super) async fn identity_of(&self, key: &Key, path: &str) -> Result<String, Stop> {
         self.manager.cache.lock().depend(self.key, key);
         let is_ours = kinds::find(key.names).is_some();
         let found = if is_ours {

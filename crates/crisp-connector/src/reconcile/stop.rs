@@ -7,7 +7,7 @@ use crate::cluster::RequestError;
 use crate::google::GoogleError;
 use crate::status::{Reason, Status, UNMANAGED};
 
-pub(crate) enum Stop {
+pub(super) enum Stop {
     /// With this `Ready` condition.
     Report {
         reason: Reason,
@@ -23,16 +23,16 @@ pub(crate) enum Stop {
 
 impl Stop {
     /// Something must change first, and that change will wake the object.
-    pub(crate) fn blocked(reason: Reason, message: impl Into<String>) -> Self {
+    pub(super) fn blocked(reason: Reason, message: impl Into<String>) -> Self {
         Self::Report { reason, message: message.into(), retry: Retry::Interval }
     }
 
-    pub(crate) fn failed(reason: Reason, message: impl Into<String>) -> Self {
+    pub(super) fn failed(reason: Reason, message: impl Into<String>) -> Self {
         Self::Report { reason, message: message.into(), retry: Retry::Backoff }
     }
 
     /// A request about another object failed, which the status should show unless it was a race.
-    pub(crate) fn refused(reason: Reason, attempt: &str, error: RequestError) -> Self {
+    pub(super) fn refused(reason: Reason, attempt: &str, error: RequestError) -> Self {
         match error.code {
             Some(400..429) if !is_stale(&error) => {
                 Self::failed(reason, format!("cannot {attempt}: {error}"))
@@ -100,7 +100,7 @@ impl Pass<'_> {
         self.stopped_by(error)
     }
 
-    pub(crate) fn stopped_by(&self, error: GoogleError) -> Stop {
+    pub(super) fn stopped_by(&self, error: GoogleError) -> Stop {
         match error {
             GoogleError::Busy(message) => self.waiting(message, Retry::Poll),
             GoogleError::Unfinished(message) => self.waiting(message, Retry::Now),

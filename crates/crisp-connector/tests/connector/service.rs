@@ -3,7 +3,7 @@
 use crisp_testbed::{Client, Process, Promtool, free_port};
 use serde_json::json;
 
-use crate::support::Stage;
+use crate::support::{CONNECTOR, Stage};
 
 const TOPIC: &str =
     "{apiVersion: pubsub.cnrm.cloud.google.com/v1beta1, kind: PubSubTopic, metadata: {name: NAME}}";
@@ -55,6 +55,20 @@ fn only_the_holder_of_the_lease_works_and_one_that_loses_it_exits() {
     stage.patch(&lease, json!({"spec": {"holderIdentity": "another"}}));
     let ended = second.wait();
     assert!(!ended.success() && ended.stderr.contains("error: lost the lease"), "{ended:?}");
+}
+
+#[test]
+fn a_kubeconfig_that_could_send_a_token_in_the_clear_is_refused() {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    let kubeconfig = json!({
+        "clusters": [{"name": "a", "cluster": {"server": format!("127.0.0.1:{}", free_port())}}],
+        "contexts": [{"name": "a", "context": {"cluster": "a"}}],
+        "current-context": "a",
+    });
+    std::fs::write(&file, kubeconfig.to_string()).unwrap();
+    let flag = format!("--kubeconfig={}", file.path().display());
+    let ended = Process::run(CONNECTOR, ["operator", &flag], &[]);
+    assert!(ended.stderr.contains("must start with https://"), "{ended:?}");
 }
 
 #[test]

@@ -41,6 +41,7 @@ fn under_the_old_name_it_serves_and_validates() {
             .stdout
             .ends_with("1 projection(s) validated\n")
     );
+    assert!(Process::run(&program, ["crd"], &[]).stdout.contains("CustomResourceDefinition"));
 
     let args = [
         "--projection-dir",
@@ -120,13 +121,15 @@ fn a_faulty_kubeconfig_is_not_quoted() {
     let bare = format!("server: '{}'", hanging_up.local_addr().unwrap());
     thread::spawn(move || hanging_up.incoming().for_each(drop));
     let secure = format!("{bare}, insecure-skip-tls-verify: true");
+    let proxied = format!("{secure}, proxy-url: 'ftp://a:hunter2@127.0.0.1'");
     let plugin =
         "{exec: {apiVersion: client.authentication.k8s.io/v1, command: echo, args: [hunter2]}}";
     for (cluster, user, expected) in [
         (secure.as_str(), "hunter2", "line 2"),
         (bare.as_str(), "{token: hunter2}", "its cluster's server must start with https://"),
         (secure.as_str(), "{token: hunter2}", "the API server cannot be reached"),
-        (secure.as_str(), plugin, "the exec plugin gave no credential"),
+        (proxied.as_str(), "{token: hunter2}", "proxy-url"),
+        (secure.as_str(), plugin, "the credential plugin gave no ExecCredential"),
     ] {
         let lines = [
             "kind: Config",
