@@ -12,5 +12,5 @@ COPY --from=build /image /
 ENV PATH=/usr/local/bin
 # A number, so that the kubelet can verify runAsNonRoot.
 USER 65532:65532
-ENTRYPOINT ["/usr/local/bin/crisp"]
-CMD ["serve"]
+# Under this name it serves unless it is given a command, so kube-crisp's arguments work as they are.
+ENTRYPOINT ["/usr/local/bin/kube-crisp-apiserver"]

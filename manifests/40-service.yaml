@@ -14,7 +14,6 @@ spec:
   selector:
     app.kubernetes.io/name: "crisp"
     app.kubernetes.io/instance: "crisp"
-    app.kubernetes.io/component: "apiserver"
   ports:
     - name: https
       port: 443

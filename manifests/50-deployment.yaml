@@ -20,7 +20,6 @@ spec:
     matchLabels:
       app.kubernetes.io/name: "crisp"
       app.kubernetes.io/instance: "crisp"
-      app.kubernetes.io/component: "apiserver"
   template:
     metadata:
       labels:
@@ -45,7 +44,6 @@ spec:
             matchLabels:
               app.kubernetes.io/name: "crisp"
               app.kubernetes.io/instance: "crisp"
-              app.kubernetes.io/component: "apiserver"
       containers:
         - name: crisp
           image: "crisp:0.1.0"

@@ -12,8 +12,8 @@ metadata:
     app.kubernetes.io/version: 0.1.0
 spec:
   minAvailable: 1
+  unhealthyPodEvictionPolicy: AlwaysAllow
   selector:
     matchLabels:
       app.kubernetes.io/name: "crisp"
       app.kubernetes.io/instance: "crisp"
-      app.kubernetes.io/component: "apiserver"

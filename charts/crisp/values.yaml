@@ -71,7 +71,8 @@ crisp:
     logPath: "-"
     # An audit.k8s.io/v1 Policy, as a map or as text. Empty records everything at Metadata.
     policy:
-    extraFlags: []
+    # A map such as {audit-log-format: json}, or a list of whole flags.
+    extraFlags:
   tracing:
     enabled: false
     # host:port of an OTLP collector that speaks gRPC.

@@ -15,7 +15,6 @@ spec:
     matchLabels:
       app.kubernetes.io/name: "crisp"
       app.kubernetes.io/instance: "crisp"
-      app.kubernetes.io/component: "apiserver"
   policyTypes: [Ingress, Egress]
   # No selector can name the control plane, so its traffic is allowed by port.
   ingress:

@@ -46,7 +46,6 @@ spec:
     matchLabels:
       app.kubernetes.io/name: "crisp"
       app.kubernetes.io/instance: "crisp"
-      app.kubernetes.io/component: "apiserver"
   endpoints:
     - port: https
       scheme: https

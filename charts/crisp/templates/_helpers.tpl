@@ -25,14 +25,15 @@
 {{- end }}
 {{- end }}
 
+{{/* A Deployment's selector cannot change. These keys are kube-crisp's, so that its release can be upgraded. */}}
 {{- define "crisp.selectorLabels" -}}
 app.kubernetes.io/name: {{ include "crisp.name" . | quote }}
 app.kubernetes.io/instance: {{ .Release.Name | quote }}
-app.kubernetes.io/component: "apiserver"
 {{- end }}
 
 {{- define "crisp.labels" -}}
 {{ include "crisp.selectorLabels" . }}
+app.kubernetes.io/component: "apiserver"
 app.kubernetes.io/version: {{ .Chart.AppVersion | quote }}
 app.kubernetes.io/managed-by: {{ .Release.Service }}
 {{- end }}

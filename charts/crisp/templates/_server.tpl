@@ -36,8 +36,9 @@
 {{- with $crisp.audit.logPath }}
 - {{ printf "--audit-log-path=%s" . | quote }}
 {{- end }}
-{{- with $crisp.audit.extraFlags }}
-{{ toYaml . }}
+{{- range $key, $value := $crisp.audit.extraFlags }}
+{{- $text := kindIs "string" $value | ternary $value (toJson $value) }}
+- {{ kindIs "map" $crisp.audit.extraFlags | ternary (printf "--%v=%s" $key $text) $text | quote }}
 {{- end }}
 {{- end }}
 {{- if $crisp.tracing.enabled }}

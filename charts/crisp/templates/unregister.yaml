@@ -3,7 +3,8 @@ The server makes its APIServices and webhook configuration itself, so Helm does 
 This runs after the release is gone, when the server has lost the right to make them again.
 */}}
 {{- $name := printf "%s-unregister" (include "crisp.fullname" .) }}
-{{- $labels := set (include "crisp.labels" . | fromYaml) "app.kubernetes.io/component" "unregister" }}
+{{- /* Another name keeps its pod out of the server's selector. */}}
+{{- $labels := merge (dict "app.kubernetes.io/name" $name "app.kubernetes.io/component" "unregister") (include "crisp.labels" . | fromYaml) }}
 {{- $hook := dict "helm.sh/hook" "post-delete" "helm.sh/hook-delete-policy" "before-hook-creation,hook-succeeded" }}
 {{- $clusterWide := dict "name" $name "labels" $labels "annotations" $hook }}
 {{- $namespaced := merge (dict "namespace" .Release.Namespace) $clusterWide }}

@@ -10,7 +10,8 @@ use crisp_manifest::{Apply, Build, Host, Vendor, Vet};
 
 use crate::{Registry, console, crd, ddl, demo, init, merge, serve, unregister, validate};
 
-/// Under this name the program is `crisp serve`, so that existing deployments keep their command.
+/// Under this name the program is `crisp serve` unless a command comes first, so that existing
+/// deployments keep their arguments.
 const SERVER_NAME: &str = "kube-crisp-apiserver";
 
 const EXAMPLES: &str = "\
@@ -81,7 +82,9 @@ enum ApiServerCommand {
 /// Exits if the arguments are wrong, or ask for help.
 pub(crate) fn parse(arguments: Vec<OsString>) -> Command {
     let program = arguments.first().and_then(|program| Path::new(program).file_stem());
-    if program.is_none_or(|program| program != SERVER_NAME) {
+    let has_command =
+        || arguments.get(1).and_then(|first| first.to_str()).is_some_and(Command::has_subcommand);
+    if program.is_none_or(|program| program != SERVER_NAME) || has_command() {
         return Crisp::parse_from(arguments).command;
     }
     match ApiServer::parse_from(arguments) {

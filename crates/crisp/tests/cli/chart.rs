@@ -97,6 +97,24 @@ fn values_that_cannot_work_are_refused_by_name() {
 }
 
 #[test]
+fn a_release_of_kube_crisp_keeps_its_selector_and_its_audit_flags() {
+    let Some(helm) = Helm::offline() else { return };
+    let flag = json!("--audit-log-maxsize=1000000");
+    for flags in
+        ["extraFlags.audit-log-maxsize=1000000", "extraFlags={--audit-log-maxsize=1000000}"]
+    {
+        let values =
+            format!("nameOverride=kube-crisp,crisp.audit.enabled=true,crisp.audit.{flags}");
+        let spec = render(&helm, "deployment", &values)["spec"].take();
+        let selector =
+            json!({"app.kubernetes.io/name": "kube-crisp", "app.kubernetes.io/instance": "crisp"});
+        assert_eq!(spec["selector"], json!({"matchLabels": selector}));
+        let args = spec["template"]["spec"]["containers"][0]["args"].as_array().unwrap();
+        assert_eq!(args.last(), Some(&flag));
+    }
+}
+
+#[test]
 fn the_network_policy_lets_out_to_databases_and_webhooks() {
     let Some(helm) = Helm::offline() else { return };
     let values = "networkPolicy.enabled=true,networkPolicy.databaseEgress[0].ports[0].port=5432,\
