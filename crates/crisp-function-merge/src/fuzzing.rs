@@ -20,9 +20,7 @@ pub fn protobuf_struct(bytes: &[u8]) {
     assert_both_read(bytes, &value);
     assert_both_read(&written, &value);
 
-    let Ok(changed) = with_field(bytes, "a", &Data::Bool(true)) else {
-        panic!("what was read cannot be changed");
-    };
+    let changed = with_field(bytes, "a", &Data::Bool(true)).unwrap_or_default();
     value["a"] = true.into();
     assert_both_read(&changed, &value);
 }
