@@ -98,8 +98,8 @@ impl<'a, T> Object<'a, T> {
         entries.collect::<Result<_, _>>().map(Object)
     }
 
-    /// Takes in the keys of `other`, in order. `meet` is given both values of a key that this object
-    /// has too. Any other key is added, if its value `is_wanted`.
+    /// Takes in the keys of `other`, in order. `meet` is given both values of a key that this
+    /// object has too. Any other key is added, if its value `is_wanted`.
     pub(crate) fn absorb<E>(
         &mut self,
         other: Self,

@@ -75,7 +75,9 @@ fn folded(strategy: &str, layers: &[&Value]) -> Result<Value, String> {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
+    #![proptest_config(ProptestConfig {
+        rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default()
+    })]
 
     #[test]
     fn an_empty_layer_changes_nothing(a in layer(), strategy in select(STRATEGIES)) {
@@ -83,12 +85,16 @@ proptest! {
     }
 
     #[test]
-    fn without_appending_a_repeated_layer_changes_nothing(a in layer(), b in layer(), strategy in select(&STRATEGIES[..3])) {
+    fn without_appending_a_repeated_layer_changes_nothing(
+        a in layer(), b in layer(), strategy in select(&STRATEGIES[..3]),
+    ) {
         prop_assert_eq!(folded(strategy, &[&a, &b, &b]), folded(strategy, &[&a, &b]));
     }
 
     #[test]
-    fn a_result_can_stand_for_its_layers(a in layer(), b in layer(), c in layer(), strategy in select(STRATEGIES)) {
+    fn a_result_can_stand_for_its_layers(
+        a in layer(), b in layer(), c in layer(), strategy in select(STRATEGIES),
+    ) {
         let in_two_steps = folded(strategy, &[&a, &b]).and_then(|ab| folded(strategy, &[&ab, &c]));
         prop_assert_eq!(in_two_steps.ok(), folded(strategy, &[&a, &b, &c]).ok());
     }
@@ -101,7 +107,9 @@ proptest! {
     }
 
     #[test]
-    fn the_same_input_gives_the_same_bytes_explained_or_not(layers in vec(layer(), 1..4), strategy in select(STRATEGIES)) {
+    fn the_same_input_gives_the_same_bytes_explained_or_not(
+        layers in vec(layer(), 1..4), strategy in select(STRATEGIES),
+    ) {
         let case = Case::of_values(layers).strategy(strategy).target_kind("ConfigMap");
         let case = case.target("stringifyScalars: true").source(0, "parse: {format: JSON}");
         let explained = case.plan(|plan| Ok(plan.explain(case.resources.clone())?.0));
@@ -109,11 +117,14 @@ proptest! {
     }
 
     #[test]
-    fn what_is_written_reads_back_here_and_in_kubectl(value in awkward(), format in select(&["YAML", "JSON"][..])) {
+    fn what_is_written_reads_back_here_and_in_kubectl(
+        value in awkward(), format in select(&["YAML", "JSON"][..]),
+    ) {
         let case = Case::of_values([json!({"k": value})]).target_kind("ConfigMap");
         let written = case.source(0, &format!("parse: {{format: {format}}}")).data();
         prop_assert_eq!(&yaml(written["k"].as_str().unwrap()), &value, "{}", written);
-        prop_assert_eq!(&Case::of_values([written]).with("parseEmbedded: true").data()["k"], &value);
+        let read = Case::of_values([written]).with("parseEmbedded: true").data();
+        prop_assert_eq!(&read["k"], &value);
     }
 
     #[test]

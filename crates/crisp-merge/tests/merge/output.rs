@@ -14,7 +14,14 @@ fn a_config_map_takes_no_null_and_no_scalar_unless_asked() {
     let scalars = config_map(&["{a: 5, b: 2.50, c: 1e21, d: 1e-7, e: false, f: '07'}"]);
     assert_eq!(
         scalars.target("stringifyScalars: true").data(),
-        json!({"a": "5", "b": "2.5", "c": "1000000000000000000000", "d": "0.0000001", "e": "false", "f": "07"})
+        json!({
+            "a": "5",
+            "b": "2.5",
+            "c": "1000000000000000000000",
+            "d": "0.0000001",
+            "e": "false",
+            "f": "07",
+        })
     );
 }
 

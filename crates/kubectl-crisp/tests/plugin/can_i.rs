@@ -49,7 +49,12 @@ visits.shop.example.com/status   yes   -      -       -        no       no      
     });
     assert_eq!(
         json_of(stage.crisp_as(&user, "can-i visits -o json"))[1],
-        json!({"group": "shop.example.com", "resource": "visits/status", "scope": "Namespaced", "verbs": verbs})
+        json!({
+            "group": "shop.example.com",
+            "resource": "visits/status",
+            "scope": "Namespaced",
+            "verbs": verbs,
+        })
     );
 }
 

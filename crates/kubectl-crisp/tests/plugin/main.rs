@@ -1,5 +1,5 @@
-//! The plugin, alone and under real kubectl, against a real API server. No crisp server runs here: the tests
-//! that need one are in `crates/crisp/tests/cli/plugin.rs`.
+//! The plugin, alone and under real kubectl, against a real API server.
+//! No crisp server runs here: the tests that need one are in `crates/crisp/tests/cli/plugin.rs`.
 
 #![allow(
     clippy::unwrap_used,

@@ -18,7 +18,11 @@ fn roles_hold_exactly_the_served_verbs_in_both_formats() {
     assert_eq!(objects(&stdout(output)), expected);
     assert_eq!(
         json_of(offline(&["rbac", "-f", SHOP_FILE, "-o", "json"])),
-        json!({"apiVersion": "rbac.authorization.k8s.io/v1", "kind": "ClusterRoleList", "items": expected})
+        json!({
+            "apiVersion": "rbac.authorization.k8s.io/v1",
+            "kind": "ClusterRoleList",
+            "items": expected,
+        })
     );
 }
 
@@ -84,7 +88,8 @@ fn a_projection_gets_no_rule_for_names_that_are_not_its_own() {
     stage.create(PROJECTIONS, &totals("twin", "twin.example.com"));
     let schema = json!({"openAPIV3Schema": {"type": "object"}});
     let spec = json!({
-        "group": "twin.example.com", "scope": "Cluster", "names": {"kind": "Sum", "plural": "totals"},
+        "group": "twin.example.com", "scope": "Cluster",
+        "names": {"kind": "Sum", "plural": "totals"},
         "versions": [{"name": "v7", "served": true, "storage": true, "schema": schema}],
     });
     stage.create(CRDS, &json!({"metadata": {"name": "totals.twin.example.com"}, "spec": spec}));

@@ -69,7 +69,8 @@ fn an_edit_that_no_server_has_taken_up_is_found() {
         "spec.paused is set, so every request gets 503",
         "the status is of generation 1, and the spec is at 2",
         "version v2 is not served",
-        "the APIService v2.books.example.com is missing, so no request for the group version reaches crisp",
+        "the APIService v2.books.example.com is missing, \
+         so no request for the group version reaches crisp",
     ]);
     assert_eq!(findings(&stage, "totals"), expected);
 }

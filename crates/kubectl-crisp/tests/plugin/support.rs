@@ -152,7 +152,12 @@ impl<'a> Stage<'a> {
     pub(crate) fn register(&self, group: &str, managed: bool, available: bool) {
         let manager = if managed { "kube-crisp" } else { "someone-else" };
         let labels = json!({"test": "true", "app.kubernetes.io/managed-by": manager});
-        let mut spec = json!({"group": group, "version": "v1", "groupPriorityMinimum": 1000, "versionPriority": 15});
+        let mut spec = json!({
+            "group": group,
+            "version": "v1",
+            "groupPriorityMinimum": 1000,
+            "versionPriority": 15,
+        });
         if !available {
             spec["service"] = json!({"name": "absent", "namespace": "default"});
         }
@@ -201,7 +206,13 @@ pub(crate) fn totals(name: &str, group: &str) -> Value {
 
 pub(crate) fn condition(r#type: &str, status: &str, reason: &str, message: &str) -> Value {
     let time = "2026-01-01T00:00:00Z";
-    json!({"type": r#type, "status": status, "reason": reason, "message": message, "lastTransitionTime": time})
+    json!({
+        "type": r#type,
+        "status": status,
+        "reason": reason,
+        "message": message,
+        "lastTransitionTime": time,
+    })
 }
 
 /// The standard output of a command that must have succeeded.
