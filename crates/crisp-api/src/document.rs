@@ -3,7 +3,6 @@
 //! A document means here what it means to kubectl and the API server, which is YAML 1.1 with
 //! quirks. No published reader agrees with them, so only the events come from a library.
 
-mod bounded;
 mod decode;
 mod decode_error;
 mod encoding;
@@ -16,10 +15,11 @@ mod yaml;
 
 use serde_json::Value;
 
+use self::yaml::Merges;
 pub use self::{
-    bounded::read_bounded,
     decode::Undecodable,
     decode_error::DecodeError,
+    encoding::decode_text,
     json::read_json,
     node::{Node, Position},
     path::{FieldPath, Segment},
@@ -29,6 +29,8 @@ pub use crate::json::MAX_DEPTH;
 
 /// The largest file that a command reads.
 pub const MAX_FILE_BYTES: usize = 256 << 20;
+/// What [`read_unmerged`] calls the merge key, so that it differs from a key `"<<"` in quotes.
+pub const MERGE_KEY: &str = "\0<<";
 /// The API server stops listing duplicate fields here too.
 const MAX_DUPLICATES: usize = 100;
 
@@ -91,16 +93,27 @@ pub fn read_value(bytes: &[u8]) -> Result<Parsed, ReadError> {
 
 /// Reads every document of a YAML stream, or of JSON values in a row. Empty ones are left out.
 pub fn read_documents(bytes: &[u8]) -> Result<Vec<Node>, ReadError> {
+    read_stream(bytes, Merges::Resolve)
+}
+
+/// Like [`read_documents`], but each `<<` stays a field, as it does in SOPS. See [`MERGE_KEY`].
+pub fn read_unmerged(bytes: &[u8]) -> Result<Vec<Node>, ReadError> {
+    read_stream(bytes, Merges::Keep)
+}
+
+fn read_stream(bytes: &[u8], merges: Merges) -> Result<Vec<Node>, ReadError> {
     if bytes.len() > MAX_FILE_BYTES {
         return Err(ReadErrorKind::TooLarge.at(Position::START));
     }
-    let text = encoding::decode(bytes)?;
-    let Some(parts) = json::split_stream(&text) else { return yaml::read(&text, Position::START) };
+    let text = decode_text(bytes)?;
+    let Some(parts) = json::split_stream(&text) else {
+        return yaml::read(&text, Position::START, merges);
+    };
     let mut documents = Vec::new();
     let mut start = Position::START;
     for part in parts {
         let (space, object) = part.split_at(part.len() - part.trim_ascii_start().len());
-        documents.extend(yaml::read(&json::as_yaml(object), start.after(space))?);
+        documents.extend(yaml::read(&json::as_yaml(object), start.after(space), merges)?);
         start = start.after(part);
     }
     Ok(documents)

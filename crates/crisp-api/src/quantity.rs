@@ -22,18 +22,34 @@ impl Quantity {
     pub fn value(&self) -> i64 {
         self.value
     }
+
+    /// Like [`Self::value`], in thousandths.
+    pub fn milli_value(&self) -> i64 {
+        scaled_value(&self.text, 3).unwrap_or_default()
+    }
+}
+
+/// A count with the largest suffix that is exact: `1536Mi`, `1G`, `1001`.
+pub fn abbreviate(count: i128) -> String {
+    let sizes = suffixes().filter_map(|(name, (twos, tens))| {
+        Some((name, 10_i128.pow(tens.try_into().ok()?) << twos))
+    });
+    let exact = sizes.filter(|(_, size)| count != 0 && count % size == 0);
+    let (suffix, size) = exact.max_by_key(|(_, size)| *size).unwrap_or(("", 1));
+    format!("{}{suffix}", count / size)
 }
 
 impl FromStr for Quantity {
     type Err = QuantityError;
 
     fn from_str(text: &str) -> Result<Self, QuantityError> {
-        let value = whole_value(text).ok_or_else(|| QuantityError(text.into()))?;
+        let value = scaled_value(text, 0).ok_or_else(|| QuantityError(text.into()))?;
         Ok(Self { text: text.into(), value })
     }
 }
 
-fn whole_value(text: &str) -> Option<i64> {
+/// The amount times ten to the power `scale`.
+fn scaled_value(text: &str, scale: i64) -> Option<i64> {
     let unsigned = text.strip_prefix(['-', '+']).unwrap_or(text);
     let number_end = unsigned.find(|c: char| c != '.' && !c.is_ascii_digit());
     let (number, suffix) = unsigned.split_at(number_end.unwrap_or(unsigned.len()));
@@ -47,7 +63,7 @@ fn whole_value(text: &str) -> Option<i64> {
     let mut digits: Vec<u8> =
         whole.bytes().chain(fraction.bytes()).rev().map(|d| d - b'0').collect();
     multiply(&mut digits, 1 << twos);
-    let tens = i64::from(tens) - i64::try_from(fraction.len()).ok()?;
+    let tens = i64::from(tens) + scale - i64::try_from(fraction.len()).ok()?;
     let (dropped, kept) = digits.split_at(usize::try_from(-tens).unwrap_or(0).min(digits.len()));
     let magnitude = kept
         .iter()
@@ -68,13 +84,17 @@ fn multiply(digits: &mut Vec<u8>, factor: u128) {
     digits.extend(carry.to_string().bytes().rev().map(|d| d - b'0'));
 }
 
-/// The powers of two and of ten that a suffix stands for.
-fn exponents(suffix: &str) -> Option<(u32, i32)> {
+/// Each with the powers of two and of ten that it stands for.
+fn suffixes() -> impl Iterator<Item = (&'static str, (u32, i32))> {
     let binary = ["Ki", "Mi", "Gi", "Ti", "Pi", "Ei"].into_iter().zip(1..);
     let decimal = ["n", "u", "m", "", "k", "M", "G", "T", "P", "E"].into_iter().zip(-3..);
     binary
         .map(|(name, step)| (name, (10 * step, 0)))
         .chain(decimal.map(|(name, step)| (name, (0, 3 * step))))
+}
+
+fn exponents(suffix: &str) -> Option<(u32, i32)> {
+    suffixes()
         .find_map(|(name, exponents)| (name == suffix).then_some(exponents))
         .or_else(|| Some((0, suffix.strip_prefix(['e', 'E'])?.parse().ok()?)))
 }

@@ -4,18 +4,15 @@ mod files;
 mod findings;
 mod neighbours;
 
-use std::io::{self, Write};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
 use crisp_api::document::{self, Node};
+use crisp_api::printable;
 
 use self::findings::{Finding, Severity};
 use self::neighbours::Neighbours;
-use crate::cli::Outcome;
-use crate::logging::one_line;
-
-const UNREADABLE: u8 = 2;
+use crate::cli::{self, Outcome, UNUSABLE};
 
 #[derive(clap::Args)]
 pub(crate) struct Flags {
@@ -37,8 +34,10 @@ struct Report {
 
 pub(crate) fn run(flags: &Flags) -> Outcome {
     let (mut report, mut files) = (Report::default(), Vec::new());
-    for (path, content) in flags.paths.iter().flat_map(|path| files::read(path)) {
+    let mut has_unreadable_path = false;
+    for (path, content) in files::read(&flags.paths) {
         let file = path.display().to_string();
+        has_unreadable_path |= content.is_err();
         let objects = content.map_err(|cause| format!("{file}: {cause}")).and_then(|bytes| {
             document::read_objects(&bytes).map_err(|error| {
                 format!("{file}:{}:{}: {}", error.position.line, error.position.column, error.kind)
@@ -47,7 +46,7 @@ pub(crate) fn run(flags: &Flags) -> Outcome {
         match objects {
             Ok(objects) => files.push((file, objects)),
             Err(message) => {
-                crate::cli::report(&message);
+                cli::report(&message);
                 report.unreadable += 1;
             }
         }
@@ -58,15 +57,14 @@ pub(crate) fn run(flags: &Flags) -> Outcome {
     }
     if report.documents == 0 && report.unreadable == 0 {
         // As when the command before a pipe has failed.
-        crate::cli::report("the input is empty, so nothing was checked");
-        return Ok(ExitCode::from(UNREADABLE));
+        cli::report("the input is empty, so nothing was checked");
+        return Ok(ExitCode::from(UNUSABLE));
     }
     report.lines.push(report.summary());
-    // A reader that stops early changes nothing about the verdict.
-    let _ = writeln!(io::stdout(), "{}", report.lines.join("\n"));
+    let is_printed = cli::print(&(report.lines.join("\n") + "\n"));
     Ok(match report {
-        Report { unreadable: 1.., .. } => ExitCode::from(UNREADABLE),
-        Report { errors: 1.., .. } => ExitCode::FAILURE,
+        _ if has_unreadable_path || !is_printed => ExitCode::from(UNUSABLE),
+        Report { errors: 1.., .. } | Report { unreadable: 1.., .. } => ExitCode::FAILURE,
         _ => ExitCode::SUCCESS,
     })
 }
@@ -96,7 +94,7 @@ impl Report {
             };
             *count += 1;
             let line = format!("{file}:{}: {word}: {kind} {name}: {path} {message}", position.line);
-            self.lines.push(one_line(&line));
+            self.lines.push(printable(&line));
         }
     }
 

@@ -5,17 +5,34 @@ use std::io::{self, Write};
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
+use crisp_api::printable;
 use tokio::signal::unix::{SignalKind, signal};
 use tokio_util::sync::CancellationToken;
 
 use crate::{check, crds, google, logging, manager, mock, operator};
+
+/// The exit code when a path or a stream cannot be used.
+pub(crate) const UNUSABLE: u8 = 2;
 
 /// How a command ends. An error is printed after `error: `, and the exit code is then 1.
 pub(crate) type Outcome = Result<ExitCode, Box<dyn Error + Send + Sync>>;
 
 /// Unlike `eprintln!`, it does not panic if nobody listens.
 pub(crate) fn report(error: &str) {
-    let _ = writeln!(io::stderr(), "error: {}", logging::one_line(error));
+    let _ = writeln!(io::stderr(), "error: {}", printable(error));
+}
+
+/// Writes a command's data, or reports why it cannot. A reader that has gone away is no failure.
+#[must_use]
+pub(crate) fn print(data: &str) -> bool {
+    let mut stdout = io::stdout().lock();
+    match stdout.write_all(data.as_bytes()).and_then(|()| stdout.flush()) {
+        Err(cause) if cause.kind() != io::ErrorKind::BrokenPipe => {
+            report(&format!("cannot write the output: {cause}"));
+            false
+        }
+        _ => true,
+    }
 }
 
 const EXAMPLES: &str = "\

@@ -3,13 +3,12 @@
 //! A schema gives types and nothing else. It prunes, defaults and requires nothing, so that an
 //! object reaches the manager as it was written, and the manager can name what is wrong with it.
 
-use std::io::{self, Write};
 use std::process::ExitCode;
 
 use crisp_api::document::to_yaml;
 use serde_json::{Map, Value, json};
 
-use crate::cli::Outcome;
+use crate::cli::{self, Outcome, UNUSABLE};
 use crate::core_kinds::{self, CORE_KINDS, CoreKind};
 use crate::kinds::KINDS;
 use crate::model::field::{PASSWORD, REFERENCE, Unset, list, text};
@@ -23,10 +22,7 @@ pub(crate) fn run() -> Outcome {
     let all =
         CORE_KINDS.iter().copied().map(of_core_kind).chain(KINDS.iter().copied().map(of_kind));
     let yaml: String = all.map(|crd| format!("---\n{}", to_yaml(&crd))).collect();
-    match io::stdout().write_all(yaml.as_bytes()) {
-        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(error.into()),
-        _ => Ok(ExitCode::SUCCESS),
-    }
+    Ok(if cli::print(&yaml) { ExitCode::SUCCESS } else { ExitCode::from(UNUSABLE) })
 }
 
 fn of_kind(kind: &Kind) -> Value {

@@ -1,5 +1,6 @@
 //! The log: one line an event, on standard error.
 
+use crisp_api::printable;
 use tracing::Level;
 use tracing_subscriber::field::MakeExt;
 use tracing_subscriber::filter::Targets;
@@ -9,7 +10,7 @@ use tracing_subscriber::util::SubscriberInitExt;
 
 pub(crate) fn init(verbosity: u32) {
     let fields = debug_fn(|writer, field, value| {
-        let value = one_line(&format!("{value:?}"));
+        let value = printable(&format!("{value:?}"));
         match field.name() {
             "message" => write!(writer, "{value}"),
             name => write!(writer, "{name}={value}"),
@@ -24,16 +25,4 @@ pub(crate) fn init(verbosity: u32) {
     let level = if verbosity < 4 { Level::INFO } else { Level::DEBUG };
     let own = Targets::new().with_target("crisp", level);
     let _ = tracing_subscriber::registry().with(lines).with(own).try_init();
-}
-
-/// `text`, with whatever could start a line or steer a terminal escaped.
-pub(crate) fn one_line(text: &str) -> String {
-    let mut line = String::with_capacity(text.len());
-    for character in text.chars() {
-        match character {
-            '"' | '\'' | '\\' => line.push(character),
-            _ => line.extend(character.escape_debug()),
-        }
-    }
-    line
 }

@@ -1,6 +1,7 @@
 //! Finds the cluster by kubectl's rules, except that it never falls back to localhost:8080.
 
 mod error;
+mod file;
 
 use std::ffi::OsString;
 use std::net::IpAddr;
@@ -15,13 +16,14 @@ use kube::{Client, Config};
 
 use self::error::file_error;
 pub use self::error::{ConfigError, describe};
+use self::file::read_file;
 
 #[derive(Clone, Debug, Default, clap::Args)]
 #[command(next_display_order = 100)]
 pub struct Connection {
     /// The kubeconfig to use, in place of $KUBECONFIG or ~/.kube/config
     #[arg(long, global = true, value_name = "FILE", value_hint = ValueHint::FilePath)]
-    pub kubeconfig: Option<String>,
+    pub kubeconfig: Option<OsString>,
     /// The kubeconfig's context to use, in place of its current one
     #[arg(long, global = true, value_name = "CONTEXT")]
     pub context: Option<String>,
@@ -63,7 +65,7 @@ impl Connection {
 
     fn read_in(&self, environment: &Environment) -> Result<Kubeconfig, ConfigError> {
         let read_file = |path: &Path| read_file(&environment.directory.join(path));
-        if let Some(path) = non_empty(self.kubeconfig.as_deref()).map(Path::new) {
+        if let Some(path) = self.kubeconfig.as_ref().filter(|it| !it.is_empty()).map(Path::new) {
             return read_file(path).map_err(|cause| file_error(path, cause));
         }
         environment.default_files.iter().try_fold(Kubeconfig::default(), |merged, path| {
@@ -157,13 +159,6 @@ fn with_scheme(url: &Uri, default: Option<&str>) -> Option<Uri> {
         Some(_) => Some(url.clone()),
         None => format!("{}://{}", default?, url.authority()?).parse().ok(),
     }
-}
-
-fn read_file(path: &Path) -> Result<Kubeconfig, KubeconfigError> {
-    let mut kubeconfig = Kubeconfig::read_from(path)?;
-    // kubectl writes an unset context as "", which must not outrank a later file's.
-    kubeconfig.current_context.take_if(|name| name.is_empty());
-    Ok(kubeconfig)
 }
 
 fn names_proxy(kubeconfig: &Kubeconfig, context: Option<&str>) -> bool {

@@ -3,8 +3,9 @@
 use crisp_api::document::FieldPath;
 use serde_json::Value;
 
+use crate::fields::text;
 use crate::finding::Check;
-use crate::manifest::{Manifest, text};
+use crate::manifest::Manifest;
 use crate::sops::is_ciphertext;
 
 /// The API group of the authoring kinds.

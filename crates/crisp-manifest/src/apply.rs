@@ -20,6 +20,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use crisp_api::duration::GoDuration;
+use crisp_api::printable;
 use crisp_kubeconfig::Connection;
 
 use self::cluster::Cluster;
@@ -31,7 +32,7 @@ use crate::host::Host;
 use crate::input::Input;
 use crate::kinds::ClusterKinds;
 use crate::plan::Plan;
-use crate::report::{self, printable};
+use crate::report;
 use crate::review::{self, Purpose};
 use crate::sealed::Sealed;
 use crate::sops::AgeKeys;
@@ -73,7 +74,8 @@ struct Settings {
     #[arg(num_args = 0..=1, require_equals = true, default_missing_value = "server")]
     #[arg(action = clap::ArgAction::Set, hide_default_value = true)]
     dry_run: bool,
-    /// Take over fields that another manager owns, except ceded ones, and all that kubectl apply set
+    /// Take over fields that another manager owns, except ceded ones, and all that kubectl apply
+    /// set
     #[arg(long)]
     force_conflicts: bool,
 }
@@ -94,7 +96,7 @@ impl Stop {
 
 impl From<Fatal> for Stop {
     fn from(fatal: Fatal) -> Self {
-        Self { exit: Exit::Usage, ..Self::failed(fatal.0) }
+        Self { exit: Exit::Usage, errors: vec![fatal.message], notes: fatal.details }
     }
 }
 
@@ -159,7 +161,8 @@ impl Apply {
         Ok((cluster, kinds))
     }
 
-    /// The cluster cannot be had. What is wrong whatever it serves is told all the same, and comes first.
+    /// The cluster cannot be had.
+    /// What is wrong whatever it serves is told all the same, and comes first.
     fn with_findings(&self, stop: Stop, input: Input, host: &mut Host) -> Stop {
         let is_certain = |it: &Finding| it.level == Level::Error && it.check != Check::KindUnknown;
         match self.options.review(input, Purpose::Vet, host) {

@@ -24,6 +24,7 @@ pub(crate) use self::managed_secret::SealedKeys;
 pub(crate) use self::secret_ref::SecretRef;
 use self::secret_use::SecretUse;
 use crate::annotation;
+use crate::fields::field;
 use crate::manifest::Manifest;
 use crate::secret_sources::{self, SECTIONS};
 use crate::sops;
@@ -146,11 +147,6 @@ pub(crate) fn annotate(object: &mut Value, name: &str, value: impl Into<Value>) 
     if let Some(annotation) = annotations.and_then(|annotations| field(annotations, name)) {
         *annotation = value.into();
     }
-}
-
-/// The field, made if it is absent. `None` if `parent` is neither an object nor null.
-pub(crate) fn field<'a>(parent: &'a mut Value, key: &str) -> Option<&'a mut Value> {
-    (parent.is_object() || parent.is_null()).then(|| &mut parent[key])
 }
 
 fn check_secret_key(key: &str, field: impl Into<FieldPath>, faults: &mut Faults) {

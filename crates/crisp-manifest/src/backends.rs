@@ -4,7 +4,8 @@ use std::collections::HashMap;
 
 use serde_json::Value;
 
-use crate::manifest::{Manifest, text};
+use crate::fields::pairs;
+use crate::manifest::Manifest;
 use crate::selector;
 use crate::workload::PodTemplate;
 
@@ -21,7 +22,7 @@ impl Backends {
         for (at, object) in objects.iter().enumerate() {
             let Some(keys) = PodTemplate::keys(object) else { continue };
             let labels = PodTemplate::at(keys, &object.to_value()).labels.clone();
-            for label in pairs(&object.id().namespace, &labels) {
+            for label in index_keys(&object.id().namespace, &labels) {
                 this.by_label.entry(label).or_default().push(this.pods.len());
             }
             this.pods.push((at, labels));
@@ -29,13 +30,14 @@ impl Backends {
         this
     }
 
-    /// As for a Service, an empty selector selects none. Only those with its rarest label are looked at.
+    /// As for a Service, an empty selector selects none.
+    /// Only those with its rarest label are looked at.
     pub(crate) fn selected_by(
         &self,
         namespace: &str,
         wanted: &Value,
     ) -> impl Iterator<Item = (usize, &Value)> {
-        let holders = pairs(namespace, wanted)
+        let holders = index_keys(namespace, wanted)
             .map(|label| self.by_label.get(&label).map_or(&[][..], Vec::as_slice));
         let candidates = holders.min_by_key(|holders| holders.len()).unwrap_or_default();
         let pods = candidates.iter().map(|at| (self.pods[*at].0, &self.pods[*at].1));
@@ -43,7 +45,6 @@ impl Backends {
     }
 }
 
-fn pairs(namespace: &str, labels: &Value) -> impl Iterator<Item = [String; 3]> {
-    let labels = labels.as_object().into_iter().flatten();
-    labels.map(move |(key, value)| [namespace, key, text(value)].map(str::to_owned))
+fn index_keys(namespace: &str, labels: &Value) -> impl Iterator<Item = [String; 3]> {
+    pairs(labels).map(move |(key, value)| [namespace, key, value].map(str::to_owned))
 }

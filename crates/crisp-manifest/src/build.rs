@@ -4,6 +4,7 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 
 use crisp_api::document;
+use crisp_api::printable;
 use rayon::prelude::*;
 use serde_json::Value;
 
@@ -14,7 +15,7 @@ use crate::manifest::Manifest;
 use crate::network::NetworkOptions;
 use crate::options::Options;
 use crate::plan::{Item, Plan, Step};
-use crate::report::{self, printable};
+use crate::report;
 use crate::review::{self, Purpose, Request, Review};
 use crate::sealed::{self, Sealed};
 use crate::sops::{self, AgeKeys};
@@ -22,7 +23,8 @@ use crate::sops::{self, AgeKeys};
 const AFTER_HELP: &str = "\
 Findings go to standard error. After an error, standard output is empty.
 
-Exit status: 0 if there is no error, 1 if there is one, 2 if a path cannot be read or decrypted or holds no objects.
+Exit status: 0 if there is no error, 1 if there is one, \
+2 if a path cannot be read or decrypted or holds no objects.
 
 Examples:
   crisp build examples/shop --namespace shop

@@ -1,4 +1,5 @@
-//! The checks of a finished set: each object alone, on all cores, and then objects beside each other.
+//! The checks of a finished set: each object alone, on all cores, and then objects beside each
+//! other.
 
 mod data_loss;
 mod duplicates;

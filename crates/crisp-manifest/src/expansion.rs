@@ -61,7 +61,8 @@ pub(crate) enum Became {
     Nothing,
 }
 
-/// Replaces authoring kinds by what they stand for. No scope is known yet, so every id has a namespace.
+/// Replaces authoring kinds by what they stand for.
+/// No scope is known yet, so every id has a namespace.
 ///
 /// A file that standard input names is relative to `directory`.
 pub(crate) fn expand(
@@ -133,7 +134,8 @@ impl Authored {
 }
 
 impl Declared {
-    /// A SecretUse has to wait in `uses`, with its place in `authored`, until all objects are there.
+    /// A SecretUse has to wait in `uses`, with its place in `authored`, until all objects are
+    /// there.
     fn take(
         &mut self,
         meaning: Meaning,
@@ -203,7 +205,8 @@ fn wire(
     workloads.finish();
 }
 
-/// Finishes the objects, now that kinds are known and ids have a namespace only where their kind does.
+/// Finishes the objects, now that kinds are known and ids have a namespace only where their kind
+/// does.
 pub(crate) fn complete(
     objects: &mut [Manifest],
     declared: &mut Declared,

@@ -25,7 +25,8 @@ impl Level {
     }
 }
 
-/// Make one with [`Manifest::error`] or [`Manifest::warning`]. `--level`, `--skip` and `ignore` apply afterwards.
+/// Make one with [`Manifest::error`] or [`Manifest::warning`]. `--level`, `--skip` and `ignore`
+/// apply afterwards.
 #[derive(Clone, Debug)]
 pub(crate) struct Finding {
     pub(crate) check: Check,

@@ -5,10 +5,10 @@ use std::ffi::{OsStr, OsString};
 use std::io::{self, BufWriter, IsTerminal, Read, Write};
 use std::path::{Path, PathBuf};
 
+use crisp_api::printable;
 use crisp_projection::Capabilities;
 
 use crate::exit::{Exit, Fatal};
-use crate::report::printable;
 
 /// A command's streams, working directory and environment.
 pub struct Host<'a> {
@@ -50,7 +50,8 @@ impl Host<'_> {
         self.directory.join(path)
     }
 
-    /// `given` by `--root`, else the nearest directory upward with `.crisp` or `cue.mod`, else this one.
+    /// `given` by `--root`, else the nearest directory upward with `.crisp` or `cue.mod`, else this
+    /// one.
     pub(crate) fn root(&self, given: Option<&Path>) -> PathBuf {
         let is_root = |path: &&Path| path.join(".crisp").is_dir() || path.join("cue.mod").is_dir();
         match given {
@@ -70,7 +71,7 @@ impl Host<'_> {
     ) -> Result<(), Fatal> {
         match buffered(&mut self.stdout, write) {
             Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
-                Err(Fatal(format!("cannot write to standard output: {error}")))
+                Err(Fatal::new(format!("cannot write to standard output: {error}")))
             }
             _ => Ok(()),
         }
@@ -90,8 +91,11 @@ impl Host<'_> {
 
     /// The end of every command's `run`.
     pub(crate) fn conclude(&mut self, outcome: Result<Exit, Fatal>) -> Exit {
-        outcome.unwrap_or_else(|fatal| {
-            self.tell(|out| writeln!(out, "error: {fatal}"));
+        outcome.unwrap_or_else(|Fatal { message, details }| {
+            self.tell(|out| {
+                writeln!(out, "error: {}", printable(&message))?;
+                details.iter().try_for_each(|line| writeln!(out, "  {}", printable(line)))
+            });
             Exit::Usage
         })
     }

@@ -19,7 +19,8 @@ impl GroupKind {
         Self { group: group.to_owned(), kind: kind.to_owned() }
     }
 
-    /// Whether `Kind` or `Kind.group` means this kind. Case counts for nothing, and a bare kind is of any group.
+    /// Whether `Kind` or `Kind.group` means this kind.
+    /// Case counts for nothing, and a bare kind is of any group.
     pub(crate) fn is_selected_by(&self, selector: &str) -> bool {
         let (kind, group) = selector.split_once('.').unwrap_or((selector, &self.group));
         kind.eq_ignore_ascii_case(&self.kind) && group.eq_ignore_ascii_case(&self.group)
@@ -71,7 +72,8 @@ impl fmt::Display for ObjectId {
     }
 }
 
-/// The group and the version. No version has a dot, so `kv.example.org` is a group with an empty version.
+/// The group and the version.
+/// No version has a dot, so `kv.example.org` is a group with an empty version.
 pub(crate) fn split_api_version(api_version: &str) -> (&str, &str) {
     match api_version.split_once('/') {
         Some(parts) => parts,

@@ -13,7 +13,7 @@ use crisp_api::document::{self, Node, ReadError, ReadErrorKind};
 use rayon::prelude::*;
 
 pub(crate) use self::source::{Origin, Place};
-pub(crate) use self::walk::{RawFile, read_file, read_files};
+pub(crate) use self::walk::{RawFile, read_files};
 use self::{
     flatten::Item,
     source::{Document, SourceFile},

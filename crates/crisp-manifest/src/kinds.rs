@@ -14,7 +14,7 @@ use crate::exit::Fatal;
 use crate::identity::GroupKind;
 use crate::manifest::Manifest;
 use crate::references::PROJECTION_GROUP;
-use crate::store::{Store, StoredCrd};
+use crate::store::Store;
 
 pub(crate) const CRD_GROUP: &str = "apiextensions.k8s.io";
 pub(crate) const CRD_KIND: &str = "CustomResourceDefinition";
@@ -70,7 +70,7 @@ impl Kinds {
         let in_use: BTreeSet<_> = objects.iter().map(|object| &object.id().group_kind).collect();
         for kind in in_use {
             let stored = surroundings.store.versions(&kind.group, &kind.kind);
-            kinds.extend(from_store(stored)?);
+            kinds.extend(from_store(&stored?));
             kinds.extend(built_in::definition(kind));
             if kind.group == PROJECTION_GROUP && kind.kind == crisp_projection::KIND {
                 let crd = crisp_projection::crd(&surroundings.capabilities);
@@ -111,7 +111,8 @@ impl Kinds {
         self.schema_of(object).map(|(_, version)| version)
     }
 
-    /// The schema that `schemaFrom` would take from the CRD `name`. An empty version means the stored one.
+    /// The schema that `schemaFrom` would take from the CRD `name`.
+    /// An empty version means the stored one.
     pub(crate) fn lent_schema(&self, name: &str, version: &str) -> Option<&Value> {
         self.lender(name, version).map(Version::document)
     }
@@ -120,7 +121,8 @@ impl Kinds {
         self.0.values().flatten().find_map(|definition| definition.lend(name, version))
     }
 
-    /// A custom resource as the server would store it, pruned and defaulted. Any other object is as written.
+    /// A custom resource as the server would store it, pruned and defaulted.
+    /// Any other object is as written.
     pub(crate) fn defaulted(&self, object: &Manifest) -> Value {
         let mut value = object.to_value();
         if let Some(Rules::Custom(schema)) = self.version_of(object).map(Version::rules) {
@@ -158,7 +160,7 @@ impl Kinds {
         }
         for (kind, at, index, SchemaFrom { name, version }) in wants {
             if self.lender(&name, &version).is_none() {
-                self.extend(from_store(store.named(&name))?);
+                self.extend(from_store(&store.named(&name)?));
             }
             if let Some(schema) = self.lender(&name, &version).map(Version::written) {
                 self.0.entry(kind).or_default()[at].versions[index].borrow(schema);
@@ -174,11 +176,10 @@ pub(crate) fn is_definition(object: &Manifest) -> bool {
 }
 
 /// The store has a file for each version.
-fn from_store(stored: Result<Vec<StoredCrd>, impl ToString>) -> Result<Option<Definition>, Fatal> {
-    let stored = stored.map_err(|error| Fatal(error.to_string()))?;
-    let definitions = stored.iter().filter_map(|file| Definition::of(&file.crd, Source::Store));
-    Ok(definitions.reduce(|mut all, next| {
+fn from_store(stored: &[Value]) -> Option<Definition> {
+    let definitions = stored.iter().filter_map(|crd| Definition::of(crd, Source::Store));
+    definitions.reduce(|mut all, next| {
         all.versions.extend(next.versions);
         all
-    }))
+    })
 }

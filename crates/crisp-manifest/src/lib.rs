@@ -10,6 +10,7 @@ mod build;
 mod checks;
 mod exit;
 mod expansion;
+mod fields;
 mod finding;
 mod host;
 mod identity;

@@ -7,11 +7,15 @@ use crisp_api::json;
 use serde_json::Value;
 
 use crate::annotation;
+use crate::fields::text;
 use crate::finding::{Check, Finding, Level};
 use crate::identity::{GroupKind, ObjectId, split_api_version};
 use crate::input::{Origin, Place};
 
-/// It is kept as compact JSON, since a tree takes ten times the memory and most objects are looked at once.
+const HELM_HOOK: &str = "helm.sh/hook";
+
+/// It is kept as compact JSON, since a tree takes ten times the memory and most objects are looked
+/// at once.
 #[derive(Clone, Debug)]
 pub(crate) struct Manifest {
     id: ObjectId,
@@ -33,7 +37,8 @@ struct Redirect {
     author: Option<Author>,
 }
 
-/// An object of an authoring kind. What `--skip` and `ignore` say of it holds for all that it writes.
+/// An object of an authoring kind.
+/// What `--skip` and `ignore` say of it holds for all that it writes.
 #[derive(Clone, Debug)]
 pub(crate) struct Author {
     pub(crate) kind: GroupKind,
@@ -42,7 +47,8 @@ pub(crate) struct Author {
 }
 
 impl Manifest {
-    /// `namespace` stands in for a missing one, until the [`Set`](crate::set::Set) knows the kind's scope.
+    /// `namespace` stands in for a missing one, until the [`Set`](crate::set::Set) knows the kind's
+    /// scope.
     pub(crate) fn new(value: &Value, namespace: &str, origin: Origin) -> Self {
         let metadata = &value["metadata"];
         let (group, version) = split_api_version(text(&value["apiVersion"]));
@@ -81,7 +87,15 @@ impl Manifest {
         self.annotations.iter().map(|(key, _)| key.as_str())
     }
 
-    /// The object, whose tree is kept from then on. A pass over all objects takes [`Self::to_value`].
+    /// If it is a hook of Helm's, its events, with commas between them.
+    pub(crate) fn helm_hook(&self) -> Option<String> {
+        // The search spares most objects a tree.
+        str::from_utf8(&self.json).ok().filter(|json| json.contains(HELM_HOOK))?;
+        self.to_value()["metadata"]["annotations"][HELM_HOOK].as_str().map(String::from)
+    }
+
+    /// The object, whose tree is kept from then on.
+    /// A pass over all objects takes [`Self::to_value`].
     pub(crate) fn value(&self) -> &Value {
         self.tree.get_or_init(|| self.to_value())
     }
@@ -162,7 +176,8 @@ impl Manifest {
         outcome
     }
 
-    /// Takes the namespace out of the id, as befits a kind that has none. The object stays as written.
+    /// Takes the namespace out of the id, as befits a kind that has none.
+    /// The object stays as written.
     pub(crate) fn forget_namespace(&mut self) {
         self.id.namespace.clear();
     }
@@ -182,26 +197,6 @@ impl Manifest {
         field: impl Into<FieldPath>,
         message: impl Into<String>,
     ) -> Finding {
-        Finding::about(self, check, Level::Warning, &field.into(), message.into())
+        self.error(check, field, message).at_level(Level::Warning)
     }
-}
-
-/// The string, or an empty one for anything else. The schema's check reports a wrong type.
-pub(crate) fn text(value: &Value) -> &str {
-    value.as_str().unwrap_or_default()
-}
-
-/// The string, or else the value's JSON.
-pub(crate) fn as_text(value: &Value) -> String {
-    value.as_str().map_or_else(|| value.to_string(), String::from)
-}
-
-/// The items of a list, or none for anything else.
-pub(crate) fn items(value: &Value) -> &[Value] {
-    value.as_array().map_or(&[], Vec::as_slice)
-}
-
-/// The keys of an object, or none for anything else.
-pub(crate) fn keys(value: &Value) -> impl Iterator<Item = &str> {
-    value.as_object().into_iter().flat_map(|fields| fields.keys().map(String::as_str))
 }

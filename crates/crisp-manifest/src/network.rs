@@ -9,10 +9,11 @@ use serde_json::{Value, json};
 
 use self::isolation::{Direction, Isolation};
 use crate::expansion::Declared;
+use crate::fields::{items, text};
 use crate::finding::{Check, Finding};
 use crate::identity::ObjectId;
 use crate::kinds::Kinds;
-use crate::manifest::{Manifest, items, text};
+use crate::manifest::Manifest;
 use crate::traits::Network;
 use crate::{options, sops};
 
@@ -23,11 +24,13 @@ const NAMESPACE_LABEL: &str = "kubernetes.io/metadata.name";
 #[derive(Clone, Debug, clap::Args)]
 #[group(skip)]
 pub(crate) struct NetworkOptions {
-    /// Add the NetworkPolicies that network traits call for, where the input isolates the pods already
+    /// Add the NetworkPolicies that network traits call for, where the input isolates the pods
+    /// already
     #[arg(long)]
     network_policies: bool,
     /// Also open selfScrapes ports to this namespace; may be repeated
-    #[arg(long, value_name = "NS", requires = "network_policies", value_parser = options::namespace)]
+    #[arg(long, value_name = "NS", requires = "network_policies")]
+    #[arg(value_parser = options::namespace)]
     scrape_from: Vec<String>,
 }
 
@@ -44,7 +47,8 @@ struct Generator<'a> {
     isolation: Isolation<'a>,
 }
 
-/// Puts each object's policies just before it. One that the input has already, from an earlier build, is kept.
+/// Puts each object's policies just before it.
+/// One that the input has already, from an earlier build, is kept.
 pub(crate) fn add_policies(
     objects: &mut Vec<Manifest>,
     declared: &Declared,
@@ -123,7 +127,9 @@ impl<'a> Generator<'a> {
             }
         }
         if !egress.is_empty() {
-            egress.push(json!({"ports": [{"port": 53, "protocol": "UDP"}, {"port": 53, "protocol": "TCP"}]}));
+            egress.push(json!({
+                "ports": [{"port": 53, "protocol": "UDP"}, {"port": 53, "protocol": "TCP"}],
+            }));
             policies.extend(self.allow(object, "egress", &own, Direction::Egress, &egress.into()));
         }
         if !self.options.scrape_from.is_empty() && !network.self_scrapes.is_empty() {
@@ -151,8 +157,14 @@ impl<'a> Generator<'a> {
             let mut policy = object.derive(&json!({
                 "apiVersion": format!("{GROUP}/v1"),
                 "kind": KIND,
-                "metadata": {"name": name(object.id(), purpose, &selector), "namespace": pods.namespace},
-                "spec": {"podSelector": selector, "policyTypes": [direction.name()], direction.field(): rules},
+                "metadata": {
+                    "name": name(object.id(), purpose, &selector), "namespace": pods.namespace,
+                },
+                "spec": {
+                    "podSelector": selector,
+                    "policyTypes": [direction.name()],
+                    direction.field(): rules,
+                },
             }));
             policy.redirect("", object, "kind");
             policy
@@ -163,7 +175,10 @@ impl<'a> Generator<'a> {
 
 impl Pods<'_> {
     fn peer(&self) -> Value {
-        json!({"namespaceSelector": by_name(self.namespace), "podSelector": {"matchLabels": self.labels}})
+        json!({
+            "namespaceSelector": by_name(self.namespace),
+            "podSelector": {"matchLabels": self.labels},
+        })
     }
 }
 
@@ -186,7 +201,8 @@ fn target_ports(service: &Value) -> Vec<Value> {
     ports
 }
 
-/// As in `cache-main-egress-1a2b3c4d`. The digest tells apart what the words do not, such as namespaces.
+/// As in `cache-main-egress-1a2b3c4d`.
+/// The digest tells apart what the words do not, such as namespaces.
 fn name(id: &ObjectId, purpose: &str, selector: &Value) -> String {
     let narrowing = selector.get("matchExpressions").map(Value::to_string).unwrap_or_default();
     let digest = sops::hash(

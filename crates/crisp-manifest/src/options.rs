@@ -21,7 +21,8 @@ pub(crate) struct Options {
     /// CRDs and projections to take more schemas from; may be repeated
     #[arg(long, value_name = "PATH")]
     pub(crate) crds: Vec<PathBuf>,
-    /// The input is all there is: a kind, Secret, ConfigMap, role or ServiceAccount that it lacks is an error
+    /// The input is all there is: a kind, Secret, ConfigMap, role or ServiceAccount that it lacks
+    /// is an error
     #[arg(long)]
     pub(crate) closed: bool,
     /// The last release, for oldSelf rules and data-loss; may be repeated
@@ -39,7 +40,8 @@ pub(crate) struct Options {
     /// Fail on warnings too
     #[arg(long)]
     pub(crate) strict: bool,
-    /// Also list each valid and unchecked object (in human and json reports), and each file passed over
+    /// Also list each valid and unchecked object (in human and json reports), and each file passed
+    /// over
     #[arg(short, long)]
     pub(crate) verbose: bool,
 }

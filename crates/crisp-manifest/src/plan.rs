@@ -59,7 +59,7 @@ impl<'a> Plan<'a> {
         {
             let (place, id) = (lost.declaration.origin().start(), lost.declaration.id());
             let remedy = "mend its authoring finding instead of switching that off";
-            return Err(Fatal(format!("{place}: {id} cannot be expanded; {remedy}")));
+            return Err(Fatal::new(format!("{place}: {id} cannot be expanded; {remedy}")));
         }
         let requirements = Requirements::of(set);
         let mut nodes = Nodes::of(set);

@@ -13,11 +13,10 @@ pub(crate) use self::amount::Amount;
 use self::built_in::Neighbours;
 use self::ledger::{Demand, Ledger, Unknown};
 pub(crate) use self::usage::Usage;
+use crate::fields::items;
 use crate::finding::{Check, Finding};
-use crate::manifest::{Manifest, items};
+use crate::manifest::Manifest;
 use crate::set::Set;
-
-const HELM_HOOK: &str = "helm.sh/hook";
 
 pub(crate) fn check(set: &Set) -> Vec<Finding> {
     let quotas: Vec<_> = set.of_kind("", "ResourceQuota").filter(|it| !is_scoped(it)).collect();
@@ -89,11 +88,5 @@ fn demand<'a>(
         None if id.is("batch", "CronJob") => Some(Unknown::Scheduled),
         None => (!set.kinds.is_built_in(&id.group_kind)).then_some(Unknown::Undeclared),
     };
-    Demand { id, usage, unknown, is_passing: id.is("batch", "Job") || is_helm_hook(object) }
-}
-
-fn is_helm_hook(object: &Manifest) -> bool {
-    // The search spares most objects a tree.
-    str::from_utf8(object.json()).is_ok_and(|json| json.contains(HELM_HOOK))
-        && object.to_value()["metadata"]["annotations"][HELM_HOOK].is_string()
+    Demand { id, usage, unknown, is_passing: id.is("batch", "Job") || object.helm_hook().is_some() }
 }

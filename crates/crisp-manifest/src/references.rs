@@ -3,11 +3,12 @@
 use crisp_api::document::FieldPath;
 use serde_json::Value;
 
+use crate::fields::{entries, text};
 use crate::finding::{Check, Finding};
 use crate::identity::{ObjectId, RBAC_GROUP};
-use crate::manifest::{Manifest, text};
+use crate::manifest::Manifest;
 use crate::sops::is_masked;
-use crate::workload::{PodTemplate, entries};
+use crate::workload::PodTemplate;
 
 pub(crate) const PROJECTION_GROUP: &str = "crisp.kubecrisp.io";
 const DEFAULT_DSN_KEY: &str = "dsn";
@@ -76,7 +77,8 @@ impl<'a> References<'a> {
         self.flaws.push(self.object.error(check, field, format!("Required value; {remedy}")));
     }
 
-    /// The `kind` and `name` of a binding's role or subject. If either is absent, the schema says so.
+    /// The `kind` and `name` of a binding's role or subject.
+    /// If either is absent, the schema says so.
     fn check_party(&mut self, check: Check, party: &Value, path: &FieldPath, kinds: &[&str]) {
         let kind = party["kind"].as_str().filter(|_| !is_masked(&party["kind"]));
         if let Some(kind) = kind.filter(|kind| !kinds.contains(kind)) {

@@ -1,19 +1,23 @@
 //! From the input to a verdict: expand, look up kinds, check, and apply the user's tuning.
 
+mod reading;
+
 use std::collections::BTreeSet;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use crisp_api::document::FieldPath;
 use crisp_api::suggest;
 
+pub(crate) use self::reading::read;
+use self::reading::{read_crds, read_previous};
 use crate::checks;
 use crate::exit::{Exit, Fatal};
-use crate::expansion::{self, Became, CrdRef, Declared};
+use crate::expansion;
 use crate::finding::{Check, Finding, Level};
 use crate::host::Host;
 use crate::identity::GroupKind;
-use crate::input::{Input, PassedOver};
-use crate::kinds::{self, ClusterKinds, Kinds, Surroundings};
+use crate::input::Input;
+use crate::kinds::{ClusterKinds, Kinds, Surroundings};
 use crate::manifest::Manifest;
 use crate::network::{self, NetworkOptions};
 use crate::options::Options;
@@ -47,34 +51,12 @@ pub(crate) struct Review {
     strict: bool,
 }
 
-/// Reads the PATHs, which must hold something.
-pub(crate) fn read(options: &Options, host: &mut Host) -> Result<Input, Fatal> {
-    let all = [&options.paths, &options.crds, &options.previous].into_iter();
-    if all.filter(|paths| paths.iter().any(|path| path.as_os_str() == "-")).count() > 1 {
-        return Err(Fatal("- is given more than once, but there is one standard input".into()));
-    }
-    let input = Input::read(&options.paths, &options.namespace, host)?;
-    host.note(input.passed_over.iter().filter_map(|PassedOver { file, resembles_a_manifest }| {
-        if *resembles_a_manifest {
-            return Some(format!(
-                "{file} is passed over: it has kind and metadata, but no apiVersion"
-            ));
-        }
-        options.verbose.then(|| format!("{file} is passed over: it holds no manifest"))
-    }));
-    if input.objects.is_empty() && input.findings.is_empty() {
-        let remedy = "give YAML or JSON with apiVersion and kind";
-        return Err(Fatal(format!("no objects in {}; {remedy}", joined(&options.paths))));
-    }
-    Ok(input)
-}
-
 impl Review {
     pub(crate) fn of(input: Input, request: &Request, host: &mut Host) -> Result<Self, Fatal> {
         let options = request.options;
         let root = host.root(options.root.as_deref());
         if !root.is_dir() {
-            return Err(Fatal(format!("--root: {} is not a directory", root.display())));
+            return Err(Fatal::new(format!("--root: {} is not a directory", root.display())));
         }
         let surroundings = Surroundings {
             cluster: match request.purpose {
@@ -111,50 +93,6 @@ impl Review {
     }
 }
 
-/// Reads the files of a flag. A part that cannot be read would silently weaken the checks, so it is fatal.
-fn read_whole(
-    flag: &str,
-    paths: &[PathBuf],
-    options: &Options,
-    host: &mut Host,
-) -> Result<Input, Fatal> {
-    let input = Input::read(paths, &options.namespace, host)?;
-    match input.findings.iter().find(|finding| finding.subject.is_none()) {
-        Some(Finding { place, message, .. }) => Err(Fatal(format!("{flag}: {place}: {message}"))),
-        None => Ok(input),
-    }
-}
-
-/// What is wrong with the last release is past mending, as long as its kinds are understood.
-fn read_previous(
-    current: &Set,
-    surroundings: &Surroundings,
-    request: &Request,
-    host: &mut Host,
-) -> Result<Set, Fatal> {
-    let paths = &request.options.previous;
-    let input = read_whole("--previous", paths, request.options, host)?;
-    if input.objects.is_empty() && !paths.is_empty() {
-        host.note([format!("--previous: no objects in {}, so every object is new", joined(paths))]);
-    }
-    let (set, findings) =
-        assemble(input, Some(&current.kinds), surroundings, request, &host.directory)?;
-    demand_definitions("--previous", &set.declared, &findings)?;
-    Ok(set)
-}
-
-/// A CRD or CRDRef that cannot be expanded would take its schema and its traits with it.
-fn demand_definitions(flag: &str, declared: &Declared, findings: &[Finding]) -> Result<(), Fatal> {
-    let lost = declared.authored.iter().filter(|it| matches!(it.became, Became::Nothing));
-    let mut lost = lost.map(|it| it.declaration.id());
-    let Some(id) = lost.find(|id| matches!(&*id.group_kind.kind, "CRD" | "CRDRef")) else {
-        return Ok(());
-    };
-    let cause = findings.iter().find(|it| it.subject.as_ref().is_some_and(|it| it.id == *id));
-    let cause = cause.map(|it| format!(": {}: {}", it.place, it.message)).unwrap_or_default();
-    Err(Fatal(format!("{flag}: {id} cannot be expanded{cause}")))
-}
-
 /// A note for each `--skip` that has no effect.
 fn idle_skips(set: &Set, options: &Options) -> Vec<String> {
     if options.skip.is_empty() {
@@ -169,27 +107,6 @@ fn idle_skips(set: &Set, options: &Options) -> Vec<String> {
         format!("--skip {selector} matches no object{meant}")
     };
     idle.map(note).collect()
-}
-
-/// The CRDs and projections of `--crds`, those that authoring kinds stand for included.
-fn read_crds(options: &Options, host: &mut Host) -> Result<Vec<Manifest>, Fatal> {
-    let mut objects = read_whole("--crds", &options.crds, options, host)?.objects;
-    let mut findings = Vec::new();
-    let declared =
-        expansion::expand(&mut objects, &options.namespace, &host.directory, &mut findings);
-    demand_definitions("--crds", &declared, &findings)?;
-    host.note(declared.crd_refs.iter().map(|CrdRef { declaration, .. }| {
-        format!("--crds: {} has no effect there; give it as a PATH", declaration.id())
-    }));
-    objects.retain(kinds::is_definition);
-    if objects.is_empty() && !options.crds.is_empty() {
-        return Err(Fatal(format!("--crds: no CRD or projection in {}", joined(&options.crds))));
-    }
-    Ok(objects)
-}
-
-fn joined(paths: &[PathBuf]) -> String {
-    paths.iter().map(|path| path.display().to_string()).collect::<Vec<_>>().join(", ")
 }
 
 /// `later` knows the scopes of the next release, which hold where this one is silent.

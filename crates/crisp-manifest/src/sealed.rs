@@ -9,18 +9,21 @@ mod structure;
 use std::collections::HashMap;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
-use crisp_api::document::{FieldPath, Segment};
+use crisp_api::document::FieldPath;
 use serde_json::{Value, json};
 
-use crate::authoring::{self, SealedKeys, field};
+use crate::authoring::{self, SealedKeys};
 use crate::exit::Fatal;
+use crate::fields::{field, lookup, lookup_mut, text};
 use crate::input::Origin;
-use crate::manifest::{Manifest, text};
+use crate::manifest::Manifest;
 use crate::set::Set;
 use crate::sops::{self, AgeKeys};
 
-const NO_METADATA: &str = "it has encrypted values, and its document has no sops field; give crisp the file as SOPS wrote it";
-const HIDDEN_LIST: &str = "the kind of this list is encrypted too; encrypt its items as documents, or use --encrypted-regex";
+const NO_METADATA: &str = "it has encrypted values, and its document has no sops field; \
+    give crisp the file as SOPS wrote it";
+const HIDDEN_LIST: &str = "the kind of this list is encrypted too; \
+    encrypt its items as documents, or use --encrypted-regex";
 
 /// The encrypted objects as they were read. One MAC covers a whole file, so those that expansion
 /// replaces or drops are needed too.
@@ -119,14 +122,14 @@ fn decrypt_documents(origins: &[Origin], keys: &AgeKeys) -> Result<HashMap<Origi
         // The items of a list are encrypted as one document.
         let documents: Vec<&[Origin]> = file.chunk_by(Origin::shares_root).collect();
         let roots = documents.iter().map(|objects| {
-            let root = objects[0].root().filter(|root| sops::has_metadata(root));
-            root.cloned().ok_or_else(|| failure(&objects[0], NO_METADATA))
+            let root = objects[0].unmerged_root().filter(sops::has_metadata);
+            root.ok_or_else(|| failure(&objects[0], NO_METADATA))
         });
         let roots: Vec<_> = roots.collect::<Result<_, _>>()?;
         let clear = sops::decrypt(&roots, keys).map_err(|cause| failure(&file[0], cause))?;
         for (objects, mut root) in documents.into_iter().zip(clear) {
             for origin in objects {
-                let object = within(&mut root, &origin.path).map(Value::take);
+                let object = lookup_mut(&mut root, &origin.path).map(Value::take);
                 all.insert(origin.clone(), object.ok_or_else(|| failure(origin, NO_METADATA))?);
             }
         }
@@ -135,7 +138,7 @@ fn decrypt_documents(origins: &[Origin], keys: &AgeKeys) -> Result<HashMap<Origi
 }
 
 fn failure(origin: &Origin, cause: impl std::fmt::Display) -> Fatal {
-    Fatal(format!("{}: cannot decrypt: {cause}", origin.start()))
+    Fatal::new(format!("{}: cannot decrypt: {cause}", origin.start()))
 }
 
 fn open(sealed: &SealedKeys, keys: &AgeKeys) -> Result<Vec<(String, Vec<u8>)>, String> {
@@ -146,20 +149,9 @@ fn open(sealed: &SealedKeys, keys: &AgeKeys) -> Result<Vec<(String, Vec<u8>)>, S
     Ok(values.into_iter().filter(|(key, _)| sealed.keys.contains(key)).collect())
 }
 
-fn within<'a>(value: &'a mut Value, path: &FieldPath) -> Option<&'a mut Value> {
-    path.segments().iter().try_fold(value, |value, segment| match segment {
-        Segment::Key(key) => value.get_mut(key),
-        Segment::Index(index) => value.get_mut(index),
-    })
-}
-
 /// `None` if there is no such field.
 fn reveal_field(value: &mut Value, clear: &Value, field: &FieldPath) -> Option<()> {
-    let clear = field.segments().iter().try_fold(clear, |value, segment| match segment {
-        Segment::Key(key) => value.get(key),
-        Segment::Index(index) => value.get(index),
-    })?;
-    reveal(within(value, field)?, clear);
+    reveal(lookup_mut(value, field)?, lookup(clear, field)?);
     Some(())
 }
 

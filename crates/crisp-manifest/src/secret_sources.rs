@@ -7,7 +7,8 @@ use crisp_api::suggest;
 use serde::{Deserialize, Serialize};
 
 use crate::annotation::{CLASSIFICATION, PLAIN_KEYS, ROTATION, SECRET_SOURCES};
-use crate::manifest::{Manifest, keys, text};
+use crate::fields::{keys, text};
+use crate::manifest::Manifest;
 use crate::sops;
 use crate::written::{self, Faults, annotation_field};
 
@@ -58,7 +59,8 @@ pub(crate) fn of(secret: &Manifest) -> BTreeMap<String, SecretKey> {
     }
     let plain = written::list(PLAIN_KEYS, secret.annotation(PLAIN_KEYS), ignored);
     let plain: HashSet<&str> = plain.iter().map(String::as_str).collect();
-    // What `build --decrypt` pipes on came from SOPS. In a file, a clear value is inline whatever it claims.
+    // What `build --decrypt` pipes on came from SOPS. In a file, a clear value is inline whatever
+    // it claims.
     let is_piped = secret.origin().file().is_none();
     let is_sealed = sops::is_encrypted(secret.json());
     for section in SECTIONS {
@@ -90,7 +92,8 @@ pub(crate) fn is_public(secret_type: &str, key: &str) -> bool {
     )
 }
 
-/// A slip such as `{password:hunter2}` makes a value part of its key, so only a valid key may be shown.
+/// A slip such as `{password:hunter2}` makes a value part of its key, so only a valid key may be
+/// shown.
 pub(crate) fn is_valid_key(key: &str) -> bool {
     crisp_api::names::is_config_map_key(key)
 }

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use crate::manifest::{items, text};
+use crate::fields::{items, pairs, text};
 
 /// Whether `matchLabels` and `matchExpressions` hold of `labels`. An empty selector matches all.
 pub(crate) fn matches(selector: &Value, labels: &Value) -> bool {
@@ -12,8 +12,7 @@ pub(crate) fn matches(selector: &Value, labels: &Value) -> bool {
 
 /// Whether `labels` has every pair of `wanted`, as for a Service's selector.
 pub(crate) fn has_all(wanted: &Value, labels: &Value) -> bool {
-    let mut wanted = wanted.as_object().into_iter().flatten();
-    wanted.all(|(key, value)| labels.get(key).map(text) == Some(text(value)))
+    pairs(wanted).all(|(key, value)| labels.get(key).map(text) == Some(value))
 }
 
 fn holds(term: &Value, labels: &Value) -> bool {

@@ -4,9 +4,10 @@ use std::collections::HashMap;
 
 use crate::authoring;
 use crate::expansion::Declared;
+use crate::fields::text;
 use crate::identity::{GroupKind, ObjectId};
 use crate::kinds::Kinds;
-use crate::manifest::{Manifest, text};
+use crate::manifest::Manifest;
 
 pub(crate) struct Set {
     objects: Vec<Manifest>,

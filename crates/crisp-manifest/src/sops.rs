@@ -1,4 +1,5 @@
-//! Files that SOPS encrypted to age recipients. They are decrypted in memory, and no error quotes a value.
+//! Files that SOPS encrypted to age recipients.
+//! They are decrypted in memory, and no error quotes a value.
 
 mod cipher;
 mod keys;
@@ -9,7 +10,7 @@ mod tree;
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use crisp_api::document::{self, FieldPath, Node, Position};
+use crisp_api::document::{self, FieldPath, Node, Position, ReadError};
 use crisp_api::go;
 use ring::digest;
 use serde_json::Value;
@@ -20,7 +21,7 @@ pub(crate) use self::marks::{
     remove_metadata,
 };
 use self::metadata::Metadata;
-use crate::manifest::as_text;
+use crate::fields::as_text;
 
 const METADATA_KEY: &str = "sops";
 
@@ -46,7 +47,8 @@ pub(crate) enum SopsError {
     #[error("sops.{0} is not what SOPS writes; restore the file, or encrypt it again")]
     Metadata(&'static str),
     #[error(
-        "it has no age recipient, and crisp decrypts with age only; add one with `sops rotate --add-age`"
+        "it has no age recipient, and crisp decrypts with age only; \
+         add one with `sops rotate --add-age`"
     )]
     NoAgeRecipient,
     #[error("{0}")]
@@ -54,11 +56,13 @@ pub(crate) enum SopsError {
     #[error("no age key in {sources} decrypts it; it needs the key of {recipients}")]
     WrongKey { sources: String, recipients: String },
     #[error(
-        "{0} cannot be decrypted: it was changed, moved or added without SOPS; restore the file and use `sops edit`"
+        "{0} cannot be decrypted: it was changed, moved or added without SOPS; \
+         restore the file and use `sops edit`"
     )]
     Tampered(FieldPath),
     #[error(
-        "MAC mismatch: it was changed or reordered without SOPS; restore the file and use `sops edit`"
+        "MAC mismatch: it was changed or reordered without SOPS; \
+         restore the file and use `sops edit`"
     )]
     Mac,
 }
@@ -72,15 +76,18 @@ pub(crate) fn hash(encrypted: &[u8]) -> String {
 #[derive(Clone, Debug)]
 pub(crate) struct SecretFile {
     document: Node,
+    /// As SOPS encrypted it.
+    unmerged: Vec<Node>,
 }
 
 impl SecretFile {
     /// Needs no key.
     pub(crate) fn parse(encrypted: &[u8]) -> Result<Self, SopsError> {
-        let documents = document::read_documents(encrypted)
-            .map_err(|error| SopsError::Unparseable(error.position))?;
+        let unparseable = |error: ReadError| SopsError::Unparseable(error.position);
+        let documents = document::read_documents(encrypted).map_err(unparseable)?;
+        let unmerged = document::read_unmerged(encrypted).map_err(unparseable)?;
         let file = match documents.as_slice() {
-            [document] if has_metadata(document) => Self { document: document.clone() },
+            [document] if has_metadata(document) => Self { document: document.clone(), unmerged },
             [] | [_] => return Err(SopsError::NotEncrypted),
             several => return Err(SopsError::SeveralDocuments(several.len())),
         };
@@ -115,7 +122,7 @@ impl SecretFile {
 
     /// Each key's bytes, once the MAC is found right.
     pub(crate) fn decrypt(&self, keys: &AgeKeys) -> Result<BTreeMap<String, Vec<u8>>, SopsError> {
-        let plain = decrypt(std::slice::from_ref(&self.document), keys)?.pop().unwrap_or_default();
+        let plain = decrypt(&self.unmerged, keys)?.pop().unwrap_or_default();
         self.entries(&plain).map(|entry| Ok((entry.key.to_owned(), entry.bytes()?))).collect()
     }
 
@@ -160,6 +167,7 @@ impl Entry<'_> {
 /// Decrypts the documents of a file or a stream, and verifies their MACs. The result has one value
 /// for each, without `sops`. One that is not encrypted passes as it is.
 ///
+/// The documents are unmerged, and the values merged.
 /// A MAC covers all the documents that were encrypted together, so none of them may be left out.
 pub(crate) fn decrypt(documents: &[Node], keys: &AgeKeys) -> Result<Vec<Value>, SopsError> {
     let mut plain = Vec::new();

@@ -1,4 +1,5 @@
-//! The schemas that `crisp vendor crds` keeps for `vet`, in `.crisp/crds/<group>/<singular>/<version>.yaml`.
+//! The schemas that `crisp vendor crds` keeps for `vet`, in
+//! `.crisp/crds/<group>/<singular>/<version>.yaml`.
 //!
 //! Users commit these files, so their format is a promise. Each is a CRD with one version, under a
 //! header of comments that gives the format's number.
@@ -9,7 +10,7 @@ use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 
-use crisp_api::document::{self, MAX_FILE_BYTES};
+use crisp_api::document::{self, decode_text};
 use crisp_api::names::is_dns_subdomain;
 use serde_json::Value;
 
@@ -40,13 +41,6 @@ enum Cause {
     Format(String),
 }
 
-/// One version of a kind.
-#[derive(Clone, Debug)]
-pub(crate) struct StoredCrd {
-    /// A CustomResourceDefinition whose `spec.versions` has one item.
-    pub(crate) crd: Value,
-}
-
 /// Reads only what is asked for, so a large store costs a small input nothing.
 #[derive(Debug)]
 pub(crate) struct Store {
@@ -60,13 +54,13 @@ impl Store {
         Self { root: root.to_owned(), passed: Mutex::default() }
     }
 
-    /// Every stored version of a kind, served or not, by name.
-    pub(crate) fn versions(&self, group: &str, kind: &str) -> Result<Vec<StoredCrd>, StoreError> {
+    /// Every stored version of a kind, served or not, by name. Each is a CRD with one version.
+    pub(crate) fn versions(&self, group: &str, kind: &str) -> Result<Vec<Value>, StoreError> {
         self.find(group, &kind.to_lowercase(), |names| names["kind"] == kind)
     }
 
     /// Every stored version of the CRD `<plural>.<group>`.
-    pub(crate) fn named(&self, name: &str) -> Result<Vec<StoredCrd>, StoreError> {
+    pub(crate) fn named(&self, name: &str) -> Result<Vec<Value>, StoreError> {
         let (plural, group) = name.split_once('.').unwrap_or_default();
         self.find(group, plural.trim_end_matches('s'), |names| names["plural"] == plural)
     }
@@ -79,7 +73,8 @@ impl Store {
         let versions = kinds.iter().flat_map(|kind| entries(kind).unwrap_or_default());
         let definition = format!("\n#{kind}:");
         let text = versions
-            .filter_map(|version| fs::read_to_string(version.join(CUE_FILE)).ok())
+            .filter_map(|version| crisp_files::read(&version.join(CUE_FILE)).ok())
+            .filter_map(|bytes| Some(decode_text(&bytes).ok()?.into_owned()))
             .find(|text| has_marker(text) && text.contains(&definition))?;
         let source = text.lines().take(5).find_map(recorded_source).unwrap_or("FILE");
         Some(format!("crisp vendor crds -f {source} --kind {kind}.{group}"))
@@ -90,7 +85,7 @@ impl Store {
         group: &str,
         likely_singular: &str,
         is_wanted: impl Fn(&Value) -> bool,
-    ) -> Result<Vec<StoredCrd>, StoreError> {
+    ) -> Result<Vec<Value>, StoreError> {
         // The group comes from a manifest, and must not lead out of the store.
         if !is_dns_subdomain(group) {
             return Ok(Vec::new());
@@ -104,7 +99,7 @@ impl Store {
             let mut found = Vec::new();
             for path in files {
                 match read(&path) {
-                    Ok(crd) if is_wanted(&crd["spec"]["names"]) => found.push(StoredCrd { crd }),
+                    Ok(crd) if is_wanted(&crd["spec"]["names"]) => found.push(crd),
                     Ok(crd) => {
                         passed.insert(folder.clone(), crd["spec"]["names"].clone());
                         break;
@@ -153,9 +148,7 @@ fn recorded_source(line: &str) -> Option<&str> {
 }
 
 fn read(path: &Path) -> Result<Value, Cause> {
-    let mut bytes = Vec::new();
-    let file = File::open(path).map_err(Cause::Unreadable)?;
-    file.take(MAX_FILE_BYTES as u64 + 1).read_to_end(&mut bytes).map_err(Cause::Unreadable)?;
+    let bytes = crisp_files::read(path).map_err(Cause::Unreadable)?;
     let head = String::from_utf8_lossy(&bytes[..bytes.len().min(HEAD_BYTES as usize)]);
     let format = head.lines().find_map(|line| line.strip_prefix(FORMAT_LABEL)).map(str::trim);
     if let Some(format) = format.filter(|format| *format != FORMAT) {

@@ -15,6 +15,8 @@ mod source;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
+use crisp_api::printable;
+
 use self::catalogue::Catalogue;
 use self::definition::Definition;
 use self::output::{Change, Output};
@@ -22,7 +24,6 @@ use self::selection::Selection;
 use self::source::Reading;
 use crate::exit::{Exit, Fatal};
 use crate::host::Host;
-use crate::report::printable;
 use crate::store::{self, CRDS_FOLDER, CUE_FILE, CUE_FOLDER, Store};
 
 const SCHEMAS_FOLDER: &str = ".crisp/schemas";
@@ -88,12 +89,14 @@ impl Vendor {
 impl Crds {
     fn vendor(&self, host: &mut Host) -> Result<(), Fatal> {
         if self.wants(Format::None) && self.formats.iter().any(|format| *format != Format::None) {
-            return Err(Fatal("--format: none stands alone; drop it, or the other formats".into()));
+            return Err(Fatal::new(
+                "--format: none stands alone; drop it, or the other formats".into(),
+            ));
         }
         let root = host.root(self.root.as_deref());
         let Reading { found, mut warnings, misfits } = source::read(&self.sources, &root, host)?;
         if let Some(misfit) = misfits.first().filter(|_| self.prune && !self.list) {
-            return Err(Fatal(format!("{misfit}; mend it, or --prune may delete its files")));
+            return Err(Fatal::new(format!("{misfit}; mend it, or --prune may delete its files")));
         }
         warnings.extend(misfits.iter().map(|misfit| format!("{misfit}; it is skipped")));
         let catalogue = Catalogue::of(&found, &Store::at(&root))?;
@@ -165,7 +168,9 @@ fn report(changes: &[Change], versions: usize, out: &mut dyn Write) -> io::Resul
     for change in changes {
         match change {
             Change::Wrote(path) => writeln!(out, "wrote {}", path.display())?,
-            Change::Deleted(path) => writeln!(out, "deleted {}", path.display())?,
+            Change::Deleted(path) => {
+                writeln!(out, "deleted {}", printable(&path.to_string_lossy()))?
+            }
         }
     }
     let plural = if versions == 1 { "" } else { "s" };

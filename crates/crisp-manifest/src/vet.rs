@@ -7,7 +7,8 @@ use crate::report::{self, Format};
 use crate::review::{self, Purpose, Request, Review};
 
 const AFTER_HELP: &str = "\
-Exit status: 0 if there is no error, 1 if there is one, 2 if a path cannot be read or holds no objects.
+Exit status: 0 if there is no error, 1 if there is one, \
+2 if a path cannot be read or holds no objects.
 
 Examples:
   crisp vet deploy/

@@ -3,7 +3,8 @@
 use crisp_api::document::FieldPath;
 use serde_json::Value;
 
-use crate::manifest::{Manifest, items};
+use crate::fields::entries;
+use crate::manifest::Manifest;
 
 const CONTAINER_LISTS: [&str; 3] = ["initContainers", "containers", "ephemeralContainers"];
 
@@ -42,14 +43,4 @@ impl<'a> PodTemplate<'a> {
             .into_iter()
             .flat_map(|list| entries(self.spec, &self.path.key("spec"), list))
     }
-}
-
-/// The items of the list `parent[list]`, each with its path. `path` leads to `parent`.
-pub(crate) fn entries<'a>(
-    parent: &'a Value,
-    path: &FieldPath,
-    list: &str,
-) -> impl Iterator<Item = (FieldPath, &'a Value)> + use<'a> {
-    let path = path.key(list);
-    items(&parent[list]).iter().enumerate().map(move |(index, item)| (path.index(index), item))
 }

@@ -2,21 +2,18 @@
 
 mod manifest;
 mod source;
-mod walk;
-
-pub use walk::yaml_files;
 
 use std::{
     collections::{HashMap, hash_map::Entry},
-    fs::File,
     io,
     path::{Path, PathBuf},
 };
 
 use crisp_api::document::{self, Node, ReadError};
+use crisp_files::{Search, Unreadable, is_stdin};
 
 pub use self::source::{Problem, Source};
-use crate::{Capabilities, KIND, Projection, Refusal};
+use crate::{Capabilities, Claim, KIND, Projection, Refusal, name_conflicts};
 
 /// All that was found, each list in the order of reading.
 #[derive(Debug, Default)]
@@ -29,6 +26,34 @@ pub struct Loaded {
     pub errors: Vec<FileError>,
     /// Paths that were asked for and hold nothing to read.
     pub empty: Vec<EmptyPath>,
+}
+
+impl Loaded {
+    /// A line for each fault that a path or a projection has by itself.
+    pub fn faults(&self) -> Vec<String> {
+        let errors = self.errors.iter().map(ToString::to_string);
+        let empty = self.empty.iter().map(ToString::to_string);
+        let problems = self.invalid.iter().flat_map(|invalid| &invalid.problems);
+        errors.chain(empty).chain(problems.map(ToString::to_string)).collect()
+    }
+
+    pub fn has_unreadable_path(&self) -> bool {
+        self.errors.iter().any(|error| matches!(error, FileError::Unreadable { .. }))
+    }
+
+    /// Each projection, with the names that it would lose to another if all were served together.
+    pub fn with_conflicts(&self) -> impl Iterator<Item = (&FileProjection, Vec<Problem>)> {
+        let claims = self.projections.iter().map(|FileProjection { projection, .. }| Claim {
+            projection: &projection.metadata.name,
+            resource: &projection.spec.resource,
+            serving: None,
+            created: None,
+        });
+        let lost = name_conflicts(&claims.collect::<Vec<_>>());
+        self.projections.iter().zip(lost).map(|(file, lost)| {
+            (file, lost.iter().map(|refusal| file.source.locate(refusal)).collect())
+        })
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -88,6 +113,13 @@ pub fn load(paths: &[impl AsRef<Path>], capabilities: &Capabilities) -> Loaded {
     loader.loaded
 }
 
+/// The files of a tree that [`load`] reads, in its order, with an error in the place of whatever
+/// cannot be looked at.
+pub fn yaml_files(root: &Path) -> Vec<Result<PathBuf, FileError>> {
+    let unreadable = |Unreadable { path, cause }| FileError::Unreadable { path, cause };
+    Search::YAML.files(root).into_iter().map(|found| found.map_err(unreadable)).collect()
+}
+
 /// Like [`load`], for files that are only in memory. Each path is for messages.
 pub fn load_texts<'a>(
     files: impl IntoIterator<Item = (&'a Path, &'a str)>,
@@ -121,7 +153,7 @@ impl<'a> Loader<'a> {
 
     /// How many projections the file holds, valid or not, if it can be read.
     fn read_once(&mut self, path: &Path) -> Option<usize> {
-        let real_path = path.canonicalize().unwrap_or_else(|_| path.to_owned());
+        let real_path = crisp_files::real_path(path);
         if let Some(count) = self.counts.get(&real_path) {
             return *count;
         }
@@ -164,24 +196,12 @@ impl<'a> Loader<'a> {
 }
 
 fn read_objects(path: &Path) -> Result<Vec<Node>, FileError> {
-    let bytes =
-        read_bytes(path).map_err(|cause| FileError::Unreadable { path: path.into(), cause })?;
+    let bytes = crisp_files::read_argument(path)
+        .map_err(|cause| FileError::Unreadable { path: path.into(), cause })?;
     parse(path, &bytes)
 }
 
 fn parse(path: &Path, bytes: &[u8]) -> Result<Vec<Node>, FileError> {
     document::read_objects(bytes)
         .map_err(|cause| FileError::Unparseable { path: path.into(), cause })
-}
-
-fn is_stdin(path: &Path) -> bool {
-    path.as_os_str() == "-"
-}
-
-fn read_bytes(path: &Path) -> io::Result<Vec<u8>> {
-    if is_stdin(path) {
-        return document::read_bounded(io::stdin(), None);
-    }
-    let file = File::open(path)?;
-    document::read_bounded(&file, Some(file.metadata()?.len()))
 }

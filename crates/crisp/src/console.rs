@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 use std::process::ExitCode;
 
-use crate::logging::one_line;
+use crisp_api::printable;
 
 /// The command ran, and what it was given is at fault.
 pub(crate) const FAILED: u8 = 1;
@@ -38,5 +38,5 @@ pub(crate) fn finish_with(data: impl AsRef<[u8]>) -> ExitCode {
 
 /// Writes one line on standard error, whatever `text` holds.
 pub(crate) fn say(text: &str) {
-    let _ = io::stderr().write_all((one_line(text) + "\n").as_bytes());
+    let _ = io::stderr().write_all((printable(text) + "\n").as_bytes());
 }

@@ -15,7 +15,7 @@ use tracing::level_filters::LevelFilter;
 pub(crate) use self::script::installation;
 use crate::console::{self, FAILED, OutputError, UNUSABLE, say};
 use crate::init::{DatabaseFlags, InitError};
-use crate::{Registry, logging, process, validate};
+use crate::{Registry, logging, process};
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(15);
 
@@ -25,7 +25,8 @@ It is safe to run twice.
 
 Examples:
   crisp ddl --dsn shop.db projections | sqlite3 shop.db
-  crisp ddl --dsn-env DATABASE_URL --role crisp projections | psql -v ON_ERROR_STOP=1 \"$DATABASE_URL\"";
+  crisp ddl --dsn-env DATABASE_URL --role crisp projections |
+      psql -v ON_ERROR_STOP=1 \"$DATABASE_URL\"";
 
 /// Print the SQL that installs the journal for projections with table.journal
 #[derive(Debug, clap::Args)]
@@ -76,7 +77,11 @@ pub(crate) enum DdlError {
 
 impl process::Failure for DdlError {
     fn exit_status(&self) -> u8 {
-        if matches!(self, Self::UnreadablePath | Self::Output(_)) { UNUSABLE } else { FAILED }
+        match self {
+            Self::Flags(cause) => cause.exit_status(),
+            Self::Dsn(_) | Self::UnreadablePath | Self::Output(_) => UNUSABLE,
+            _ => FAILED,
+        }
     }
 }
 
@@ -112,9 +117,9 @@ pub(crate) async fn with_pool<T>(
 /// Those that give `table`. A fault in any file stops all, since the script would be incomplete.
 fn load(args: &Args, registry: &Registry) -> Result<Vec<FileProjection>, DdlError> {
     let loaded = files::load(&args.paths, &registry.capabilities());
-    let faults = validate::faults(&loaded);
+    let faults = loaded.faults();
     faults.iter().for_each(|fault| say(fault));
-    if validate::has_unreadable_path(&loaded) {
+    if loaded.has_unreadable_path() {
         return Err(DdlError::UnreadablePath);
     }
     if !faults.is_empty() {

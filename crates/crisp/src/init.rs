@@ -91,7 +91,14 @@ pub(crate) enum InitError {
 
 impl process::Failure for InitError {
     fn exit_status(&self) -> u8 {
-        if matches!(self, Self::Output(_)) { UNUSABLE } else { FAILED }
+        match self {
+            Self::NoDsn
+            | Self::Dsn(_)
+            | Self::Flag { .. }
+            | Self::Write { .. }
+            | Self::Output(_) => UNUSABLE,
+            _ => FAILED,
+        }
     }
 }
 

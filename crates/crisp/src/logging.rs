@@ -2,9 +2,9 @@
 
 mod json;
 
-use std::fmt::{self, Write};
 use std::sync::OnceLock;
 
+use crisp_api::printable;
 use tracing::level_filters::LevelFilter;
 use tracing_subscriber::field::MakeExt;
 use tracing_subscriber::filter::Targets;
@@ -38,7 +38,7 @@ pub(crate) fn init(level: LevelFilter, format: LogFormat) {
         if field.name() != "message" {
             write!(writer, "{field}=")?;
         }
-        write!(OneLine(writer), "{value:?}")
+        writer.write_str(&printable(&format!("{value:?}")))
     });
     let text = tracing_subscriber::fmt::layer()
         .fmt_fields(fields.delimited(" "))
@@ -61,41 +61,6 @@ pub(crate) fn init(level: LevelFilter, format: LogFormat) {
 pub(crate) fn fatal_line(error: &str) -> String {
     match FORMAT.get() {
         Some(LogFormat::Json) => json::error_line(error),
-        _ => format!("error: {}", one_line(error)),
-    }
-}
-
-/// `text`, safe to print.
-pub(crate) fn one_line(text: &str) -> String {
-    let mut line = OneLine(String::new());
-    let _ = line.write_str(text);
-    line.0
-}
-
-/// Escapes whatever could start a new line or steer a terminal.
-struct OneLine<W>(W);
-
-impl<W: Write> Write for OneLine<W> {
-    fn write_str(&mut self, text: &str) -> fmt::Result {
-        text.chars().try_for_each(|character| {
-            // The ranges are Unicode's line separators and its changes of writing direction.
-            if character.is_control()
-                || matches!(character, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
-            {
-                write!(self.0, "{}", character.escape_default())
-            } else {
-                self.0.write_char(character)
-            }
-        })
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn text_cannot_leave_its_line() {
-        assert_eq!(one_line("café\r\n\u{1b}[2J\u{2028}"), r"café\r\n\u{1b}[2J\u{2028}");
+        _ => format!("error: {}", printable(error)),
     }
 }

@@ -102,7 +102,7 @@ fn report(args: &Args, registry: &Registry) -> Result<Report, MergeError> {
     // The flags' group sees to it that there is one.
     let steps = args.input.as_ref().or(args.composition.as_ref()).unwrap_or(&args.composite);
     let paths = args.resources.iter().chain([&args.composite, steps]);
-    if paths.filter(|path| files::is_stdin(path)).count() > 1 {
+    if paths.filter(|path| crisp_files::is_stdin(path)).count() > 1 {
         return Err(MergeError::StdinTwice);
     }
     let composite = files::read(&args.composite)?.composite()?;

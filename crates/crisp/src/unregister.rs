@@ -9,6 +9,7 @@ use crisp_api::duration;
 use crisp_cluster::{Cluster, ConnectError, Leftovers, RequestError};
 use tokio::time::{Instant, sleep};
 
+use crate::console::{FAILED, UNUSABLE};
 use crate::{logging, process};
 
 const PAUSE: Duration = Duration::from_millis(500);
@@ -58,7 +59,11 @@ enum UnregisterError {
     Process(#[from] io::Error),
 }
 
-impl process::Failure for UnregisterError {}
+impl process::Failure for UnregisterError {
+    fn exit_status(&self) -> u8 {
+        if matches!(self, Self::NoCluster | Self::Connect(_)) { UNUSABLE } else { FAILED }
+    }
+}
 
 pub(crate) fn run(args: &Args) -> ExitCode {
     logging::init(logging::level(0), logging::LogFormat::Text);

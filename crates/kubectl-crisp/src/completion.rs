@@ -172,10 +172,10 @@ impl<'a> Line<'a> {
 }
 
 /// A shell leaves `~` as it is in a line that it has not run yet.
-fn expand_home(path: &str) -> String {
+fn expand_home(path: &str) -> OsString {
     match path.strip_prefix("~/").zip(std::env::home_dir()) {
-        Some((rest, home)) => home.join(rest).to_string_lossy().into(),
-        None => path.to_owned(),
+        Some((rest, home)) => home.join(rest).into(),
+        None => path.into(),
     }
 }
 

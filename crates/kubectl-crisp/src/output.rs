@@ -7,6 +7,7 @@ use std::fmt::Display;
 use std::io::{self, Write};
 use std::process::ExitCode;
 
+use crisp_api::{needs_escape, printable};
 use serde::Serialize;
 use serde_json::Value;
 use unicode_width::UnicodeWidthStr;
@@ -14,7 +15,7 @@ use unicode_width::UnicodeWidthStr;
 use crate::error::Error;
 
 const FAILED: u8 = 1;
-/// The command line is wrong, or a path or a stream cannot be used.
+/// The command line is wrong, or a path, the kubeconfig or a stream cannot be used.
 const UNUSABLE: u8 = 2;
 
 pub(crate) struct Output<'a> {
@@ -59,8 +60,7 @@ impl<'a> Output<'a> {
 
     pub(crate) fn json(&mut self, value: &impl Serialize) {
         match serde_json::to_string_pretty(value) {
-            // JSON leaves DEL, the C1 controls and the bidirectional marks as they are.
-            Ok(text) => text.lines().for_each(|line| self.write(&escape(line, json_escape))),
+            Ok(text) => text.lines().for_each(|line| self.write(&escape_json(line))),
             Err(cause) => self.error(format_args!("cannot write JSON: {cause}")),
         }
     }
@@ -87,9 +87,11 @@ impl<'a> Output<'a> {
     }
 
     pub(crate) fn failure(&mut self, error: &Error) {
-        let Error::Files { faults, unreadable } = error else { return self.error(error) };
-        faults.iter().for_each(|fault| self.error(fault));
-        if *unreadable {
+        match error {
+            Error::Files { faults, .. } => faults.iter().for_each(|fault| self.error(fault)),
+            _ => self.error(error),
+        }
+        if matches!(error, Error::Config(_) | Error::Files { unreadable: true, .. }) {
             self.status = UNUSABLE;
         }
     }
@@ -134,25 +136,13 @@ pub(crate) fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
-fn printable(text: &str) -> String {
-    escape(text, |character| character.escape_default().to_string())
-}
-
-fn json_escape(character: char) -> String {
-    format!("\\u{:04x}", u32::from(character))
-}
-
-fn escape(text: &str, spelling: fn(char) -> String) -> String {
-    let mut escaped = String::with_capacity(text.len());
-    for character in text.chars() {
-        let moves_text = matches!(character, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
-        if character.is_control() || moves_text {
-            escaped.push_str(&spelling(character));
-        } else {
-            escaped.push(character);
-        }
-    }
-    escaped
+/// JSON leaves DEL, the C1 controls and the bidirectional marks as they are.
+fn escape_json(line: &str) -> String {
+    let spell = |character: char| match needs_escape(character) {
+        true => format!("\\u{:04x}", u32::from(character)),
+        false => character.to_string(),
+    };
+    line.chars().map(spell).collect()
 }
 
 #[cfg(test)]

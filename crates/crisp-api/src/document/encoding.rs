@@ -4,9 +4,12 @@ use std::borrow::Cow;
 
 use super::{Position, ReadError, ReadErrorKind};
 
+/// Files that were joined into one stream each bring their mark along.
+const LATER_MARK: &str = "\n\u{feff}";
 const UNMARKED: &str = "UTF-8, or UTF-16 with a byte order mark";
 
-pub(super) fn decode(bytes: &[u8]) -> Result<Cow<'_, str>, ReadError> {
+/// The text of a file, without byte order marks.
+pub fn decode_text(bytes: &[u8]) -> Result<Cow<'_, str>, ReadError> {
     let text = match bytes {
         [0xFF, 0xFE, rest @ ..] => Cow::Owned(utf16(rest, u16::from_le_bytes)?),
         [0xFE, 0xFF, rest @ ..] => Cow::Owned(utf16(rest, u16::from_be_bytes)?),
@@ -15,6 +18,9 @@ pub(super) fn decode(bytes: &[u8]) -> Result<Cow<'_, str>, ReadError> {
     // Unmarked UTF-16 and all UTF-32 get this far, as text that is full of NULs.
     match text.find('\0') {
         Some(at) => Err(fault(UNMARKED, &text[..at])),
+        None if !text.is_ascii() && text.contains(LATER_MARK) => {
+            Ok(text.replace(LATER_MARK, "\n").into())
+        }
         None => Ok(text),
     }
 }

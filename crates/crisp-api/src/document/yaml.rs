@@ -5,7 +5,7 @@ use std::{collections::HashMap, sync::Arc};
 use granit_parser::{ErrorKind, Event, Marker, Parser, ScalarStyle, ScanError, Tag};
 
 use super::{
-    MAX_DEPTH, Node, Position, ReadError, ReadErrorKind,
+    MAX_DEPTH, MERGE_KEY, Node, Position, ReadError, ReadErrorKind,
     node::{Content, Entry},
     scalar::Scalar,
 };
@@ -16,8 +16,15 @@ const MIN_ALIAS_BYTES: usize = 1 << 20;
 /// A value costs far more memory than text, so aliases may add only so many, as in kubectl.
 const MIN_ALIAS_VALUES: usize = 1 << 20;
 
+/// What becomes of the key `<<`.
+#[derive(Clone, Copy)]
+pub(super) enum Merges {
+    Resolve,
+    Keep,
+}
+
 /// The documents of `text` that are not empty. `start` is where the text begins in its file.
-pub(super) fn read(text: &str, start: Position) -> Result<Vec<Node>, ReadError> {
+pub(super) fn read(text: &str, start: Position, merges: Merges) -> Result<Vec<Node>, ReadError> {
     let options = granit_parser::options! {
         emit_comments: false,
         block_scalar_eof_without_line_feed: true,
@@ -26,7 +33,7 @@ pub(super) fn read(text: &str, start: Position) -> Result<Vec<Node>, ReadError> 
         flow_nesting_limit: MAX_DEPTH,
         block_nesting_limit: MAX_DEPTH,
     };
-    let mut builder = Builder::new(text.len());
+    let mut builder = Builder::new(text.len(), merges);
     for event in Parser::new_from_str_with_options(text, options) {
         let (event, span) =
             event.map_err(|error| fault(&error, text).at(position(*error.marker(), start)))?;
@@ -107,16 +114,17 @@ struct Builder {
     anchors: HashMap<usize, (Node, Size)>,
     /// What aliases may still add, over the whole text.
     allowance: Size,
+    merges: Merges,
 }
 
 impl Builder {
-    fn new(text_length: usize) -> Self {
+    fn new(text_length: usize, merges: Merges) -> Self {
         let allowance = Size {
             bytes: text_length.saturating_mul(ALIAS_FACTOR).max(MIN_ALIAS_BYTES),
             values: (text_length / 8).max(MIN_ALIAS_VALUES),
             depth: MAX_DEPTH,
         };
-        Self { documents: Vec::new(), open: Vec::new(), anchors: HashMap::new(), allowance }
+        Self { documents: Vec::new(), open: Vec::new(), anchors: HashMap::new(), allowance, merges }
     }
 
     fn accept(&mut self, event: Event, position: Position) -> Result<(), ReadErrorKind> {
@@ -153,7 +161,10 @@ impl Builder {
                 let may_merge =
                     tag.map_or(style == ScalarStyle::Plain, |tag| tag.suffix() == "merge");
                 if may_merge && text == "<<" {
-                    *key = Some(Key::Merge);
+                    *key = Some(match self.merges {
+                        Merges::Resolve => Key::Merge,
+                        Merges::Keep => Key::Name(MERGE_KEY.into(), position),
+                    });
                     return Ok(());
                 }
                 scalar.into_key().map(|key| Content::String(key.into()))

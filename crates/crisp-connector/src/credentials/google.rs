@@ -1,9 +1,9 @@
 //! Tokens for Google's APIs: from a key, from federation, or from Workload Identity.
 
+use std::env;
 use std::error::Error;
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
-use std::{env, fs};
 
 use async_trait::async_trait;
 use google_cloud_auth::credentials::service_account::AccessSpecifier;
@@ -43,7 +43,7 @@ impl Source {
     /// The file's content, if there is one.
     fn read(&self) -> Result<Vec<u8>, String> {
         let Self::File(path) = self else { return Ok(Vec::new()) };
-        fs::read(path).map_err(|cause| self.failure(&cause.to_string()))
+        crisp_files::read(path).map_err(|cause| self.failure(&cause.to_string()))
     }
 
     fn open(&self, content: &[u8]) -> Result<auth::Credentials, String> {
@@ -71,8 +71,8 @@ impl Source {
 
 /// No error quotes the file.
 fn from_file(content: &[u8]) -> Result<auth::Credentials, String> {
-    let content = content.strip_prefix("\u{feff}".as_bytes()).unwrap_or(content);
-    let file: Value = serde_json::from_slice(content)
+    let content = crisp_api::document::decode_text(content).map_err(|error| error.to_string())?;
+    let file: Value = serde_json::from_str(&content)
         .map_err(|error| format!("it is not JSON at line {}", error.line()))?;
     let r#type = file["type"].as_str().unwrap_or_default().to_owned();
     let built = match r#type.as_str() {

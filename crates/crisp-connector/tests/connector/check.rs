@@ -57,14 +57,14 @@ fn the_example_passes_and_gives_its_secret() {
 #[test]
 fn what_cannot_be_read_is_never_a_pass() {
     let folder = tempfile::tempdir().unwrap();
-    let check = |path: &std::path::Path| {
+    let check = |path: &std::path::Path, status| {
         let output = Process::run(CONNECTOR, ["check".as_ref(), path], &[]);
-        assert_eq!(output.status.code(), Some(2), "{output:?}");
+        assert_eq!(output.status.code(), Some(status), "{output:?}");
         output.stderr
     };
-    assert!(check(folder.path()).contains("there is no .yaml"));
-    assert!(check(&folder.path().join("absent.yaml")).contains("absent.yaml: No such file"));
-    assert!(check("-".as_ref()).contains("the input is empty"));
+    assert!(check(folder.path(), 2).contains("there is no .yaml"));
+    assert!(check(&folder.path().join("absent.yaml"), 2).contains("absent.yaml: No such file"));
+    assert!(check("-".as_ref(), 2).contains("the input is empty"));
     fs::write(folder.path().join("a.yaml"), "kind: A\nspec: {{ .Values.spec }\n").unwrap();
-    assert!(check(folder.path()).contains("a.yaml:"));
+    assert!(check(folder.path(), 1).contains("a.yaml:"));
 }

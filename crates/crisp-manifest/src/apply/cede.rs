@@ -7,7 +7,8 @@ use crate::traits::{CededPath, ItemSelector};
 
 /// Removes each conflicting field that is at or under a ceded path, and gives their paths.
 ///
-/// Nothing else goes: a ceded field that nobody has taken is still ours, and leaving it out would delete it.
+/// Nothing else goes: a ceded field that nobody has taken is still ours, and leaving it out would
+/// delete it.
 pub(super) fn remove_ceded<'a>(
     object: &mut Value,
     conflicts: impl Iterator<Item = &'a str>,
@@ -73,7 +74,8 @@ mod tests {
         let object = json!({
             "kind": "Secret", "data": {"token": "a"},
             "metadata": {"labels": {"a": "1", "a.b/c": "2"}},
-            "spec": {"size": 1, "sizes": 2, "limits": {"cpu": 1, "memory": 2}, "tags": ["x", "y],z"], "ports": [
+            "spec": {"size": 1, "sizes": 2, "limits": {"cpu": 1, "memory": 2},
+            "tags": ["x", "y],z"], "ports": [
                 {"port": 53, "name": "tcp"}, {"port": 53, "protocol": "UDP", "name": "udp"},
             ]},
         });

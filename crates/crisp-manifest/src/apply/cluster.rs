@@ -125,15 +125,14 @@ impl Cluster {
     pub(super) async fn connect(connection: &Connection, host: &Host<'_>) -> Result<Self, Fatal> {
         let environment =
             Environment::new(&host.directory, |name| host.variable(name).map(Into::into));
-        let mut config =
-            connection.config_in(&environment).await.map_err(|error| Fatal(error.to_string()))?;
+        let mut config = connection.config_in(&environment).await?;
         // The rollout retries by itself, and says so.
         config.default_retry = false;
         let authority =
             config.cluster_url.authority().and_then(|it| it.as_str().rsplit('@').next());
         let address = authority.unwrap_or_default().to_owned();
         let namespace = config.default_namespace.clone();
-        let client = crisp_kubeconfig::client(config).map_err(|error| Fatal(error.to_string()))?;
+        let client = crisp_kubeconfig::client(config)?;
         Ok(Self { client, address, namespace })
     }
 
@@ -149,6 +148,11 @@ impl Cluster {
             Err(refusal) if refusal.is_not_found() => Ok(None),
             answer => answer.map(|answer| Some(answer.object)),
         }
+    }
+
+    /// `None` too if the user may not read it.
+    pub(super) async fn get_if_allowed(&self, path: &str) -> Result<Option<Value>, Refusal> {
+        self.get(path).await.or_else(|it| if it.is_forbidden() { Ok(None) } else { Err(it) })
     }
 
     /// Server-side apply, which may safely be sent twice.

@@ -2,9 +2,9 @@
 
 use serde_json::Value;
 
+use crate::fields::{items, text};
 use crate::identity::GroupKind;
 use crate::kinds::{CRD_GROUP, CRD_KIND};
-use crate::manifest::{items, text};
 
 #[derive(Debug, PartialEq)]
 pub(super) enum State<'a> {

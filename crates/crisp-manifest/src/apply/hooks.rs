@@ -1,10 +1,10 @@
 //! Helm's hooks, which `helm template` prints among the objects to install.
 
+use crisp_api::printable;
+
 use crate::host::Host;
 use crate::manifest::Manifest;
-use crate::report::printable;
 
-const ANNOTATION: &str = "helm.sh/hook";
 const NOT_FOR_INSTALLING: [&str; 7] = [
     "pre-delete",
     "post-delete",
@@ -19,7 +19,7 @@ const NOT_FOR_INSTALLING: [&str; 7] = [
 pub(super) fn leave_out(objects: &mut Vec<Manifest>, host: &mut Host) {
     let is_idle = |event: &str| NOT_FOR_INSTALLING.contains(&event.trim().to_lowercase().as_str());
     objects.retain(|object| {
-        let Some(events) = events(object).filter(|it| it.split(',').all(is_idle)) else {
+        let Some(events) = object.helm_hook().filter(|it| it.split(',').all(is_idle)) else {
             return true;
         };
         let (place, id) = (object.origin().start(), object.id());
@@ -27,10 +27,4 @@ pub(super) fn leave_out(objects: &mut Vec<Manifest>, host: &mut Host) {
         host.tell(|out| writeln!(out, "{}", printable(&note)));
         false
     });
-}
-
-fn events(object: &Manifest) -> Option<String> {
-    // The search spares most objects a tree.
-    str::from_utf8(object.json()).ok().filter(|json| json.contains(ANNOTATION))?;
-    object.to_value()["metadata"]["annotations"][ANNOTATION].as_str().map(String::from)
 }

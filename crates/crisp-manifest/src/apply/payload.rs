@@ -7,7 +7,8 @@ use crisp_api::go;
 use serde_json::Value;
 
 use super::vigil::Verdict;
-use crate::manifest::{Manifest, as_text};
+use crate::fields::as_text;
+use crate::manifest::Manifest;
 use crate::sealed::Decrypted;
 use crate::sops;
 
@@ -63,7 +64,8 @@ impl Secrets {
         Self(all)
     }
 
-    /// A server's refusal, a webhook's warning or a controller's status may quote what it was given.
+    /// A server's refusal, a webhook's warning or a controller's status may quote what it was
+    /// given.
     pub(super) fn redact(&self, text: &str) -> String {
         // A placeholder that is no word cannot be mistaken for a secret in its turn.
         let marked = self.0.iter().fold(text.to_owned(), |text, secret| text.replace(secret, "\0"));

@@ -1,12 +1,14 @@
 //! What `apply` needs beyond a clean review, found out before the first write.
 
+use crisp_api::printable;
+
 use super::Stop;
 use super::cluster::Cluster;
 use super::discovery::Discovery;
 use crate::exit::Exit;
+use crate::fields::text;
 use crate::host::Host;
-use crate::manifest::{Manifest, text};
-use crate::report::printable;
+use crate::manifest::Manifest;
 use crate::set::Set;
 
 const DEFAULT: &str = "default";
@@ -37,7 +39,8 @@ pub(super) async fn check(set: &Set, cluster: &Cluster) -> Result<Discovery, Sto
     }
 }
 
-/// kubectl and Helm take the namespace of the kubeconfig's context, so their users expect that here too.
+/// kubectl and Helm take the namespace of the kubeconfig's context, so their users expect that here
+/// too.
 pub(super) fn tell_destination(set: &Set, cluster: &Cluster, host: &mut Host) {
     if host.stderr_is_terminal {
         host.tell(|out| writeln!(out, "applying to {}", cluster.address));

@@ -10,10 +10,11 @@ use super::payload::Secrets;
 use super::projection::ProjectionVigil;
 use super::vigil::{Verdict, Vigil};
 use crate::expansion::SecretRef;
+use crate::fields::{items, keys, text};
 use crate::identity::{GroupKind, ObjectId};
-use crate::manifest::{items, keys, text};
 
-const GONE: &str = "failed: it was deleted before it was seen ready. If it is a Job, raise ttlSecondsAfterFinished.";
+const GONE: &str = "failed: it was deleted before it was seen ready. If it is a Job, \
+    raise ttlSecondsAfterFinished.";
 
 pub(super) enum Probe<'a> {
     Object { path: String, vigil: Vigil },

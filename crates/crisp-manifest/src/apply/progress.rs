@@ -4,8 +4,9 @@ use std::collections::BTreeMap;
 use std::fmt::Display;
 use std::time::Instant;
 
+use crisp_api::printable;
+
 use crate::host::Host;
-use crate::report::printable;
 
 const SHOWN_WAITS: usize = 8;
 const SPINNER: [char; 4] = ['|', '/', '-', '\\'];

@@ -1,5 +1,5 @@
-//! Judges a projection. It is ready when discovery serves its kind, but the kind may be served by its
-//! last good configuration or by a CRD, so its status has a say too.
+//! Judges a projection. It is ready when discovery serves its kind, but the kind may be served by
+//! its last good configuration or by a CRD, so its status has a say too.
 
 use std::time::{Duration, Instant};
 

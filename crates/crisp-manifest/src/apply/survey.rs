@@ -1,5 +1,5 @@
-//! Asks the cluster about the kinds that the input uses, and about no others: a large cluster's CRDs
-//! together take hundreds of megabytes.
+//! Asks the cluster about the kinds that the input uses, and about no others: a large cluster's
+//! CRDs together take hundreds of megabytes.
 
 use std::collections::BTreeSet;
 use std::time::Duration;
@@ -9,9 +9,10 @@ use serde_json::Value;
 
 use super::cluster::{Cluster, REQUEST_TIMEOUT, REQUESTS_AT_ONCE, Refusal};
 use super::discovery::{self, Resource, encode};
+use crate::fields::{items, text};
 use crate::identity::GroupKind;
 use crate::kinds::{ClusterKinds, KindRef, built_in, defined_kind};
-use crate::manifest::{Manifest, items, text};
+use crate::manifest::Manifest;
 use crate::references::PROJECTION_GROUP;
 
 const CRDS: &str = "/apis/apiextensions.k8s.io/v1/customresourcedefinitions";
@@ -93,9 +94,11 @@ async fn discover(
     Ok(kinds.iter().filter_map(kind_ref).collect())
 }
 
+/// A user who may not read definitions can still apply: the server then does the checking.
 async fn crds(names: BTreeSet<String>, cluster: &Cluster) -> Result<Vec<Value>, Refusal> {
-    let each =
-        names.iter().map(async |name| optional(&format!("{CRDS}/{}", encode(name)), cluster).await);
+    let each = names
+        .iter()
+        .map(async |name| cluster.get_if_allowed(&format!("{CRDS}/{}", encode(name))).await);
     let found: Vec<_> = stream::iter(each).buffered(REQUESTS_AT_ONCE).try_collect().await?;
     Ok(found.into_iter().flatten().collect())
 }
@@ -104,7 +107,7 @@ async fn projections(
     kinds: &BTreeSet<&GroupKind>,
     cluster: &Cluster,
 ) -> Result<Vec<Value>, Refusal> {
-    let list = optional(PROJECTIONS, cluster).await?.unwrap_or_default();
+    let list = cluster.get_if_allowed(PROJECTIONS).await?.unwrap_or_default();
     let is_wanted = |it: &&Value| defined_kind(it).is_some_and(|kind| kinds.contains(&kind));
     Ok(items(&list["items"]).iter().filter(is_wanted).cloned().collect())
 }
@@ -114,12 +117,4 @@ fn lenders(projection: &Value) -> impl Iterator<Item = String> {
     let resource = &projection["spec"]["resource"];
     let holders = [resource].into_iter().chain(items(&resource["versions"]));
     holders.filter_map(|holder| holder["schemaFrom"]["name"].as_str().map(String::from))
-}
-
-/// A user who may not read definitions can still apply: the server then does the checking.
-async fn optional(path: &str, cluster: &Cluster) -> Result<Option<Value>, Refusal> {
-    cluster
-        .get(path)
-        .await
-        .or_else(|refusal| if refusal.is_forbidden() { Ok(None) } else { Err(refusal) })
 }

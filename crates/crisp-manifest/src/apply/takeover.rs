@@ -1,10 +1,10 @@
-//! Takes over from `kubectl apply`. Until its fields are crisp's, those that left the manifest stay,
-//! and a change to any other is a conflict.
+//! Takes over from `kubectl apply`. Until its fields are crisp's, those that left the manifest
+//! stay, and a change to any other is a conflict.
 
 use serde_json::{Value, json};
 
 use super::cluster::FIELD_MANAGER;
-use crate::manifest::items;
+use crate::fields::items;
 
 pub(super) const KUBECTL: &str = "kubectl-client-side-apply";
 
@@ -12,7 +12,8 @@ pub(super) fn is_kubectls(object: &Value) -> bool {
     items(&object["metadata"]["managedFields"]).iter().any(|entry| is_of(entry, KUBECTL, "Update"))
 }
 
-/// The merge patch that gives kubectl's fields to crisp. It holds only for this version of the object.
+/// The merge patch that gives kubectl's fields to crisp.
+/// It holds only for this version of the object.
 pub(super) fn patch(object: &Value) -> Option<Value> {
     let mut entries = items(&object["metadata"]["managedFields"]).to_vec();
     let mut taken = entries.remove(entries.iter().position(|it| is_of(it, KUBECTL, "Update"))?);

@@ -11,7 +11,8 @@ use super::conventions::{
 use crate::identity::GroupKind;
 use crate::traits::Readiness;
 
-/// How long a failed state of unknown age must last. A controller that will clear it does so sooner.
+/// How long a failed state of unknown age must last.
+/// A controller that will clear it does so sooner.
 pub(super) const GRACE: Duration = Duration::from_secs(10);
 
 #[derive(Debug, PartialEq)]

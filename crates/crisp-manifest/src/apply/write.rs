@@ -59,11 +59,7 @@ impl Context<'_> {
         cede: &[CededPath],
     ) -> Result<Written, Refusal> {
         // Only the report needs it, so a user who may write and not read is not held up.
-        let before = self
-            .cluster
-            .get(path)
-            .await
-            .or_else(|it| if it.is_forbidden() { Ok(None) } else { Err(it) })?;
+        let before = self.cluster.get_if_allowed(path).await?;
         let Settings { dry_run, force_conflicts, .. } = self.settings;
         let mut options = WriteOptions { dry_run, force: force_conflicts && cede.is_empty() };
         // Taking all of kubectl's fields would take the ceded ones too.

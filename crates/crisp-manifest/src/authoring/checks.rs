@@ -4,9 +4,10 @@ use std::collections::HashSet;
 
 use crate::annotation::{GROUP, STATEFUL};
 use crate::expansion::{Authored, Became};
+use crate::fields::items;
 use crate::finding::{Check, Finding, Level};
 use crate::identity::ObjectId;
-use crate::manifest::{Manifest, items};
+use crate::manifest::Manifest;
 use crate::secret_sources::OPAQUE;
 use crate::set::Set;
 use crate::sops::is_masked;
@@ -45,12 +46,16 @@ pub(crate) fn wrong_types(set: &Set, is_for_apply: bool) -> impl Iterator<Item =
             None => issued.contains(&secret.id).then_some("kubernetes.io/tls")?,
         };
         let (expected, declaration) = (&secret.secret_type, &secret.declaration);
-        // Only `apply` holds a Secret to the default, and cert-manager keeps the type of one that exists.
-        let is_certain = defined.is_some()
-            && (is_for_apply || declaration.value()["spec"]["type"].is_string());
+        // Only `apply` holds a Secret to the default, and cert-manager keeps the type of one that
+        // exists.
+        let is_certain =
+            defined.is_some() && (is_for_apply || declaration.value()["spec"]["type"].is_string());
         let level = if is_certain { Level::Error } else { Level::Warning };
         (found != expected).then(|| {
-            let message = format!("the Secret has the type {found}, and apply would look for {expected}; make the two agree");
+            let message = format!(
+                "the Secret has the type {found}, \
+                and apply would look for {expected}; make the two agree"
+            );
             declaration.error(Check::Authoring, "spec.type", message).at_level(level)
         })
     })

@@ -5,9 +5,10 @@ use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
 use super::{Expansion, Files, Meaning, Scope, annotate};
+use crate::fields::{items, keys, text};
 use crate::input::{Input, RawFile};
 use crate::kinds::{CRD_GROUP, CRD_KIND};
-use crate::manifest::{Manifest, items, keys, text};
+use crate::manifest::Manifest;
 use crate::traits::{CededPath, Network, Readiness, TraitFields, Traits};
 use crate::written::Faults;
 
@@ -144,7 +145,11 @@ impl Spec {
         let singular = kind.to_lowercase();
         let mut spec = json!({
             "scope": Scope::Namespaced,
-            "names": {"singular": singular, "plural": format!("{singular}s"), "listKind": format!("{kind}List")},
+            "names": {
+                "singular": singular,
+                "plural": format!("{singular}s"),
+                "listKind": format!("{kind}List"),
+            },
             "versions": [{
                 "name": self.version.as_deref().unwrap_or("v1"),
                 "served": true,

@@ -5,7 +5,6 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 
-use crate::input::read_file;
 use crate::manifest::Manifest;
 
 /// Reads each once.
@@ -41,13 +40,14 @@ impl<'a> Files<'a> {
         let mut read = self.read.lock().unwrap_or_else(PoisonError::into_inner);
         let bytes = match read.get(&path) {
             Some(bytes) => bytes.clone(),
-            None => read_file(&path).map_err(unreadable)?.into(),
+            None => crisp_files::read(&path).map_err(unreadable)?.into(),
         };
         read.insert(path.clone(), bytes.clone());
         Ok(NamedFile { name, path, bytes })
     }
 
-    /// Tells whether a file of the input is one of these. It is then a part of its author, and no manifest.
+    /// Tells whether a file of the input is one of these.
+    /// It is then a part of its author, and no manifest.
     pub(crate) fn into_test(self) -> impl FnMut(&Path) -> bool {
         let read = self.read.into_inner().unwrap_or_else(PoisonError::into_inner);
         let mut last = (PathBuf::new(), false);

@@ -151,8 +151,11 @@ impl<'a> Rules<'a> {
             (shared.group, Vec::from_iter(resources.keys()))
         });
         let written = rules.into_iter().map(|(Shared { group, verbs, names }, resources)| {
-            let mut rule =
-                json!({"apiGroups": [group], "resources": Vec::from_iter(resources.keys()), "verbs": verbs});
+            let mut rule = json!({
+                "apiGroups": [group],
+                "resources": Vec::from_iter(resources.keys()),
+                "verbs": verbs,
+            });
             if !names.is_empty() {
                 rule["resourceNames"] = json!(names);
             }

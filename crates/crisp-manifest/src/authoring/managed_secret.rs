@@ -16,7 +16,8 @@ use crate::secret_sources::{
 use crate::sops::{self, SecretFile};
 use crate::written::{Faults, annotation_field};
 
-const BAD_KEY: &str = "a key here is not valid; use letters, digits, '-', '_' and '.', and put a space after its colon";
+const BAD_KEY: &str = "a key here is not valid; use letters, digits, '-', '_' and '.', \
+    and put a space after its colon";
 const NO_VALUE: &str = "a key here has no value; give it one, or quote the value that has a comma";
 
 #[derive(Deserialize)]
@@ -45,7 +46,8 @@ struct Sops {
     hash: Option<String>,
 }
 
-/// The values that a Secret takes from a SOPS file. They are decrypted from the bytes that were hashed.
+/// The values that a Secret takes from a SOPS file.
+/// They are decrypted from the bytes that were hashed.
 #[derive(Debug)]
 pub(crate) struct SealedKeys {
     /// As reports name it.

@@ -51,7 +51,11 @@ pub(crate) fn restore(objects: &[Manifest], findings: &mut Vec<Finding>) -> Vec<
                 let mut declaration = holder.derive(&json!({
                     "apiVersion": format!("{GROUP}/{VERSION}"),
                     "kind": kind,
-                    "metadata": {"name": record.name, "namespace": record.namespace, "annotations": record.annotations},
+                    "metadata": {
+                        "name": record.name,
+                        "namespace": record.namespace,
+                        "annotations": record.annotations,
+                    },
                     "spec": record.spec,
                 }));
                 declaration.redirect("", holder, annotation_field(name));

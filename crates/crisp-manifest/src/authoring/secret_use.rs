@@ -7,9 +7,10 @@ use crisp_api::suggest;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::{Expansion, Meaning, check_secret_key, field};
+use super::{Expansion, Meaning, check_secret_key};
+use crate::fields::{field, items, text};
 use crate::identity::ObjectId;
-use crate::manifest::{Manifest, items, text};
+use crate::manifest::Manifest;
 use crate::workload::PodTemplate;
 use crate::written::Faults;
 
@@ -187,7 +188,10 @@ impl SecretUse {
     fn for_container(&self) -> impl Iterator<Item = Addition> {
         let variables = self.env.iter().map(|(variable, key)| Addition {
             list: "env",
-            item: json!({"name": variable, "valueFrom": {"secretKeyRef": {"name": self.secret, "key": key}}}),
+            item: json!({
+                "name": variable,
+                "valueFrom": {"secretKeyRef": {"name": self.secret, "key": key}},
+            }),
             unique: Some(("name", "a variable")),
             written: FieldPath::from("spec.env").key(variable),
         });

@@ -1,12 +1,14 @@
-//! `data-loss`: holders of data that the last release had, and that a tool which prunes would now delete.
+//! `data-loss`: holders of data that the last release had, and that a tool which prunes would now
+//! delete.
 
 use std::collections::HashSet;
 
 use serde_json::Value;
 
 use super::Context;
+use crate::fields::{items, text};
 use crate::finding::{Check, Finding};
-use crate::manifest::{Manifest, items, text};
+use crate::manifest::Manifest;
 use crate::set::Set;
 
 pub(super) fn check(context: &Context, findings: &mut Vec<Finding>) {
@@ -14,7 +16,8 @@ pub(super) fn check(context: &Context, findings: &mut Vec<Finding>) {
     if previous.is_empty() {
         return;
     }
-    // A kind that only the last release knows to be cluster-scoped has a namespace in this one's ids.
+    // A kind that only the last release knows to be cluster-scoped has a namespace in this one's
+    // ids.
     let ids = set.objects().iter().map(Manifest::id);
     let of_unknown_scope = ids.filter(|id| set.kinds.is_namespaced(&id.group_kind).is_none());
     let of_unknown_scope: HashSet<_> =

@@ -6,9 +6,10 @@ use crisp_api::document::FieldPath;
 use rayon::prelude::*;
 
 use crate::annotation::SECRET_SOURCES;
+use crate::fields::keys;
 use crate::finding::{Check, Finding, Level};
 use crate::identity::ObjectId;
-use crate::manifest::{Manifest, keys};
+use crate::manifest::Manifest;
 use crate::references::produced_secret;
 use crate::secret_sources::{self, SECTIONS, SERVICE_ACCOUNT_TOKEN};
 use crate::set::Set;
@@ -131,7 +132,8 @@ impl Holder {
     }
 }
 
-/// YAML reads `{password: correct,horse}` as two keys, so one with no value may be a part of a credential.
+/// YAML reads `{password: correct,horse}` as two keys, so one with no value may be a part of a
+/// credential.
 pub(super) fn valueless_keys(secret: &Manifest) -> BTreeSet<String> {
     let value = secret.to_value();
     let entries = SECTIONS.iter().filter_map(|section| value[section].as_object()).flatten();

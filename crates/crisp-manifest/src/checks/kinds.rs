@@ -6,10 +6,11 @@ use crisp_api::suggest;
 
 use super::Context;
 use crate::annotation;
+use crate::fields::text;
 use crate::finding::{Check, Finding, Level};
 use crate::identity::{GroupKind, KUSTOMIZE_GROUP};
 use crate::kinds::{Definition, Rules, Source, built_in};
-use crate::manifest::{Manifest, text};
+use crate::manifest::Manifest;
 use crate::store::Store;
 
 /// What is said of every object of one kind and version.
@@ -119,7 +120,8 @@ impl Judge<'_> {
         Some(Verdict { check: Check::KindUnknown, level, field: "kind", message })
     }
 
-    /// A known kind that differs by a slip in its name or its group, or that has left a built-in group.
+    /// A known kind that differs by a slip in its name or its group, or that has left a built-in
+    /// group.
     fn nearest(&self, kind: &GroupKind) -> Option<String> {
         let known = &self.known;
         let siblings = known.iter().filter(|other| other.group == kind.group);

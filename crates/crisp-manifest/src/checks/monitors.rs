@@ -4,11 +4,11 @@ use std::collections::{BTreeSet, HashMap};
 
 use serde_json::Value;
 
+use crate::fields::{entries, items, pairs, text};
 use crate::finding::{Check, Finding};
-use crate::manifest::{Manifest, items, keys, text};
+use crate::manifest::Manifest;
 use crate::selector;
 use crate::set::Set;
-use crate::workload::entries;
 
 pub(super) fn check(set: &Set, findings: &mut Vec<Finding>) {
     let monitors: Vec<_> = set.of_kind("monitoring.coreos.com", "ServiceMonitor").collect();
@@ -80,8 +80,4 @@ impl<'a> Services<'a> {
 
 fn labels(service: &Manifest) -> &Value {
     &service.value()["metadata"]["labels"]
-}
-
-fn pairs(labels: &Value) -> impl Iterator<Item = (&str, &str)> {
-    keys(labels).map(|key| (key, text(&labels[key])))
 }

@@ -33,7 +33,8 @@ impl<'a> NearNames<'a> {
         Self { stems: stems.collect(), whole: candidates }
     }
 
-    /// The nearest in the same namespace, or else in any. Names that differ only in digits are siblings, and no slips.
+    /// The nearest in the same namespace, or else in any.
+    /// Names that differ only in digits are siblings, and no slips.
     pub(super) fn nearest(&self, missing: &ObjectId) -> Option<&'a ObjectId> {
         let wanted = stem(&missing.name);
         let mut near = Vec::new();
@@ -58,7 +59,8 @@ fn stem(name: &str) -> Vec<u8> {
     name.bytes().filter(|byte| !byte.is_ascii_digit()).take(253).collect()
 }
 
-/// All `stems` share their first `depth` bytes. `row[n]` is the number of edits from those to `wanted[..n]`.
+/// All `stems` share their first `depth` bytes.
+/// `row[n]` is the number of edits from those to `wanted[..n]`.
 fn search<'s, 'a>(
     mut stems: &'s [Stem<'a>],
     depth: usize,
@@ -97,7 +99,9 @@ mod tests {
     use super::*;
 
     proptest! {
-        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..ProptestConfig::default() })]
+        #![proptest_config(ProptestConfig {
+            rng_seed: RngSeed::Fixed(1), ..ProptestConfig::default()
+        })]
 
         #[test]
         fn the_search_agrees_with_comparing_every_pair(

@@ -1,13 +1,14 @@
-//! `rbac-rule`: verbs and built-in resources that no request will ever name. The server stores them without a word.
+//! `rbac-rule`: verbs and built-in resources that no request will ever name.
+//! The server stores them without a word.
 
 use crisp_api::document::FieldPath;
 use crisp_api::suggest;
 use serde_json::Value;
 
+use crate::fields::{entries, items, text};
 use crate::finding::{Check, Finding};
 use crate::kinds::built_in;
-use crate::manifest::{Manifest, items, text};
-use crate::workload::entries;
+use crate::manifest::Manifest;
 
 const VERBS: &str = "get list watch create update patch delete deletecollection \
     approve attest bind escalate impersonate proxy sign use \
@@ -15,12 +16,13 @@ const VERBS: &str = "get list watch create update patch delete deletecollection 
 /// A rule for URLs takes these too.
 const URL_VERBS: &str = "head post put options";
 
-/// Authorizers are asked about these, or Kubernetes's own roles name them, and discovery does not list them.
+/// Authorizers are asked about these, or Kubernetes's own roles name them, and discovery does not
+/// list them.
 const UNLISTED: [(&str, &str); 4] = [
     (
         "",
-        "users groups endpoints/restricted nodes/checkpoint nodes/configz nodes/healthz nodes/log nodes/metrics \
-        nodes/pods nodes/spec nodes/stats",
+        "users groups endpoints/restricted nodes/checkpoint nodes/configz nodes/healthz \
+         nodes/log nodes/metrics nodes/pods nodes/spec nodes/stats",
     ),
     ("authentication.k8s.io", "uids userextras users groups serviceaccounts nodes"),
     (

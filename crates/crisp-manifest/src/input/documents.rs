@@ -1,4 +1,5 @@
-//! Cuts a YAML stream at its `---` lines, as kubectl does, so that each document is read and fails alone.
+//! Cuts a YAML stream at its `---` lines, as kubectl does, so that each document is read and fails
+//! alone.
 
 use std::sync::Arc;
 

@@ -4,8 +4,8 @@ use crisp_api::document::{FieldPath, Node};
 use crisp_api::suggest;
 use serde_json::{Map, Value};
 
+use crate::fields::text;
 use crate::identity::KUSTOMIZE_GROUP;
-use crate::manifest::text;
 use crate::sops;
 
 const TYPE_FIELDS: [&str; 2] = ["apiVersion", "kind"];
@@ -17,7 +17,8 @@ pub(super) enum Item<'a> {
 
 type Visitor<'v> = dyn FnMut(FieldPath, Item) + 'v;
 
-/// The `apiVersion` and `kind` that the items of a typed list, such as a `PodList`, may leave unsaid.
+/// The `apiVersion` and `kind` that the items of a typed list, such as a `PodList`, may leave
+/// unsaid.
 type ItemType<'a> = Option<[&'a str; 2]>;
 
 pub(super) fn visit(root: &Node, visitor: &mut Visitor) {
@@ -96,7 +97,8 @@ fn has_api_version(fields: &Map<String, Value>) -> bool {
         && (fields.contains_key("kind") || version.is_string() && !is_chart)
 }
 
-/// One whole manifest among the members will do, so that a faulty member is reported and hides no other.
+/// One whole manifest among the members will do, so that a faulty member is reported and hides no
+/// other.
 fn is_map_of_objects(fields: &Map<String, Value>) -> bool {
     let is_typed =
         fields.contains_key("apiVersion") || fields.get("kind").is_some_and(Value::is_string);

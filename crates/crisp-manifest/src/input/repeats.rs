@@ -45,7 +45,8 @@ pub(super) fn find(
     repeats.iter().filter_map(finding).collect()
 }
 
-/// The reader keeps the last of equal keys. With that one renamed, it shows where the one before is.
+/// The reader keeps the last of equal keys.
+/// With that one renamed, it shows where the one before is.
 fn without_repeats(document: &Document, repeats: &[(FieldPath, Position)]) -> Option<Vec<Node>> {
     let offsets = repeats.iter().map(|(_, position)| document.offset(*position));
     let mut offsets: Vec<usize> = offsets.collect::<Option<_>>()?;

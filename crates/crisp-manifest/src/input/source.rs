@@ -1,5 +1,7 @@
-//! Where objects were written. Only the text is kept: a document is read again when a finding needs a line.
+//! Where objects were written.
+//! Only the text is kept: a document is read again when a finding needs a line.
 
+use std::borrow::Cow;
 use std::fmt;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
@@ -24,33 +26,16 @@ impl SourceFile {
     /// The error says why the bytes are no text; the file then holds what can be made of them.
     pub(super) fn decode(raw: RawFile, rank: usize) -> (Arc<Self>, Option<ReadError>) {
         let RawFile { name, path, bytes, .. } = raw;
-        let (text, fault) = match decode(bytes) {
-            Ok(text) => (text, None),
-            Err(bytes) => {
-                let text = String::from_utf8_lossy(&bytes).replace('\0', "");
-                (text, document::read_documents(&bytes).err())
+        let (text, fault) = match document::decode_text(&bytes) {
+            // Most files need no change, and so no copy.
+            Ok(Cow::Borrowed(text)) if text.len() == bytes.len() => {
+                (String::from_utf8(bytes).unwrap_or_default(), None)
             }
+            Ok(text) => (text.into_owned(), None),
+            Err(fault) => (String::from_utf8_lossy(&bytes).replace('\0', ""), Some(fault)),
         };
         (Arc::new(Self { name, path, rank, text }), fault)
     }
-}
-
-fn decode(mut bytes: Vec<u8>) -> Result<String, Vec<u8>> {
-    let unit: fn([u8; 2]) -> u16 = match bytes.as_slice() {
-        [0xFF, 0xFE, ..] => u16::from_le_bytes,
-        [0xFE, 0xFF, ..] => u16::from_be_bytes,
-        _ if bytes.contains(&0) => return Err(bytes),
-        start => {
-            if start.starts_with(b"\xEF\xBB\xBF") {
-                bytes.drain(..3);
-            }
-            return String::from_utf8(bytes).map_err(|error| error.into_bytes());
-        }
-    };
-    let (pairs, odd_byte) = bytes[2..].as_chunks();
-    let text: Result<String, _> = char::decode_utf16(pairs.iter().copied().map(unit)).collect();
-    let text = text.ok().filter(|text| odd_byte.is_empty() && !text.contains('\0'));
-    text.ok_or(bytes)
 }
 
 /// The text between two `---` lines.
@@ -114,7 +99,8 @@ impl Document {
         Some(*starts.get(number.checked_sub(1)?)?..*starts.get(number).unwrap_or(&text.len()))
     }
 
-    /// The reader's words, with the file's line numbers, and with no quote from what may be a Secret.
+    /// The reader's words, with the file's line numbers, and with no quote from what may be a
+    /// Secret.
     pub(super) fn explain(&self, error: &ReadError) -> String {
         let ReadErrorKind::Syntax(message) = &error.kind else { return error.kind.to_string() };
         if let Some((_, tag)) = message.rsplit_once(" is not a !!") {
@@ -200,9 +186,18 @@ impl Origin {
     }
 
     /// The whole document around the object.
-    pub(crate) fn root(&self) -> Option<&Node> {
+    fn root(&self) -> Option<&Node> {
         let read = || document::read_documents(self.document.text().as_bytes()).unwrap_or_default();
         self.document.roots.get_or_init(read).get(self.root)
+    }
+
+    /// That document with its merge keys unresolved, as SOPS sees it.
+    pub(crate) fn unmerged_root(&self) -> Option<Node> {
+        let text = self.document.text();
+        if !text.contains("<<") {
+            return self.root().cloned();
+        }
+        document::read_unmerged(text.as_bytes()).ok()?.into_iter().nth(self.root)
     }
 
     fn key(&self) -> (usize, usize, &FieldPath) {

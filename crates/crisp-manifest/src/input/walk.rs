@@ -1,17 +1,16 @@
 //! From PATHs to the bytes of their files.
 
 use std::collections::HashSet;
-use std::fs::{self, File};
-use std::io;
 use std::path::{Path, PathBuf};
 
-use crisp_api::document::read_bounded;
+use crisp_files::{Search, Unreadable, is_stdin, real_path};
 use rayon::prelude::*;
 
 use crate::exit::Fatal;
 use crate::host::Host;
 
 const STDIN_NAME: &str = "<stdin>";
+const MANIFESTS: Search = Search { skipped_directories: &["cue.mod"], ..Search::YAML_AND_JSON };
 
 pub(crate) struct RawFile {
     /// As reports name it.
@@ -23,79 +22,54 @@ pub(crate) struct RawFile {
     pub(crate) was_found: bool,
 }
 
-/// The files in the order of `paths`, each directory sorted. One that is reached twice is read once.
+/// The files in the order of `paths`, each directory sorted.
+/// One that is reached twice is read once.
 pub(crate) fn read_files(
     paths: &[impl AsRef<Path>],
     host: &mut Host,
 ) -> Result<Vec<RawFile>, Fatal> {
-    let mut walk = Walk { files: Vec::new(), seen: HashSet::new() };
+    let (mut files, mut seen) = (Vec::new(), HashSet::new());
     for path in paths.iter().map(AsRef::as_ref) {
-        if path != Path::new("-") {
-            walk.add(path, &host.resolve(path), false)?;
-        } else if walk.seen.insert(path.to_owned()) {
-            let bytes = read_bounded(&mut host.stdin, None);
+        if !is_stdin(path) {
+            let mut found = find(path, host)?;
+            found.retain(|file| seen.insert(file.path.as_deref().map(real_path)));
+            files.extend(found);
+        } else if seen.insert(None) {
+            let bytes = crisp_files::read_stream(&mut host.stdin);
             let bytes = bytes.map_err(|cause| Fatal::unreadable(STDIN_NAME, &cause))?;
-            let name = STDIN_NAME.to_owned();
-            walk.files.push(RawFile { name, path: None, bytes, was_found: false });
+            files.push(RawFile {
+                name: STDIN_NAME.to_owned(),
+                path: None,
+                bytes,
+                was_found: false,
+            });
         }
     }
-    let read: Vec<_> = walk.files.into_par_iter().map(fill).collect();
+    let read: Vec<_> = files.into_par_iter().map(fill).collect();
     read.into_iter().collect()
+}
+
+/// The files that an argument stands for, still empty.
+fn find(argument: &Path, host: &Host) -> Result<Vec<RawFile>, Fatal> {
+    let root = host.resolve(argument);
+    let name = |path: &Path| {
+        let below = path.strip_prefix(&root).into_iter().flatten();
+        let shown = below.fold(argument.to_owned(), |shown, part| shown.join(part));
+        let short = shown.strip_prefix(".").ok().filter(|short| *short != Path::new(""));
+        short.unwrap_or(&shown).display().to_string()
+    };
+    let files = MANIFESTS.expand(&root).into_iter().map(|found| match found {
+        Ok(path) => {
+            let (name, was_found) = (name(&path), path != root);
+            Ok(RawFile { name, path: Some(path), bytes: Vec::new(), was_found })
+        }
+        Err(Unreadable { path, cause }) => Err(Fatal::unreadable(name(&path), &cause)),
+    });
+    files.collect()
 }
 
 fn fill(file: RawFile) -> Result<RawFile, Fatal> {
     let Some(path) = &file.path else { return Ok(file) };
-    let bytes = read_file(path).map_err(|cause| Fatal::unreadable(&file.name, &cause))?;
+    let bytes = crisp_files::read(path).map_err(|cause| Fatal::unreadable(&file.name, &cause))?;
     Ok(RawFile { bytes, ..file })
-}
-
-/// Fails beyond the largest file that a command takes.
-pub(crate) fn read_file(path: &Path) -> io::Result<Vec<u8>> {
-    let file = File::open(path)?;
-    read_bounded(&file, Some(file.metadata()?.len()))
-}
-
-struct Walk {
-    files: Vec<RawFile>,
-    /// Real paths, so that links lead to nothing twice.
-    seen: HashSet<PathBuf>,
-}
-
-impl Walk {
-    /// `shown` is `path` as the user would spell it.
-    fn add(&mut self, shown: &Path, path: &Path, was_found: bool) -> Result<(), Fatal> {
-        let unreadable = |cause| Fatal::unreadable(shown.display(), &cause);
-        let name = shown.file_name().unwrap_or_default().to_string_lossy();
-        let metadata = match fs::metadata(path) {
-            Err(_) if was_found && !is_manifest_name(&name) => return Ok(()),
-            metadata => metadata.map_err(unreadable)?,
-        };
-        let is_wanted = if metadata.is_dir() {
-            !name.starts_with('.') && name != "cue.mod"
-        } else {
-            metadata.is_file() && is_manifest_name(&name)
-        };
-        // A pipe, as from `<(helm template .)`, has no real path.
-        let real_path = || path.canonicalize().unwrap_or_else(|_| path.to_owned());
-        if was_found && !is_wanted || !self.seen.insert(real_path()) {
-            return Ok(());
-        }
-        if !metadata.is_dir() {
-            let name = shown.strip_prefix(".").unwrap_or(shown).display().to_string();
-            let path = Some(path.to_owned());
-            self.files.push(RawFile { name, path, bytes: Vec::new(), was_found });
-            return Ok(());
-        }
-        let entries = fs::read_dir(path).map_err(unreadable)?.map(|entry| Ok(entry?.file_name()));
-        let mut entries = entries.collect::<io::Result<Vec<_>>>().map_err(unreadable)?;
-        entries.sort();
-        entries.iter().try_for_each(|entry| self.add(&shown.join(entry), &path.join(entry), true))
-    }
-}
-
-/// Emacs's lock files and macOS's resource forks end as the file beside them does.
-fn is_manifest_name(name: &str) -> bool {
-    let name = name.to_ascii_lowercase();
-    [".yaml", ".yml", ".json"].iter().any(|extension| name.ends_with(extension))
-        && ![".#", "._"].iter().any(|prefix| name.starts_with(prefix))
 }

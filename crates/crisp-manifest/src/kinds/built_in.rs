@@ -1,4 +1,5 @@
-//! The built-in kinds of one Kubernetes release, as `scripts/generate-built-in-schemas` packed them.
+//! The built-in kinds of one Kubernetes release, as `scripts/generate-built-in-schemas` packed
+//! them.
 
 use std::collections::BTreeMap;
 use std::io::Read;
@@ -37,7 +38,8 @@ pub(crate) struct Entry {
     end: usize,
 }
 
-/// All the types that a kind reaches. They refer to each other by place, and the kind's own is first.
+/// All the types that a kind reaches.
+/// They refer to each other by place, and the kind's own is first.
 #[derive(Deserialize)]
 pub(crate) struct Types(pub(crate) Vec<Type>);
 

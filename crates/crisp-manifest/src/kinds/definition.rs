@@ -12,8 +12,8 @@ use serde_json::Value;
 use super::built_in::{self, Types};
 use super::{CRD_KIND, KindRef};
 use crate::annotation;
+use crate::fields::{items, text};
 use crate::identity::GroupKind;
-use crate::manifest::{items, text};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Source {
@@ -86,7 +86,8 @@ pub(crate) fn defined_kind(definition: &Value) -> Option<GroupKind> {
 }
 
 impl Definition {
-    /// Reads a CRD or a projection, as far as it goes. What is wrong with it is the finding of `definition`.
+    /// Reads a CRD or a projection, as far as it goes.
+    /// What is wrong with it is the finding of `definition`.
     pub(super) fn of(object: &Value, source: Source) -> Option<Self> {
         let spec = &object["spec"];
         let (spec, names, versions) = if object["kind"] == CRD_KIND {

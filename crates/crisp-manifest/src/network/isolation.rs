@@ -6,7 +6,8 @@ use serde_json::{Value, json};
 
 use super::{GROUP, KIND, Pods};
 use crate::backends::Backends;
-use crate::manifest::{Manifest, items, text};
+use crate::fields::{items, pairs, text};
+use crate::manifest::Manifest;
 use crate::selector;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -46,7 +47,7 @@ impl<'a> Isolation<'a> {
         let mut selectors = HashMap::<Key, Vec<&Value>>::new();
         for policy in objects.iter().filter(|object| object.is(GROUP, KIND)) {
             let spec = &policy.value()["spec"];
-            let label = labels(&spec["podSelector"]["matchLabels"]).next();
+            let label = pairs(&spec["podSelector"]["matchLabels"]).next();
             for direction in [Direction::Ingress, Direction::Egress] {
                 if direction.is_isolated_by(spec) {
                     let key = (policy.id().namespace.as_str(), direction, label);
@@ -57,8 +58,8 @@ impl<'a> Isolation<'a> {
         Self { selectors, backends: Backends::of(objects) }
     }
 
-    /// Selectors for as many of the pods as are known to be isolated: all of them, or else the input's
-    /// workloads among them that a policy selects by further labels.
+    /// Selectors for as many of the pods as are known to be isolated: all of them, or else the
+    /// input's workloads among them that a policy selects by further labels.
     pub(super) fn isolated(&self, pods: &Pods, direction: Direction) -> Vec<Value> {
         if self.matching(pods, direction).any(|it| takes_in_all(it, pods.labels)) {
             return vec![json!({"matchLabels": pods.labels})];
@@ -80,24 +81,21 @@ impl<'a> Isolation<'a> {
     ) -> impl Iterator<Item = &'s Value> {
         let Pods { namespace, labels: own } = *pods;
         let selectors: &HashMap<Key<'s>, _> = &self.selectors;
-        let keys = [None].into_iter().chain(labels(own).map(Some));
+        let keys = [None].into_iter().chain(pairs(own).map(Some));
         let candidates =
             keys.filter_map(move |label| selectors.get(&(namespace, direction, label)));
         candidates.flatten().copied().filter(move |it| selector::matches(it, own))
     }
 }
 
-fn labels(map: &Value) -> impl Iterator<Item = (&str, &str)> {
-    map.as_object().into_iter().flatten().map(|(key, value)| (key.as_str(), text(value)))
-}
-
-/// A selector that matches `labels` matches every pod that has them, unless it rests on a label's absence.
+/// A selector that matches `labels` matches every pod that has them, unless it rests on a label's
+/// absence.
 fn takes_in_all(selector: &Value, labels: &Value) -> bool {
     items(&selector["matchExpressions"]).iter().all(|term| labels.get(text(&term["key"])).is_some())
 }
 
 fn both(own: &Value, selector: &Value) -> Value {
-    let terms = labels(&selector["matchLabels"])
+    let terms = pairs(&selector["matchLabels"])
         .map(|(key, value)| json!({"key": key, "operator": "In", "values": [value]}))
         .chain(items(&selector["matchExpressions"]).iter().cloned());
     json!({"matchLabels": own, "matchExpressions": terms.collect::<Value>()})

@@ -30,8 +30,9 @@ impl Graph {
 
     /// Adds the edges in turn, less each that would close a cycle.
     ///
-    /// Only an edge that lies on a cycle once all are added needs a search. The searches share a budget
-    /// that keeps the time linear; when a huge tangle has spent it, the rest of those edges are dropped.
+    /// Only an edge that lies on a cycle once all are added needs a search.
+    /// The searches share a budget that keeps the time linear; when a huge tangle has spent it, the
+    /// rest of those edges are dropped.
     pub(super) fn add_unless_cyclic(&mut self, edges: &[Edge]) {
         if edges.is_empty() {
             return;
@@ -79,7 +80,8 @@ impl Graph {
         order
     }
 
-    /// A shortest way of one edge or more, within one component. `None` also when the budget runs out.
+    /// A shortest way of one edge or more, within one component.
+    /// `None` also when the budget runs out.
     fn way(
         &self,
         from: usize,
@@ -109,7 +111,8 @@ impl Graph {
         None
     }
 
-    /// For each node, one node that stands for its strongly connected component (Kosaraju's method).
+    /// For each node, one node that stands for its strongly connected component (Kosaraju's
+    /// method).
     fn components(&self) -> Vec<usize> {
         let reversed = self.reversed();
         let mut component = vec![None; self.0.len()];
@@ -167,7 +170,9 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(Config { rng_seed: RngSeed::Fixed(8), failure_persistence: None, ..Config::default() })]
+        #![proptest_config(Config {
+            rng_seed: RngSeed::Fixed(8), failure_persistence: None, ..Config::default()
+        })]
 
         #[test]
         fn exactly_the_edges_that_close_a_cycle_are_dropped(

@@ -10,9 +10,10 @@ use super::graph::Edge;
 use super::nodes::{self, Nodes};
 use super::requirements::Requirements;
 use crate::backends::Backends;
+use crate::fields::{items, text};
 use crate::identity::{GroupKind, ObjectId, RBAC_GROUP};
 use crate::kinds;
-use crate::manifest::{Manifest, items, text};
+use crate::manifest::Manifest;
 use crate::references;
 use crate::secret_sources::SERVICE_ACCOUNT_TOKEN;
 use crate::set::Set;
@@ -20,10 +21,12 @@ use crate::workload::PodTemplate;
 
 const API_SERVICE: (&str, &str) = ("apiregistration.k8s.io", "APIService");
 const ADMISSION_GROUP: &str = "admissionregistration.k8s.io";
-/// A larger group gets a barrier, so that edges grow with its size plus its followers, and not times them.
+/// A larger group gets a barrier, so that edges grow with its size plus its followers, and not
+/// times them.
 const MAX_DIRECT: usize = 16;
 
-/// In tiers, the most needed first: where an object lives, what it names, and what it had better wait for.
+/// In tiers, the most needed first: where an object lives, what it names, and what it had better
+/// wait for.
 pub(super) fn edges<'a>(
     set: &'a Set,
     nodes: &mut Nodes<'a>,

@@ -1,4 +1,5 @@
-//! What is put in order, by number: the set's objects, its SecretRefs, its CRDRefs, and then what is added.
+//! What is put in order, by number: the set's objects, its SecretRefs, its CRDRefs, and then what
+//! is added.
 
 use std::collections::{HashMap, HashSet};
 

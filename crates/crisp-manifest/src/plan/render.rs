@@ -7,8 +7,9 @@ use serde_json::{Value, json};
 use super::requirements::{Name, Requirement};
 use super::{Item, Plan, Step};
 use crate::annotation::{CRD_REFS, HOLDS_DATA, READINESS, REQUIRES, SECRET_REFS};
+use crate::authoring::annotate;
 use crate::authoring::recorded::Record;
-use crate::authoring::{annotate, field};
+use crate::fields::field;
 use crate::identity::ObjectId;
 use crate::manifest::Manifest;
 use crate::written::{self, Faults};
@@ -86,7 +87,8 @@ impl Plan<'_> {
         } else if id.namespace != "default"
             || self.set.kinds.is_namespaced(&id.group_kind).is_some()
         {
-            // With an unknown scope, a namespace that the server ignores does less harm than a lost one.
+            // With an unknown scope, a namespace that the server ignores does less harm than a lost
+            // one.
             metadata.insert("namespace".to_owned(), id.namespace.as_str().into());
         }
     }
@@ -125,7 +127,8 @@ impl Plan<'_> {
         Some(Record::of(declaration, spec))
     }
 
-    /// The node's requirements, in words that find the same in the output, where authoring kinds are gone.
+    /// The node's requirements, in words that find the same in the output, where authoring kinds
+    /// are gone.
     fn spellings(&self, node: usize, of_installers: bool, is_left_out: IsLeftOut) -> Vec<String> {
         let home = self.nodes.manifest(node).map_or("", |it| &it.id().namespace);
         let mut spellings = Vec::new();
@@ -154,7 +157,8 @@ impl Plan<'_> {
     }
 }
 
-/// Only an export loses its `status`: in a kind with no such subresource, a written one may be meant.
+/// Only an export loses its `status`: in a kind with no such subresource, a written one may be
+/// meant.
 fn remove_server_fields(object: &mut Value) {
     let is_export = ["uid", "resourceVersion"].iter().any(|it| object["metadata"][it].is_string());
     let Some(fields) = object.as_object_mut() else { return };

@@ -1,6 +1,6 @@
 //! Quantities that can be added up.
 
-use crisp_api::quantity::Quantity;
+use crisp_api::quantity::{self, Quantity};
 use serde_json::Value;
 
 const MILLI: i128 = 1000;
@@ -22,18 +22,12 @@ impl Amount {
     }
 
     pub(crate) fn parse(text: &str) -> Option<Self> {
-        let whole = |text: &str| Some(text.parse::<Quantity>().ok()?.value()).filter(|it| *it >= 0);
-        let units = whole(text)?;
-        if units >= i64::MAX / 1000 {
-            return Some(Self::ONE.times(units));
+        let quantity = text.parse::<Quantity>().ok()?;
+        match quantity.milli_value() {
+            ..0 => None,
+            i64::MAX => Some(Self::ONE.times(quantity.value())),
+            milli => Some(Self(milli.into())),
         }
-        // A quantity gives whole units, so the decimal point moves three places first.
-        let suffix = text.trim_start_matches(|c: char| c.is_ascii_digit() || "+-.".contains(c));
-        let number = &text[..text.len() - suffix.len()];
-        let (integer, fraction) = number.split_once('.').unwrap_or((number, ""));
-        let fraction = format!("{fraction:0<4}");
-        let (moved, rest) = fraction.split_at(3);
-        whole(&format!("{integer}{moved}.{rest}{suffix}")).map(|milli| Self(milli.into()))
     }
 
     #[must_use]
@@ -59,18 +53,7 @@ impl Amount {
         let units = self.0 / MILLI;
         let is_bytes =
             key.ends_with("memory") || key.ends_with("storage") || key.contains("hugepages-");
-        let binary = ["Ki", "Mi", "Gi", "Ti", "Pi"]
-            .into_iter()
-            .zip(1..)
-            .map(|(name, n)| (name, 1024_i128.pow(n)));
-        let decimal = ["k", "M", "G", "T", "P"]
-            .into_iter()
-            .zip(1..)
-            .map(|(name, n)| (name, 1000_i128.pow(n)));
-        let exact =
-            binary.chain(decimal).filter(|(_, size)| is_bytes && units > 0 && units % size == 0);
-        let (suffix, size) = exact.max_by_key(|(_, size)| *size).unwrap_or(("", 1));
-        format!("{}{suffix}", units / size)
+        if is_bytes { quantity::abbreviate(units) } else { units.to_string() }
     }
 }
 
@@ -90,7 +73,7 @@ mod tests {
             ("+2k", "pods", "2000"),
             ("1.5Gi", "requests.memory", "1536Mi"),
             ("1e9", "requests.storage", "1G"),
-            ("1Ei", "requests.storage", "1024Pi"),
+            ("1Ei", "requests.storage", "1Ei"),
             ("0", "memory", "0"),
         ] {
             assert_eq!(Amount::parse(text).unwrap().shown(key), shown, "{text}");

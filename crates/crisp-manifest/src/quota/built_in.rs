@@ -5,8 +5,9 @@ use std::collections::HashMap;
 use serde_json::Value;
 
 use super::{Amount, Usage};
+use crate::fields::{items, text};
 use crate::identity::{ObjectId, split_api_version};
-use crate::manifest::{Manifest, items, text};
+use crate::manifest::Manifest;
 use crate::set::Set;
 use crate::workload::PodTemplate;
 
@@ -15,7 +16,8 @@ pub(super) struct Neighbours<'a> {
     set: &'a Set,
     /// By workload, the least `minReplicas` of its autoscalers.
     min_replicas: HashMap<ObjectId, i64>,
-    /// The ordinals of claims that are named as a StatefulSet's are, by namespace and the rest of the name.
+    /// The ordinals of claims that are named as a StatefulSet's are, by namespace and the rest of
+    /// the name.
     numbered_claims: HashMap<(&'a str, &'a str), Vec<i64>>,
 }
 
@@ -71,7 +73,8 @@ impl<'a> Neighbours<'a> {
         usage
     }
 
-    /// Whether the owner is a controller whose pods the input accounts for, as in an export of a namespace.
+    /// Whether the owner is a controller whose pods the input accounts for, as in an export of a
+    /// namespace.
     fn is_counted(&self, owner: &Value, namespace: &str) -> bool {
         let (group, _) = split_api_version(text(&owner["apiVersion"]));
         let (kind, name) = (text(&owner["kind"]), text(&owner["name"]));

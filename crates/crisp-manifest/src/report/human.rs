@@ -4,9 +4,9 @@ use std::io::{self, Write};
 
 use annotate_snippets::renderer::{AnsiColor, DecorStyle};
 use annotate_snippets::{AnnotationKind, Group, Renderer, Snippet};
+use crisp_api::{needs_escape, printable};
 
 use super::cases::{self, Summary, Verdict};
-use super::printable;
 use crate::finding::{Check, Finding, Level};
 use crate::host::Host;
 use crate::options::Options;
@@ -56,7 +56,8 @@ pub(super) fn write(review: &Review, style: Style, out: &mut dyn Write) -> io::R
     let count = |count, noun| format!("{count} {noun}{}", if count == 1 { "" } else { "s" });
     writeln!(
         out,
-        "{valid} valid, {invalid} invalid, {unchecked} unchecked, {assumed_external} assumed external; {}, {}",
+        "{valid} valid, {invalid} invalid, {unchecked} unchecked, \
+         {assumed_external} assumed external; {}, {}",
         count(errors, "error"),
         count(warnings, "warning")
     )
@@ -76,7 +77,8 @@ fn text(finding: &Finding, style: Style) -> String {
         text += &format!(" (# Source: {})", printable(source));
     }
     for line in lines {
-        // Only a quota's details are ours. Others may be the user's, and must not pass for a CI's commands.
+        // Only a quota's details are ours.
+        // Others may be the user's, and must not pass for a CI's commands.
         let (margin, line) = match finding.check {
             Check::Quota => ("\n  ", line.strip_prefix("  ").unwrap_or(line)),
             _ => ("\n  | ", line.strip_prefix(" | ").unwrap_or(line)),
@@ -109,7 +111,7 @@ fn excerpt(finding: &Finding, style: Style) -> Option<String> {
         Level::Error => annotate_snippets::Level::ERROR,
         Level::Warning => annotate_snippets::Level::WARNING,
     };
-    if line.chars().any(|character| character.is_control() && character != '\t') {
+    if line.chars().any(|character| needs_escape(character) && character != '\t') {
         return None;
     }
     let snippet = Snippet::source(line).line_start(place.line).annotation(mark);

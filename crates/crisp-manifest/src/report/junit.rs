@@ -2,11 +2,12 @@
 
 use std::io::{self, Write};
 
+use crisp_api::printable;
 use quick_xml::Writer;
 use quick_xml::events::{BytesDecl, BytesText, Event};
 
 use super::cases::{self, Case, Summary, Verdict};
-use super::{human, printable};
+use super::human;
 use crate::review::Review;
 
 type Xml<'a> = Writer<&'a mut dyn Write>;

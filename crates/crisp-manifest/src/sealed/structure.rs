@@ -1,11 +1,12 @@
-//! The fields that say what an object is and what it needs. SOPS encrypts them too unless it is told
-//! otherwise, and nothing can be ordered without them.
+//! The fields that say what an object is and what it needs.
+//! SOPS encrypts them too unless it is told otherwise, and nothing can be ordered without them.
 
 use crisp_api::document::FieldPath;
 use serde_json::Value;
 
+use crate::fields::keys;
 use crate::kinds::{CRD_GROUP, CRD_KIND};
-use crate::manifest::{Manifest, keys};
+use crate::manifest::Manifest;
 use crate::references::{self, PROJECTION_GROUP};
 use crate::secret_sources::SECTIONS;
 use crate::written::annotation_field;

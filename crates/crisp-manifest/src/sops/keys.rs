@@ -1,17 +1,17 @@
 //! Finds the user's age keys where SOPS looks for them.
 
-use std::fs::File;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
 use age::armor::ArmoredReader;
 use age::{Decryptor, Identity, IdentityFile};
+use crisp_api::document::decode_text;
 
 use crate::host::Host;
 
-const MAX_KEY_FILE_BYTES: u64 = 16 << 20;
-const REMEDY: &str = "pass --age-key-file, or set SOPS_AGE_KEY or SOPS_AGE_KEY_FILE";
+const REMEDY: &str = "pass --age-key-file, or set SOPS_AGE_KEY or SOPS_AGE_KEY_FILE; \
+    crisp does not run SOPS_AGE_KEY_CMD";
 
 /// Nothing is read until something has to be decrypted.
 pub(crate) struct AgeKeys {
@@ -77,7 +77,8 @@ impl KeyRing {
             (false, _) => Ok(ring),
             (true, true) => Err(format!("there is no age key to decrypt it with; {REMEDY}")),
             (true, false) => Err(format!(
-                "there is no AGE-SECRET-KEY in {}; SSH keys, plugins and passphrases are not supported",
+                "there is no AGE-SECRET-KEY in {}; SSH keys, \
+                 plugins and passphrases are not supported",
                 ring.sources()
             )),
         }
@@ -107,7 +108,5 @@ fn identities(text: &str) -> impl Iterator<Item = Box<dyn Identity + Send + Sync
 }
 
 fn read_text(path: &Path) -> io::Result<String> {
-    let mut text = String::new();
-    File::open(path)?.take(MAX_KEY_FILE_BYTES).read_to_string(&mut text)?;
-    Ok(text)
+    Ok(decode_text(&crisp_files::read(path)?).map_err(io::Error::other)?.into_owned())
 }

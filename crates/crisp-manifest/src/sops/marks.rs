@@ -5,7 +5,7 @@ use serde_json::Value;
 
 use super::METADATA_KEY;
 use super::cipher::{Ciphertext, PREFIX};
-use crate::manifest::text;
+use crate::fields::text;
 
 /// Other tools start their values so too, as in `ENC[PKCS7,…]`.
 const MASK: &str = "ENC[";

@@ -1,6 +1,7 @@
 //! Joins the shares of a data key that SOPS split between key groups.
 
-/// A share is a polynomial's value for each byte of the key, and then the point that they were taken at.
+/// A share is a polynomial's value for each byte of the key, and then the point that they were
+/// taken at.
 /// Too few shares, or wrong ones, give a wrong key, which decrypts nothing.
 pub(super) fn combine(shares: &[Vec<u8>]) -> Vec<u8> {
     let shares: Vec<(&u8, &[u8])> = shares.iter().filter_map(|share| share.split_last()).collect();

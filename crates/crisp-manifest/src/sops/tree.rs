@@ -1,6 +1,6 @@
 //! Decrypts documents value by value, and digests the values in their written order for the MAC.
 
-use crisp_api::document::{FieldPath, Node};
+use crisp_api::document::{FieldPath, MERGE_KEY, Node};
 use ring::digest::{self, SHA256, SHA512};
 use serde_json::{Map, Value};
 
@@ -53,9 +53,15 @@ impl<'a> Walk<'a> {
         let is_root = self.keys.is_empty();
         for key in node.keys().filter(|key| !is_root || *key != METADATA_KEY) {
             let Some(child) = node.get(key) else { continue };
-            self.keys.push(key);
-            fields.insert(key.to_owned(), self.value(child, &at.key(key))?);
+            let written = if key == MERGE_KEY { "<<" } else { key };
+            self.keys.push(written);
+            let value = self.value(child, &at.key(written))?;
             self.keys.pop();
+            if key == MERGE_KEY {
+                merge(value, &mut fields);
+            } else {
+                fields.insert(key.to_owned(), value);
+            }
         }
         Ok(Value::Object(fields))
     }
@@ -80,6 +86,15 @@ impl<'a> Walk<'a> {
         let plain = typed(&text, ciphertext.value_type).ok_or_else(tampered)?;
         self.digest.update(if plain.is_boolean() { digested(&plain) } else { text }.as_bytes());
         Ok(plain)
+    }
+}
+
+/// As the reader does: over the keys above it, and the first of a list wins.
+fn merge(source: Value, fields: &mut Map<String, Value>) {
+    match source {
+        Value::Object(source) => fields.extend(source),
+        Value::Array(sources) => sources.into_iter().rev().for_each(|it| merge(it, fields)),
+        _ => {}
     }
 }
 

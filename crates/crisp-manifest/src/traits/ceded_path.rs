@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use crate::annotation::CEDE;
-use crate::manifest::items;
+use crate::fields::items;
 use crate::written::{self, Faults, annotation_field};
 
 #[derive(Clone, Debug, Deserialize, Serialize)]
@@ -99,7 +99,8 @@ impl TryFrom<String> for CededPath {
         match parse(written.trim()).filter(|parts| !parts.is_empty()) {
             Some(parts) => Ok(Self { written, parts }),
             None => Err(format!(
-                "{written:?} is not a field path; write one such as spec.replicas or spec.ports[port=80].name"
+                "{written:?} is not a field path; write one such as spec.replicas or \
+                 spec.ports[port=80].name"
             )),
         }
     }

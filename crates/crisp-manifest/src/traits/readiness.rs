@@ -8,7 +8,7 @@ use crisp_api::jsonpath::{JsonPath, JsonPathError};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::manifest::{as_text, items, text};
+use crate::fields::{as_text, items, text};
 use crate::written::{Faults, OneOrMany};
 
 /// Displays as what is awaited: `condition Serving to be True`.
@@ -266,13 +266,22 @@ mod tests {
     fn a_failure_quotes_the_status_and_gives_the_hint() {
         let readiness = readiness(json!({"path": "status.phase", "equals": "Up", "failed": [
             {"path": "status.phase", "equals": "NoDisk", "hint": "Pick another class."},
-            {"path": "status.phase", "equals": "Bad", "rejected": true, "message": ["status.why", "status.no"]},
+            {
+                "path": "status.phase",
+                "equals": "Bad",
+                "rejected": true,
+                "message": ["status.why", "status.no"],
+            },
             {"condition": {"type": "Ready", "status": "False", "reason": "Denied"}},
         ]}));
         let failure = |status: Value| {
             readiness.failures(&json!({"status": status})).next().map(|failure| failure.message)
         };
-        let not_ready = |reason| json!({"conditions": [{"type": "Ready", "status": "False", "reason": reason, "message": "no"}]});
+        let not_ready = |reason| {
+            let ready =
+                json!({"type": "Ready", "status": "False", "reason": reason, "message": "no"});
+            json!({"conditions": [ready]})
+        };
         assert_eq!(
             failure(json!({"phase": "NoDisk"})).unwrap(),
             "failed: status.phase is NoDisk. Pick another class."

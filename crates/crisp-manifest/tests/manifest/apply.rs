@@ -1,4 +1,5 @@
-//! `crisp apply`, against the real API server. No controller runs, so the tests write statuses themselves.
+//! `crisp apply`, against the real API server.
+//! No controller runs, so the tests write statuses themselves.
 
 mod dry_run;
 mod ownership;
@@ -162,12 +163,14 @@ fn what_can_be_known_in_advance_fails_before_the_first_write() {
         ),
         ("{apiVersion: v1, kind: ConfigMap, metadata: {name: first}}", "error[duplicate]"),
         (
-            "{apiVersion: v1, kind: Service, metadata: {name: a}, spec: {ports: [{port: 1}, {port: 1}]}}",
+            "{apiVersion: v1, kind: Service, metadata: {name: a}, spec: {ports: [{port: 1}, \
+             {port: 1}]}}",
             "error[list-unique]",
         ),
         (
             "{apiVersion: v1, kind: Secret, metadata: {name: a}, type: a}\n---\n\
-          {apiVersion: build.kubecrisp.io/v1alpha1, kind: SecretRef, metadata: {name: a}, spec: {keys: []}}",
+          {apiVersion: build.kubecrisp.io/v1alpha1, kind: SecretRef, metadata: {name: a}, \
+          spec: {keys: []}}",
             "error[authoring]",
         ),
         ("{apiVersion: v1, kind: ConfigMap, metadata: {generateName: a-}}", "needs metadata.name"),
@@ -211,8 +214,15 @@ fn a_cluster_that_cannot_be_had_is_named() {
 fn an_export_applies_with_its_odd_names_and_text() {
     let Some(stage) = Stage::new("export") else { return };
     let text = "a\u{85}b\u{7f}\u{2028}\u{feff}\t😀";
-    let metadata = json!({"name": "a", "uid": "1", "resourceVersion": "1", "managedFields": [{"manager": "x", "operation": "Update"}]});
-    let exported = json!({"apiVersion": "v1", "kind": "ConfigMap", "metadata": metadata, "data": {"text": "TEXT"}});
+    let metadata = json!({
+        "name": "a",
+        "uid": "1",
+        "resourceVersion": "1",
+        "managedFields": [{"manager": "x", "operation": "Update"}],
+    });
+    let exported = json!({
+        "apiVersion": "v1", "kind": "ConfigMap", "metadata": metadata, "data": {"text": "TEXT"},
+    });
     let exported = exported.to_string().replace("TEXT", r"a\u0085b\u007f\u2028\ufeff\t😀");
     let role =
         "{apiVersion: rbac.authorization.k8s.io/v1, kind: Role, metadata: {name: 'a b:c?d#e'}}";

@@ -10,7 +10,8 @@ use serde_json::{Value, json};
 use crate::support::{Output, Project};
 
 const VALUES: &str = include_str!("sops/values.yaml");
-pub(crate) const SECRET: &str = "apiVersion: v1\nkind: Secret\nmetadata:\n  name: db\nstringData:\n  user: shop\n  password: hunter2\n";
+pub(crate) const SECRET: &str = "apiVersion: v1\nkind: Secret\nmetadata:\n  name: db\n\
+    stringData:\n  user: shop\n  password: hunter2\n";
 
 /// A ManagedSecret `db` whose keys are in `file`.
 pub(crate) fn managed_secret(file: &str, encrypted: &str) -> String {
@@ -21,7 +22,8 @@ pub(crate) fn managed_secret(file: &str, encrypted: &str) -> String {
         .collect();
     let spec = json!({"sops": {"file": file, "hash": format!("sha256:{hash}")}});
     format!(
-        "{{apiVersion: build.kubecrisp.io/v1alpha1, kind: ManagedSecret, metadata: {{name: db}}, spec: {spec}}}\n"
+        "{{apiVersion: build.kubecrisp.io/v1alpha1, kind: ManagedSecret, metadata: {{name: db}}, \
+         spec: {spec}}}\n"
     )
 }
 
@@ -61,6 +63,23 @@ fn every_kind_of_value_comes_back_whatever_chose_what_to_encrypt() {
             let clear = &decrypt(&holding(&encrypted, &key)).expect(0).json()["items"][0];
             assert_eq!(*clear, plain, "{option} in {name}");
         }
+    }
+}
+
+#[test]
+fn merge_keys_are_encrypted_as_keys_and_then_merged() {
+    let Some(sops) = Sops::new() else { return };
+    let key = sops.key(&[]);
+    let text = "apiVersion: v1\nkind: Secret\n\
+        metadata: {name: db, labels: &a {user: shop}, annotations: {<<: *a, user: other}}\n\
+        stringData: {<<: [*a, {user: last, host: db}], password: hunter2}\n";
+    let encrypted = sops.encrypt_by_rule("db.yaml", text, &only_data(&key));
+    let managed = holding(&managed_secret("db.yaml", &encrypted), &key).file("db.yaml", &encrypted);
+    for project in [holding(&encrypted, &key), managed] {
+        assert_eq!(
+            decrypt(&project).expect(0).json()["items"][0]["stringData"],
+            json!({"user": "shop", "host": "db", "password": "hunter2"})
+        );
     }
 }
 
@@ -147,7 +166,9 @@ fn keys_are_found_where_sops_finds_them_and_never_shown() {
         &project().variable("SOPS_AGE_KEY", &other.text).variable("SOPS_AGE_KEY_FILE", &key.file),
     )
     .expect(0);
-    let at_home = project().file("config/sops/age/keys.txt", &key.text);
+    // As PowerShell redirects it.
+    let utf16: Vec<u8> = both.encode_utf16().flat_map(u16::to_le_bytes).collect();
+    let at_home = project().file("config/sops/age/keys.txt", utf16);
     let config = at_home.path().join("config");
     decrypt(&at_home.variable("XDG_CONFIG_HOME", config)).expect(0);
 
@@ -201,7 +222,11 @@ fn times_and_bytes_come_back_as_text() {
     let project = holding(&managed_secret("db.yaml", &encrypted), &key).file("db.yaml", encrypted);
     assert_eq!(
         decrypt(&project).expect(0).json()["items"][0]["stringData"],
-        json!({"at": "2026-01-02T03:04:05Z", "word": "a", "day_unencrypted": "2026-01-02T00:00:00Z"})
+        json!({
+            "at": "2026-01-02T03:04:05Z",
+            "word": "a",
+            "day_unencrypted": "2026-01-02T00:00:00Z",
+        })
     );
 }
 
@@ -240,7 +265,8 @@ fn a_managed_secret_may_be_encrypted_in_place() {
     let authored = "apiVersion: build.kubecrisp.io/v1alpha1\nmetadata: {name: db}";
     let text = format!(
         "{authored}\nkind: SecretRef\nspec: {{keys: [password]}}\n---\n\
-         {authored}\nkind: ManagedSecret\nspec: {{stringData: {{password: hunter2}}, data: {{a: YR==}}}}\n"
+         {authored}\nkind: ManagedSecret\nspec: {{stringData: {{password: hunter2}}, \
+         data: {{a: YR==}}}}\n"
     );
     let project = holding(&sops.encrypt_by_rule("a.yaml", &text, &only_data(&key)), &key);
     project.vet(&["a.yaml", "--accept-secrets=sops", "--strict"]).expect(0);

@@ -26,7 +26,14 @@ fn vendor(project: &Project, words: &[&str]) -> Output {
 
 /// A document of a YAML stream. The first version is the stored one.
 fn crd(group: &str, kind: &str, versions: &[(&str, Value)]) -> String {
-    let version = |(index, (name, schema)): (usize, &(&str, Value))| json!({"name": name, "served": true, "storage": index == 0, "schema": {"openAPIV3Schema": schema}});
+    let version = |(index, (name, schema)): (usize, &(&str, Value))| {
+        json!({
+            "name": name,
+            "served": true,
+            "storage": index == 0,
+            "schema": {"openAPIV3Schema": schema},
+        })
+    };
     let plural = format!("{}s", kind.to_lowercase());
     let crd = json!({
         "apiVersion": "apiextensions.k8s.io/v1",
@@ -45,7 +52,10 @@ fn crd(group: &str, kind: &str, versions: &[(&str, Value)]) -> String {
 /// Each version's spec has one integer, named after the version.
 fn plain(group: &str, kind: &str, versions: &[&str]) -> String {
     let schema = |name: &str| {
-        let spec = json!({"type": "object", "properties": {name: {"type": "integer", "description": "How many."}}});
+        let spec = json!({
+            "type": "object",
+            "properties": {name: {"type": "integer", "description": "How many."}},
+        });
         json!({"type": "object", "properties": {"spec": spec}})
     };
     crd(group, kind, &versions.iter().map(|name| (*name, schema(name))).collect::<Vec<_>>())

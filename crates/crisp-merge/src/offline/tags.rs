@@ -1,6 +1,7 @@
 //! Finds unquoted values that start with `!`. YAML takes their first word for a tag, and kubectl
 //! drops it.
 
+use crisp_api::document::decode_text;
 use granit_parser::{Event, Parser};
 
 use crate::embedded::is_standard;
@@ -13,12 +14,11 @@ pub(super) struct Tagged {
 }
 
 pub(super) fn find(bytes: &[u8]) -> Vec<Tagged> {
-    let Some(text) = str::from_utf8(bytes).ok().filter(|text| text.contains('!')) else {
+    let Some(text) = decode_text(bytes).ok().filter(|text| text.contains('!')) else {
         return Vec::new();
     };
-    let text = text.trim_start_matches('\u{feff}');
     let (mut found, mut last_line) = (Vec::new(), 1);
-    for (event, span) in Parser::new_from_str(text).map_while(Result::ok) {
+    for (event, span) in Parser::new_from_str(&text).map_while(Result::ok) {
         match event {
             Event::Scalar(value, _, _, Some(tag)) if !is_standard(&tag) => {
                 // An empty value has no place of its own, so its key's stands for it.

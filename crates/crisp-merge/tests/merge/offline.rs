@@ -42,7 +42,10 @@ fn merge_steps_run_in_order_and_others_are_noted() {
             r#"step "first": Merged=True (Success): 1 of 1 sources merged"#,
             "p  login",
             r#"step "ready": skipped, since its input is not a Merge"#,
-            r#"debug: step "second": source "login" is data of v1 Secret "login" in namespace "shop": merged"#,
+            concat!(
+                r#"debug: step "second": source "login" is data of "#,
+                r#"v1 Secret "login" in namespace "shop": merged"#
+            ),
             r#"step "second": Merged=True (Success): 1 of 1 sources merged"#,
             "p  login",
         ]
@@ -120,6 +123,9 @@ fn a_password_that_reads_as_a_tag_is_neither_lost_nor_shown() {
         let error = File::parse("f.yaml", secret(value).as_bytes()).unwrap_err().to_string();
         assert!(!has_all(error, &["line 3", "in quotes"]).contains("hunter2"));
     }
+    let utf16 = format!("\u{feff}{}", secret("!hunter2"));
+    let utf16: Vec<u8> = utf16.encode_utf16().flat_map(u16::to_le_bytes).collect();
+    is_error(File::parse("f.yaml", &utf16), &["line 3", "in quotes"]);
     let warnings = |value| Resources::default().add(file(&secret(value))).unwrap().join("\n");
     assert!(!has_all(warnings("!hunter2 x"), &["line 3", "tag"]).contains("hunter2"));
     assert!(!warnings("'!hunter2'").contains("tag"));

@@ -2,7 +2,7 @@
 
 use std::{
     collections::BTreeSet,
-    fmt::{self, Write},
+    fmt,
     path::{Path, PathBuf},
 };
 
@@ -68,9 +68,7 @@ impl fmt::Display for Problem {
         let name = self.name.as_deref().unwrap_or("(unnamed)");
         let text = format!("{}: {name}: line {}: {}", self.file.display(), self.line, self.refusal);
         // Names and keys are the user's, and may not start a line of their own in a log.
-        text.chars().try_for_each(|c| {
-            if c.is_control() { write!(f, "{}", c.escape_default()) } else { f.write_char(c) }
-        })
+        f.write_str(&crisp_api::printable(&text))
     }
 }
 

@@ -1,9 +1,8 @@
 //! A Kubernetes `Table`, laid out as kubectl lays it out.
 
+use crisp_api::printable;
 use serde::Deserialize;
 use serde_json::Value;
-
-use crate::logging::one_line;
 
 const GAP: &str = "   ";
 
@@ -65,7 +64,7 @@ impl Table {
 fn text(cell: &Value) -> String {
     match cell {
         Value::Null => String::new(),
-        Value::String(text) => one_line(text),
+        Value::String(text) => printable(text),
         other => other.to_string(),
     }
 }

@@ -3,6 +3,7 @@
 use std::fmt::Write;
 
 use crisp_api::document::to_yaml;
+use crisp_api::printable;
 use crisp_projection::{
     API_VERSION, ExposedColumn, KIND, PrinterColumn, SecretRef, Table, TableWrite,
 };
@@ -10,7 +11,6 @@ use serde_json::{Value, json};
 
 use super::kinds::Names;
 use super::report::Omission;
-use crate::logging::one_line;
 
 const LINE_WIDTH: usize = 100;
 /// Words that YAML reads as something other than text.
@@ -131,7 +131,7 @@ impl Yaml {
     }
 
     fn comment(&mut self, indent: usize, text: &str) {
-        self.line(indent, &format!("# {}", one_line(text).replace(is_unprintable, "?")));
+        self.line(indent, &format!("# {}", printable(text).replace(is_unprintable, "?")));
     }
 
     fn entry(&mut self, indent: usize, key: &str, text: &str) {

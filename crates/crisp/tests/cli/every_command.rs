@@ -1,6 +1,7 @@
 //! What holds for each command of the four binaries.
 
 mod closed_pipe;
+mod input;
 mod interrupt;
 
 use std::path::Path;

@@ -121,7 +121,7 @@ fn sources_come_from_directories_and_standard_input_and_a_closed_pipe_is_quiet()
     let (example, folder) = (Example::named("cluster/configmaps"), tempfile::tempdir().unwrap());
     let [base, environment] = example.objects("required-resources.yaml").try_into().unwrap();
     fs::create_dir(folder.path().join("inner")).unwrap();
-    for name in ["inner/base.json", ".base.yaml", "base.txt"] {
+    for name in ["inner/base.json", "._base.yaml", "base.txt"] {
         fs::write(folder.path().join(name), base.to_string()).unwrap();
     }
     let mut command = Command::new(CRISP);

@@ -57,10 +57,10 @@ fn the_flag_outranks_the_variable_which_outranks_the_home_folder() {
         assert!(stdout(found).starts_with("totals ("));
     }
     assert_refused(&run(&[&dead, &admin], &[]), 1, "cannot be reached");
-    assert_refused(&run(&[&admin], &["--context=testbad"]), 1, r#"did you mean "testbed"?"#);
+    assert_refused(&run(&[&admin], &["--context=testbad"]), 2, r#"did you mean "testbed"?"#);
     assert_refused(
         &run(&[&admin], &["--kubeconfig", text(&missing)]),
-        1,
+        2,
         "cannot use the kubeconfig",
     );
 }
@@ -74,7 +74,12 @@ fn a_credential_plugin_supplies_the_token() {
         let version = "client.authentication.k8s.io/v1";
         let credential =
             json!({"apiVersion": version, "kind": "ExecCredential", "status": {"token": token}});
-        let exec = json!({"apiVersion": version, "command": "echo", "args": [credential.to_string()], "env": null});
+        let exec = json!({
+            "apiVersion": version,
+            "command": "echo",
+            "args": [credential.to_string()],
+            "env": null,
+        });
         config["users"][0]["user"] = json!({"exec": exec});
         with_kubeconfig(&config.to_string())
     };
@@ -88,21 +93,33 @@ fn a_server_or_a_proxy_may_lack_its_scheme() {
     let admin = fs::read_to_string(stage.cluster.kubeconfig("admin")).unwrap();
     assert!(stdout(with_kubeconfig(&admin.replace("https://", ""))).contains("totals"));
     let without_tls = unreachable(&json!({})).replace("http://", "");
-    assert_refused(&with_kubeconfig(&without_tls), 1, "must start with https:// or http://");
+    assert_refused(&with_kubeconfig(&without_tls), 2, "must start with https:// or http://");
 
-    for (scheme, cause) in [("", "cannot be reached"), ("ftp://", "an http, https or socks5 URL")] {
+    for (scheme, status, cause) in
+        [("", 1, "cannot be reached"), ("ftp://", 2, "an http, https or socks5 URL")]
+    {
         let mut config: Value = serde_json::from_str(&admin).unwrap();
         let proxy = dead_end().replace("http://", &format!("{scheme}ada:hunter2@"));
         config["clusters"][0]["cluster"]["proxy-url"] = proxy.into();
         let output = with_kubeconfig(&config.to_string());
-        assert_refused(&output, 1, cause);
+        assert_refused(&output, status, cause);
         assert!(!output.stderr.contains("hunter2"), "{output:?}");
     }
 }
 
 #[test]
+fn the_files_that_a_kubeconfig_names_are_found_beside_it() {
+    let folder = tempfile::tempdir().unwrap();
+    let (config, token) = (folder.path().join("config"), folder.path().join("token"));
+    fs::write(&config, unreachable(&json!({"tokenFile": "token"}))).unwrap();
+    assert_refused(&offline(&["status", "--kubeconfig", text(&config)]), 2, "cannot use");
+    fs::write(token, "hunter2").unwrap();
+    assert_refused(&offline(&["status", "--kubeconfig", text(&config)]), 1, "cannot be reached");
+}
+
+#[test]
 fn no_cluster_is_guessed() {
-    assert_refused(&offline(&["status"]), 1, "no cluster is chosen");
+    assert_refused(&offline(&["status"]), 2, "no cluster is chosen");
 }
 
 #[test]
@@ -114,7 +131,7 @@ fn an_error_quotes_no_credential() {
         (plugin("echo '\"hunter2\"'"), "the credential plugin gave no ExecCredential"),
     ] {
         let output = with_kubeconfig(&contents);
-        assert_refused(&output, 1, cause);
+        assert_refused(&output, 2, cause);
         assert!(!output.stderr.contains("hunter2"), "{output:?}");
     }
 }

@@ -21,7 +21,8 @@ use crate::references::{self, PROJECTION_GROUP};
 
 /// How long a write is tried again while its failure may pass, as when a webhook is starting.
 const PATIENCE: Duration = Duration::from_secs(30);
-/// A changed CRD stays `Established`, so nothing tells when every API server has taken up its new schema.
+/// A changed CRD stays `Established`, so nothing tells when every API server has taken up its new
+/// schema.
 const SETTLING: Duration = Duration::from_secs(3);
 
 impl<'a> Rollout<'a, '_> {
@@ -123,7 +124,8 @@ impl<'a> Rollout<'a, '_> {
         Ok(verdict)
     }
 
-    /// A new custom resource has no status yet, and so is ready by convention whatever becomes of it.
+    /// A new custom resource has no status yet, and so is ready by convention whatever becomes of
+    /// it.
     fn note_unawaited(&mut self, kind: &'a GroupKind, outcome: Outcome) {
         let is_custom = !self.context.set.kinds.is_built_in(kind);
         if is_custom && outcome == Outcome::Created && self.unawaited.insert(kind) {
@@ -134,7 +136,8 @@ impl<'a> Rollout<'a, '_> {
         }
     }
 
-    /// In a dry run: the object's namespace if it is not there, or its kind's definition if that would change.
+    /// In a dry run: the object's namespace if it is not there, or its kind's definition if that
+    /// would change.
     fn unapplied_need(
         &self,
         step: usize,
@@ -183,7 +186,8 @@ impl<'a> Rollout<'a, '_> {
         }
     }
 
-    /// In a dry run: the object that would have been created, and for lack of which this one is refused.
+    /// In a dry run: the object that would have been created, and for lack of which this one is
+    /// refused.
     fn unapplied_cause(&self, object: &Manifest, refusal: &Refusal) -> Option<&'a ObjectId> {
         // To see that a binding grants no more than its author has, the server reads the role.
         if refusal.is_not_found() {
@@ -218,7 +222,8 @@ impl<'a> Rollout<'a, '_> {
                 ". To take over from kubectl apply, run once with --force-conflicts.".to_owned()
             }
             true => format!(
-                ". Drop those fields, list them as they are spelt here in the annotation {CEDE}, or take them with --force-conflicts."
+                ". Drop those fields, list them as they are spelt here in the annotation {CEDE}, \
+                 or take them with --force-conflicts."
             ),
             false => String::new(),
         };

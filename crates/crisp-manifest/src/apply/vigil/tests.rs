@@ -1,7 +1,7 @@
 use serde_json::json;
 
 use super::*;
-use crate::manifest::{items, text};
+use crate::fields::{items, text};
 
 fn shown(verdict: Verdict) -> String {
     match verdict {
@@ -24,7 +24,8 @@ fn objects_with_no_readiness_are_judged_by_convention() {
     }
 }
 
-/// The first word of the verdict on each status, seen so many seconds after the write that gave the first.
+/// The first word of the verdict on each status, seen so many seconds after the write that gave the
+/// first.
 fn verdicts(statuses: &[(u64, &Value)]) -> Vec<String> {
     let readiness = json!({"condition": {"type": "Up", "status": "True"}, "failed": [
         {"path": "status.phase", "equals": "NoDisk"},
@@ -45,7 +46,11 @@ fn verdicts(statuses: &[(u64, &Value)]) -> Vec<String> {
 fn a_failed_state_of_unknown_age_must_postdate_the_write_or_last_ten_seconds() {
     let (failed, busy) = (&json!({"phase": "NoDisk"}), &json!({"phase": "Busy"}));
     let up = &json!({"conditions": [{"type": "Up", "status": "True"}]});
-    let broken = |time| json!({"conditions": [{"type": "Broken", "status": "True", "lastTransitionTime": time}]});
+    let broken = |time| {
+        json!({
+            "conditions": [{"type": "Broken", "status": "True", "lastTransitionTime": time}],
+        })
+    };
     assert_eq!(
         verdicts(&[(0, failed), (9, failed), (10, failed)]),
         ["waiting", "waiting", "failed"]
@@ -62,7 +67,11 @@ fn a_failed_state_of_unknown_age_must_postdate_the_write_or_last_ten_seconds() {
 #[test]
 fn a_status_that_names_its_generation_counts_only_for_that_one() {
     let failed = |generation| json!({"phase": "NoDisk", "observedGeneration": generation});
-    let up = |generation| json!({"conditions": [{"type": "Up", "status": "True", "observedGeneration": generation}]});
+    let up = |generation| {
+        json!({
+            "conditions": [{"type": "Up", "status": "True", "observedGeneration": generation}],
+        })
+    };
     assert_eq!(
         verdicts(&[(0, &failed(1)), (60, &failed(1)), (61, &failed(2))]),
         ["waiting", "waiting", "failed"]

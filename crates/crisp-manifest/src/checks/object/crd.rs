@@ -9,9 +9,8 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::fault::Fault;
+use crate::fields::{entries, items, text};
 use crate::finding::Check;
-use crate::manifest::{items, text};
-use crate::workload::entries;
 
 const APPROVAL: &str = "api-approved.kubernetes.io";
 const COLUMN_TYPES: [&str; 5] = ["boolean", "date", "integer", "number", "string"];

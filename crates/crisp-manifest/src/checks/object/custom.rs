@@ -1,4 +1,5 @@
-//! A custom resource on the server's write path: prune, default, and validate as a create or an update.
+//! A custom resource on the server's write path: prune, default, and validate as a create or an
+//! update.
 
 use crisp_api::document::{FieldPath, Segment};
 use crisp_api::{FieldError, json};

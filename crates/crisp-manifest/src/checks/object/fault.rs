@@ -1,9 +1,11 @@
-//! A finding in the making, and the way from the API server's name for a field to its place in the text.
+//! A finding in the making, and the way from the API server's name for a field to its place in the
+//! text.
 
 use crisp_api::document::{FieldPath, Segment};
 use crisp_api::{FieldError, suggest};
 use serde_json::Value;
 
+use crate::fields::lookup;
 use crate::finding::{Check, Finding, Level};
 use crate::manifest::Manifest;
 use crate::sops;
@@ -51,7 +53,8 @@ impl Fault {
         Self::at(check, field, error)
     }
 
-    /// `name` is how the server spells the field, and `known` are those that could stand in its place.
+    /// `name` is how the server spells the field, and `known` are those that could stand in its
+    /// place.
     pub(super) fn unknown_field<'a>(
         field: FieldPath,
         name: String,
@@ -95,14 +98,8 @@ impl Fault {
     }
 }
 
-fn lookup<'a>(value: &'a Value, field: &FieldPath) -> Option<&'a Value> {
-    field.segments().iter().try_fold(value, |value, segment| match segment {
-        Segment::Key(key) => value.get(key),
-        Segment::Index(index) => value.get(index),
-    })
-}
-
-/// Reads `spec.limits[example.com/gpu]` or `spec.limits.example.com/gpu`. Keys may hold dots, so the object decides.
+/// Reads `spec.limits[example.com/gpu]` or `spec.limits.example.com/gpu`.
+/// Keys may hold dots, so the object decides.
 pub(super) fn resolve(mut name: &str, mut value: &Value) -> FieldPath {
     let mut segments = Vec::new();
     while let Some((segment, inner, rest)) = step(name, value) {

@@ -12,7 +12,8 @@ const MAX_PREFIX_LENGTH: usize = 58;
 /// The controller adds eleven characters to name a Job.
 const MAX_CRON_JOB_NAME: usize = 52;
 
-/// The metadata without what the server sets itself, and whether it had unknown fields. `None` if a type is wrong.
+/// The metadata without what the server sets itself, and whether it had unknown fields.
+/// `None` if a type is wrong.
 pub(super) fn decode(metadata: Value, id: &ObjectId) -> Option<(ObjectMeta, bool)> {
     let decoded =
         Object::decode(Map::from_iter([("metadata".to_owned(), metadata)]).into()).ok()?;

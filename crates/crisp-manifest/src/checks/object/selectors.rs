@@ -1,14 +1,15 @@
-//! Label selectors of built-in kinds: that they are valid, and that a workload's finds its own pods.
+//! Label selectors of built-in kinds: that they are valid, and that a workload's finds its own
+//! pods.
 
 use crisp_api::document::FieldPath;
 use crisp_api::{FieldError, names};
 use serde_json::Value;
 
 use super::fault::Fault;
+use crate::fields::{entries, items, keys, text};
 use crate::finding::Check;
-use crate::manifest::{Manifest, items, keys, text};
+use crate::manifest::Manifest;
 use crate::selector;
-use crate::workload::entries;
 
 const OPERATORS: [&str; 4] = ["In", "NotIn", "Exists", "DoesNotExist"];
 

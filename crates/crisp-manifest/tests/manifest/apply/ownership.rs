@@ -8,7 +8,8 @@ use super::{Stage, assert_has};
 fn only_ceded_fields_are_left_to_their_new_owner() {
     let Some(stage) = Stage::new("ceding") else { return };
     let manifest = "apiVersion: v1\nkind: Service\nmetadata:\n  name: a\n  \
-        annotations: {build.kubecrisp.io/cede: 'metadata.labels,.spec.ports[port=80,protocol=\"TCP\"].name'}\n  \
+        annotations: {build.kubecrisp.io/cede: \
+        'metadata.labels,.spec.ports[port=80,protocol=\"TCP\"].name'}\n  \
         labels: {a.b/taken: ours, kept: ours}\n\
         spec: {clusterIP: None, selector: {app: ours}, ports: [{port: 80, name: ours}]}\n";
     stage.apply(manifest, &[]).expect(0);
@@ -89,7 +90,8 @@ fn a_secrets_conflict_is_told_whole_and_its_key_can_be_ceded() {
     let Some(stage) = Stage::new("words") else { return };
     let secret = |annotations: &str| {
         format!(
-            "{{apiVersion: v1, kind: Secret, metadata: {{name: a, annotations: {{{annotations}}}}}, \
+            "{{apiVersion: v1, kind: Secret, metadata: {{name: a, \
+             annotations: {{{annotations}}}}}, \
              stringData: {{token: token, a: failed, b: yaml, c: 'ENC[PKCS7,a]'}}}}"
         )
     };

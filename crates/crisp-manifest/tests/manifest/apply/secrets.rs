@@ -110,7 +110,14 @@ fn documents_that_are_encrypted_whole_keep_their_order_and_their_annotations() {
 fn the_items_of_an_encrypted_list_are_decrypted_and_stray_ciphertext_is_never_written() {
     let (Some(stage), Some(sops)) = (Stage::new("listed"), Sops::new()) else { return };
     let key = sops.key(&[]);
-    let item = |name| json!({"apiVersion": "v1", "kind": "ConfigMap", "metadata": {"name": name}, "data": {"of": name}});
+    let item = |name| {
+        json!({
+            "apiVersion": "v1",
+            "kind": "ConfigMap",
+            "metadata": {"name": name},
+            "data": {"of": name},
+        })
+    };
     let list = json!({"apiVersion": "v1", "kind": "List", "items": [item("a"), item("b")]});
     let encrypted = sops.encrypt_by_rule("a.json", &list.to_string(), &only_data(&key));
     let apply = |text: &str| stage.apply(text, &["--age-key-file", key.file.to_str().unwrap()]);

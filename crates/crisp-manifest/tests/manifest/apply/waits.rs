@@ -49,7 +49,12 @@ fn a_timeout_names_all_that_is_awaited_and_holds_back_only_its_dependants() {
 #[test]
 fn a_failed_job_or_a_missed_deadline_ends_the_wait() {
     let Some(stage) = Stage::new("workloads") else { return };
-    let late = json!({"type": "Progressing", "status": "False", "reason": "ProgressDeadlineExceeded", "message": "a\u{1b}[2J\nb"});
+    let late = json!({
+        "type": "Progressing",
+        "status": "False",
+        "reason": "ProgressDeadlineExceeded",
+        "message": "a\u{1b}[2J\nb",
+    });
     let output = stage.apply_beside(WORKLOADS, || {
         stage.wait_for("batch/jobs/migrate");
         stage.report(
@@ -136,16 +141,20 @@ fn a_crd_ref_is_awaited_until_its_kind_is_served_and_a_new_field_follows_its_sch
             "{{group: GROUP, kind: Cache, schema: {{type: object, properties: {{{fields}}}}}}}"
         );
         format!(
-            "{{apiVersion: build.kubecrisp.io/v1alpha1, kind: CRD, metadata: {{name: a}}, spec: {spec}}}\n"
+            "{{apiVersion: build.kubecrisp.io/v1alpha1, kind: CRD, metadata: {{name: a}}, \
+             spec: {spec}}}\n"
         )
     };
     let cache = |spec: &str| {
         format!(
-            "---\n{{apiVersion: GROUP/v1, kind: Cache, metadata: {{name: main}}, spec: {{{spec}}}}}\n"
+            "---\n{{apiVersion: GROUP/v1, kind: Cache, metadata: {{name: main}}, \
+             spec: {{{spec}}}}}\n"
         )
     };
-    let crd_ref = "{apiVersion: build.kubecrisp.io/v1alpha1, kind: CRDRef, metadata: {name: cache}, \
-        spec: {group: GROUP, kind: Cache, plural: caches, version: v1, installedBy: ConfigMap/operator}}\n";
+    let crd_ref = "{apiVersion: build.kubecrisp.io/v1alpha1, kind: CRDRef, \
+        metadata: {name: cache}, \
+        spec: {group: GROUP, kind: Cache, plural: caches, version: v1, \
+        installedBy: ConfigMap/operator}}\n";
     let output = stage.apply_beside(
         &format!("{crd_ref}{}{}", cache(""), config_map("operator", "")),
         || {

@@ -16,7 +16,11 @@ fn kubectl_creates_the_output_in_one_pass_and_roles_grant_their_intents() {
         !matches!(object["kind"].as_str().unwrap(), "Coupon" | "CustomResourceProjection")
             && object["metadata"]["namespace"] != "kube-crisp"
     };
-    let list = json!({"apiVersion": "v1", "kind": "List", "items": Vec::from_iter(shop.iter().filter(is_built_in))});
+    let list = json!({
+        "apiVersion": "v1",
+        "kind": "List",
+        "items": Vec::from_iter(shop.iter().filter(is_built_in)),
+    });
     let kubectl = cluster.kubectl();
     kubectl.stdin(&list.to_string().replace("shop", "built")).run(["create", "-f", "-"]);
 

@@ -91,7 +91,8 @@ fn a_crds_file_is_a_part_of_its_author_even_if_the_directory_holds_it() {
 #[test]
 fn a_definition_is_merged_over_the_short_form() {
     let built = project(
-        "kind: CRD\nmetadata: {name: a}\nspec: {group: a.example.org, kind: Policy, shortNames: [p], \
+        "kind: CRD\nmetadata: {name: a}\nspec: {group: a.example.org, kind: Policy, \
+         shortNames: [p], \
          definition: {scope: Cluster, names: {plural: policies}}}",
     )
     .built(&["."]);
@@ -108,11 +109,13 @@ fn a_ref_wins_over_a_crd_trait_by_trait_and_an_object_keeps_its_own_readiness() 
         r#"
 kind: CRD
 metadata: {name: cache}
-spec: {group: kv.example.org, kind: Cache, holdsData: true, readiness: {path: status.a, equals: crd}}
+spec: {group: kv.example.org, kind: Cache, holdsData: true,
+  readiness: {path: status.a, equals: crd}}
 ---
 kind: CRDRef
 metadata: {name: cache}
-spec: {group: kv.example.org, kind: Cache, plural: caches, version: v1, readiness: {path: status.a, equals: ref}}
+spec: {group: kv.example.org, kind: Cache, plural: caches, version: v1,
+  readiness: {path: status.a, equals: ref}}
 ---
 kind: Cache
 metadata: {name: plain}
@@ -130,7 +133,8 @@ metadata: {name: own, annotations: {@/readiness: '{"path": "status.a", "equals":
 
 #[test]
 fn a_kind_that_holds_data_is_missed_before_it_is_ever_built() {
-    let kind = "kind: CRD\nmetadata: {name: a}\nspec: {group: kv.example.org, kind: Cache, holdsData: true}";
+    let kind = "kind: CRD\nmetadata: {name: a}\nspec: {group: kv.example.org, kind: Cache, \
+        holdsData: true}";
     let old = manifests(&format!("{kind}\n---\nkind: Cache\nmetadata: {{name: main}}"));
     let output =
         project(kind).file("old.yaml", old).vet(&["app.yaml", "--previous", "old.yaml"]).expect(1);

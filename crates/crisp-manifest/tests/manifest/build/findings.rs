@@ -1,6 +1,8 @@
-//! The cases in `findings/`. Each starts at `# case: NAME [FLAGS]`, and is vetted with its file's opening.
+//! The cases in `findings/`.
+//! Each starts at `# case: NAME [FLAGS]`, and is vetted with its file's opening.
 //!
-//! A comment `#! error[id] TEXT` marks a line where a finding with that text must point. There may be no others.
+//! A comment `#! error[id] TEXT` marks a line where a finding with that text must point.
+//! There may be no others.
 
 use super::manifests;
 use crate::support::Project;

@@ -10,7 +10,8 @@ const FLAGS: [&str; 4] = [".", "--network-policies", "--scrape-from", "monitorin
 
 fn policy(namespace: &str, spec: &str) -> String {
     format!(
-        "---\nkind: NetworkPolicy\nmetadata: {{name: given, namespace: {namespace}}}\nspec: {spec}\n"
+        "---\nkind: NetworkPolicy\nmetadata: {{name: given, namespace: {namespace}}}\n\
+         spec: {spec}\n"
     )
 }
 
@@ -82,7 +83,8 @@ fn nothing_is_added_without_the_flag_or_for_a_conductor() {
 
 #[test]
 fn a_direction_is_opened_only_where_it_is_isolated_already() {
-    let unlabelled = "{podSelector: {matchExpressions: [{key: open, operator: DoesNotExist}]}, policyTypes: [Egress]}";
+    let unlabelled = "{podSelector: {matchExpressions: [{key: open, operator: DoesNotExist}]}, \
+        policyTypes: [Egress]}";
     for (namespace, spec, expected) in [
         ("elsewhere", "{podSelector: {}}", ""),
         ("data", "{podSelector: {}}", "data/cache-main-to-db"),

@@ -16,7 +16,8 @@ fn an_object_follows_what_it_needs_and_nothing_else() {
     let plain = |kind: &str, name: &str| format!("kind: {kind}\nmetadata: {{name: {name}}}");
     let binding = |account: &str| {
         let fields = format!(
-            "roleRef: {{kind: Role, name: r}}\nsubjects: [{{kind: ServiceAccount, name: {account}}}]"
+            "roleRef: {{kind: Role, name: r}}\nsubjects: [{{kind: ServiceAccount, \
+             name: {account}}}]"
         );
         format!("{RBAC} RoleBinding\nmetadata: {{name: b}}\n{fields}")
     };
@@ -26,13 +27,15 @@ fn an_object_follows_what_it_needs_and_nothing_else() {
     let aggregated = |version: &str| {
         let spec = format!("{{group: kv.example.org, version: {version}}}");
         format!(
-            "apiVersion: apiregistration.k8s.io/v1\nkind: APIService\nmetadata: {{name: a}}\nspec: {spec}"
+            "apiVersion: apiregistration.k8s.io/v1\nkind: APIService\nmetadata: {{name: a}}\n\
+             spec: {spec}"
         )
     };
     let token = "kind: Secret\ntype: kubernetes.io/service-account-token\n\
         metadata: {name: t, annotations: {kubernetes.io/service-account.name: a}}";
     let user = format!(
-        "{POD} {{serviceAccountName: a, containers: [{{envFrom: [{{secretRef: {{name: a}}}}, {{configMapRef: {{name: a}}}}]}}]}}"
+        "{POD} {{serviceAccountName: a, containers: [{{envFrom: [{{secretRef: {{name: a}}}}, \
+         {{configMapRef: {{name: a}}}}]}}]}}"
     );
     let quota = |namespace: &str| plain("ResourceQuota", &format!("q, namespace: {namespace}"));
     for (follower, needed, unrelated) in [
@@ -63,7 +66,8 @@ fn an_object_follows_what_it_needs_and_nothing_else() {
 
 #[test]
 fn a_webhook_follows_the_workloads_behind_its_service() {
-    let webhook = "apiVersion: admissionregistration.k8s.io/v1\nkind: ValidatingWebhookConfiguration\n\
+    let webhook = "apiVersion: admissionregistration.k8s.io/v1\n\
+        kind: ValidatingWebhookConfiguration\n\
         metadata: {name: w}\nwebhooks: [{clientConfig: {service: {namespace: default, name: s}}}]";
     let other = "kind: Pod\nmetadata: {name: other, labels: {app: b}}";
     assert_eq!(
@@ -83,7 +87,8 @@ fn a_requirement_wins_over_an_inferred_edge() {
 #[test]
 fn a_reflected_secret_is_recorded_on_its_users_in_any_namespace() {
     let project = project(&format!(
-        "{POD} {{containers: [{{name: a, image: a, envFrom: [{{secretRef: {{name: tls}}}}]}}]}}\n---\n\
+        "{POD} {{containers: [{{name: a, image: a, envFrom: [{{secretRef: {{name: tls}}}}]}}]}}\n\
+         ---\n\
          kind: SecretRef\nmetadata: {{name: tls, namespace: certs}}\n\
          spec: {{keys: [], reflect: true, requires: [ConfigMap/issuer]}}\n---\n\
          kind: ConfigMap\nmetadata: {{name: issuer, namespace: certs}}"
@@ -114,7 +119,8 @@ fn many_pods_follow_many_quotas() {
 fn a_long_chain_is_put_in_order() {
     let link = |n: usize| {
         format!(
-            "kind: ConfigMap\nmetadata: {{name: c{n}, annotations: {{@/requires: ConfigMap/c{}}}}}\n---\n",
+            "kind: ConfigMap\nmetadata: {{name: c{n}, annotations: {{@/requires: \
+             ConfigMap/c{}}}}}\n---\n",
             n + 1
         )
     };

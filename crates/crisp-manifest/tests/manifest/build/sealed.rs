@@ -8,15 +8,18 @@ use crate::support::Project;
 
 const USER: &str = "kind: Pod\nmetadata: {name: web, annotations: {@/requires: ManagedSecret/db}}\n\
     spec: {containers: [{name: a, image: a}]}\n---\n\
-    kind: SecretUse\nmetadata: {name: a}\nspec: {secret: db, workload: Pod/web, env: {A: password}}";
+    kind: SecretUse\nmetadata: {name: a}\nspec: {secret: db, workload: Pod/web, \
+    env: {A: password}}";
 
-/// The SOPS file lies beside its ManagedSecret, whose hash is taken from the error that asks for it.
+/// The SOPS file lies beside its ManagedSecret, whose hash is taken from the error that asks for
+/// it.
 fn sealed(encrypted: &str, fields: &str, key: &AgeKey) -> Project {
     let project =
         Project::new().file("deploy/db.enc.yaml", encrypted).variable("SOPS_AGE_KEY", &key.text);
     let write = |hash: &str| {
         let secret = format!(
-            "kind: ManagedSecret\nmetadata: {{name: db}}\nspec: {{sops: {{file: db.enc.yaml, {hash}}}, {fields}}}"
+            "kind: ManagedSecret\nmetadata: {{name: db}}\nspec: {{sops: {{file: db.enc.yaml, \
+             {hash}}}, {fields}}}"
         );
         project.write("deploy/app.yaml", manifests(&format!("{USER}\n---\n{secret}")));
     };

@@ -1,4 +1,5 @@
-//! Each file in `cases/` marks the findings that it must get, and every other line must stay silent.
+//! Each file in `cases/` marks the findings that it must get, and every other line must stay
+//! silent.
 //!
 //! A line `# run NAME: FLAGS` vets the file with those flags. `#NAME> error[id] text` on a line
 //! expects a finding there in that run, and `#> ...` expects it in every run.

@@ -121,7 +121,9 @@ fn lists_arrays_and_maps_of_objects_are_flattened() {
         |name| json!({"apiVersion": "v1", "kind": "ConfigMap", "metadata": {"name": name}});
     let documents = [
         json!({"apiVersion": "v1", "kind": "List", "items": [object("a"), null, [object("b")]]}),
-        json!({"apiVersion": "v1", "kind": "ConfigMapList", "items": [{"metadata": {"name": "c"}}]}),
+        json!({
+            "apiVersion": "v1", "kind": "ConfigMapList", "items": [{"metadata": {"name": "c"}}],
+        }),
         json!({"objects": {"d": object("d"), "kind": object("e")}, "rest": [object("f")]}),
         json!({"apiVersion": "v1", "kind": "List", "items": null}),
     ];
@@ -175,7 +177,8 @@ fn nesting_is_checked_to_the_limit_and_refused_beyond_it() {
         let schema = format!("{}{{}}{}", "{not: ".repeat(depth), "}".repeat(depth));
         let version = format!("{{name: v1, schema: {{openAPIV3Schema: {schema}}}}}");
         format!(
-            "apiVersion: apiextensions.k8s.io/v1\nkind: CustomResourceDefinition\nspec: {{versions: [{version}]}}"
+            "apiVersion: apiextensions.k8s.io/v1\nkind: CustomResourceDefinition\n\
+             spec: {{versions: [{version}]}}"
         )
     };
     let report = |depth| Project::new().stdin(crd(depth)).vet(&["-"]).expect(1).stdout;
@@ -186,7 +189,8 @@ fn nesting_is_checked_to_the_limit_and_refused_beyond_it() {
 #[test]
 fn what_cannot_be_read_or_holds_nothing_is_exit_2() {
     let project = shop().file("empty/values.yaml", "a: b").file("broken.yaml", "apiVersion: [");
-    let lost = "{apiVersion: build.kubecrisp.io/v1alpha1, kind: CRD, metadata: {name: a}, spec: {file: gone}}";
+    let lost = "{apiVersion: build.kubecrisp.io/v1alpha1, kind: CRD, metadata: {name: a}, \
+        spec: {file: gone}}";
     project.write("lost.yaml", lost);
     let huge = std::fs::File::create(project.path().join("huge.yaml")).unwrap();
     huge.set_len((256 << 20) + 1).unwrap();

@@ -99,19 +99,22 @@ fn its_files_validate_and_are_never_overwritten() {
 fn a_mistake_is_named_with_its_remedy() {
     let (dsn, empty) = (shop().dsn(), Database::sqlite().dsn());
     let missing = format!("{dsn}.missing");
-    for (dsn, flag, expected) in [
-        (dsn.as_str(), "--table=ordrs", "matches no table or view; did you mean \"orders\"?"),
-        (&dsn, "--table=totals", "gives table.keyColumns"),
-        (&dsn, "--namespace-column=team", "no table has the column \"team\""),
-        (&dsn, "--group=apps", "--group: the group \"apps\" is reserved"),
-        (&dsn, &format!("--output={dsn}"), "cannot write"),
-        (&empty, "--writable", "the database has no table"),
-        (&missing, "--writable", "a SQLite file that exists"),
-        (&format!("sqlite://{missing}"), "--writable", "no such file"),
-        ("", "--writable", "is not set"),
+    for (dsn, flag, status, expected) in [
+        (dsn.as_str(), "--table=ordrs", 1, "matches no table or view; did you mean \"orders\"?"),
+        (&dsn, "--table=totals", 1, "gives table.keyColumns"),
+        (&dsn, "--namespace-column=team", 1, "no table has the column \"team\""),
+        (&dsn, "--group=apps", 2, "--group: the group \"apps\" is reserved"),
+        (&dsn, &format!("--output={dsn}"), 2, "cannot write"),
+        (&empty, "--writable", 1, "the database has no table"),
+        (&missing, "--writable", 2, "a SQLite file that exists"),
+        (&format!("sqlite://{missing}"), "--writable", 2, "no such file"),
+        ("", "--writable", 2, "is not set"),
     ] {
         let output = init(dsn, &[flag]);
-        assert!(output.status.code() == Some(1) && output.stderr.contains(expected), "{output:?}");
+        assert!(
+            output.status.code() == Some(status) && output.stderr.contains(expected),
+            "{output:?}"
+        );
     }
     assert!(!fs::exists(missing).unwrap());
     assert_eq!(Process::run(CRISP, ["init"], &[]).status.code(), Some(2));
