@@ -236,6 +236,7 @@ impl Rows {
 
     /// A copy of the rows at `indexes`.
     #[must_use]
+    #[doc(hidden)]
     pub fn only(&self, indexes: &[usize]) -> Self {
         let mut copy = Self::new(Arc::clone(&self.columns));
         for Row { block, slots } in indexes.iter().filter_map(|index| self.get(*index)) {
@@ -252,6 +253,7 @@ impl Rows {
     }
 
     /// The memory that these rows hold, in bytes.
+    #[doc(hidden)]
     pub fn heap_size(&self) -> usize {
         let size = |it: &Block| it.slots.capacity() * size_of::<Slot>() + it.arena.capacity();
         self.full.iter().chain([&self.last]).map(size).sum()
@@ -322,6 +324,7 @@ impl<'a> Row<'a> {
 
     /// The cell to bind when paging by this column. It differs from [`Row::cell`] where a time is
     /// stored as text (SQLite): only the stored spelling compares correctly with the other rows.
+    #[doc(hidden)]
     pub fn key(&self, index: usize) -> Cell<'a> {
         match self.slots.get(index) {
             Some(&Slot::SpelledTime { start, len }) => Cell::Text(self.block.stored(start, len)),
