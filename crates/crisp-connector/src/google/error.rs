@@ -4,6 +4,10 @@ use std::error::Error;
 
 use serde_json::Value;
 
+/// With any of these, a refusal is about load and says nothing of the resource or of permissions.
+const THROTTLING_REASONS: [&str; 4] =
+    ["rateLimitExceeded", "userRateLimitExceeded", "dailyLimitExceeded", "quotaExceeded"];
+
 #[derive(Debug, thiserror::Error)]
 pub(crate) enum GoogleError {
     #[error("Google answered {code} {reason}: {message}")]
@@ -39,15 +43,23 @@ impl GoogleError {
             ));
         }
         let reason = error["errors"][0]["reason"].as_str().or(error["status"].as_str());
-        if code == 409 && reason == Some("operationInProgress") {
+        // Cloud SQL has sent it with 403 as well as with 409.
+        if matches!(code, 403 | 409) && reason == Some("operationInProgress") {
             return Self::Busy("waiting for another operation on the instance");
         }
         let message = super::text_of(error, "message").to_owned();
         Self::Refused { code, reason: reason.unwrap_or("error").to_owned(), message }
     }
 
+    /// A refusal's code. Throttling is always 429, though Google may send it as 403 or 400.
     pub(crate) fn code(&self) -> Option<u16> {
         match self {
+            Self::Refused { code: 403, reason, .. }
+                if THROTTLING_REASONS.contains(&reason.as_str()) =>
+            {
+                Some(429)
+            }
+            Self::Refused { code: 400, .. } if self.says("too many operations") => Some(429),
             Self::Refused { code, .. } => Some(*code),
             _ => None,
         }
@@ -93,6 +105,20 @@ mod tests {
     use serde_json::json;
 
     use super::*;
+
+    #[test]
+    fn load_is_told_from_a_missing_permission_and_a_bad_request() {
+        let answer = |code, reason: &str, message: &str| {
+            let body = json!({"error": {"errors": [{"reason": reason}], "message": message}});
+            GoogleError::from_answer(code, &body)
+        };
+        let crowded = "Invalid request: Too many operations are being executed on the instance.";
+        assert_eq!(answer(403, "rateLimitExceeded", "").code(), Some(429));
+        assert_eq!(answer(403, "notAuthorized", "").code(), Some(403));
+        assert_eq!(answer(400, "invalid", crowded).code(), Some(429));
+        assert_eq!(answer(400, "invalid", "Invalid request.").code(), Some(400));
+        assert!(matches!(answer(403, "operationInProgress", ""), GoogleError::Busy(_)));
+    }
 
     #[test]
     fn only_googles_own_404_means_absence() {

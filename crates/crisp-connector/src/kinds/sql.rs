@@ -76,9 +76,8 @@ async fn delete_member(
         Ok(Some(_)) => delete(remote, url).await,
         // It shows only when its operation ends, and until then the instance refuses a deletion.
         Ok(None) if remote.may_be_appearing => match delete(remote, url).await {
-            Err(GoogleError::Refused { code: 400, .. } | GoogleError::OperationFailed { .. }) => {
-                Ok(Written::Done)
-            }
+            Err(error) if error.code() == Some(400) => Ok(Written::Done),
+            Err(GoogleError::OperationFailed { .. }) => Ok(Written::Done),
             answer => answer,
         },
         absent => absent.map(|_| Written::Done),

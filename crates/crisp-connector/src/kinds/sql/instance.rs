@@ -132,8 +132,12 @@ impl Adapter for Instances {
         }
         let live = match self.read(remote).await {
             // The deletion finds out whether that means that it is gone.
-            Err(error) if error.code() == Some(403) => None,
-            answer => answer?,
+            Err(error) if error.code() == Some(403) && !is_wanted => None,
+            // One that should be protected is never deleted unseen.
+            Err(error) => {
+                return super::unless_instance_is_gone(remote, Err(error)).await.map(|_| None);
+            }
+            Ok(live) => live,
         };
         if live.is_none_or(|live| is_wanted == (live["settings"][PROTECTION] == true)) {
             return Ok(None);

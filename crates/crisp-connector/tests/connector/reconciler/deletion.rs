@@ -130,6 +130,24 @@ fn protection_is_lifted_only_by_a_spec_that_changes_to_false() {
 }
 
 #[test]
+fn an_instance_that_should_be_protected_stays_while_it_cannot_be_read() {
+    let Some(stage) = Stage::new("unseen") else { return };
+    let _manager = stage.manager();
+    for (name, reason) in [("throttled", "rateLimitExceeded"), ("hidden", "notAuthorized")] {
+        let [instance, ..] = stack(name);
+        let instance = stage.settled(instance);
+        let path = format!("/instances/{name}");
+        stage.mock.fault(
+            json!({"method": "GET", "path": path, "status": 403, "reason": reason, "times": 999}),
+        );
+        stage.patch(&instance, json!({"spec": {"settings": {"deletionProtectionEnabled": true}}}));
+        stage.delete(&instance);
+        stage.stopped(&instance, "DeleteFailed", &[reason]);
+        assert!(stage.mock.resource(&path).is_some());
+    }
+}
+
+#[test]
 fn a_bucket_that_another_project_has_by_now_stays_with_a_warning() {
     let Some(stage) = Stage::new("taken-over") else { return };
     let _manager = stage.manager();
