@@ -40,7 +40,9 @@ impl Pace {
             // Polls that lead up to each failure do not reset the backoff.
             Retry::Backoff => {
                 self.polls = 0;
-                Some(grown(FIRST_BACKOFF, 2.0, &mut self.failures, LAST_BACKOFF))
+                let delay = grown(FIRST_BACKOFF, 2.0, &mut self.failures, LAST_BACKOFF);
+                // So that those whom one quota refused do not come back in waves.
+                Some(delay.mul_f64(rand::random_range(0.75..=1.0)))
             }
             Retry::Interval => {
                 *self = Self::default();
@@ -62,12 +64,16 @@ mod tests {
     #[test]
     fn failures_back_off_to_two_minutes_until_a_success() {
         let mut pace = Pace::default();
-        let mut fail = |_| pace.delay(Retry::Backoff, None).unwrap().as_secs();
-        let delays: Vec<_> = (0..100).map(&mut fail).collect();
-        assert_eq!(delays[..9], [1, 2, 4, 8, 16, 32, 64, 120, 120]);
-        assert_eq!(delays[99], 120);
+        let mut fail = |_| pace.delay(Retry::Backoff, None).unwrap().as_secs_f64();
+        let delays: Vec<_> = (0..1000).map(&mut fail).collect();
+        let longest = [1.0, 2.0, 4.0, 8.0, 16.0, 32.0, 64.0].into_iter().chain([120.0; 993]);
+        for (delay, longest) in delays.iter().zip(longest) {
+            assert!((0.75 * longest..=longest).contains(delay), "{delay} for {longest}");
+        }
+        let last = &delays[7..];
+        assert!(last.iter().any(|delay| *delay < 100.0) && last.iter().any(|delay| *delay > 110.0));
         assert_eq!(pace.delay(Retry::Interval, None), None);
-        assert_eq!(pace.delay(Retry::Backoff, None), Some(FIRST_BACKOFF));
+        assert!(pace.delay(Retry::Backoff, None).unwrap() <= FIRST_BACKOFF);
     }
 
     #[test]
