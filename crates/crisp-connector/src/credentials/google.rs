@@ -51,6 +51,8 @@ impl Source {
             Self::File(_) => from_file(content),
             Self::Metadata(url) => {
                 let builder = url.iter().fold(mds::Builder::default(), mds::Builder::with_endpoint);
+                let builder =
+                    quota_project().iter().fold(builder, mds::Builder::with_quota_project_id);
                 builder.with_scopes(SCOPES).build().map_err(|error| error.to_string())
             }
         };
@@ -69,21 +71,35 @@ impl Source {
     }
 }
 
+/// It outranks the one in a file. Of the library's builders, only that which discovers reads it.
+fn quota_project() -> Option<String> {
+    env::var("GOOGLE_CLOUD_QUOTA_PROJECT").ok().filter(|project| !project.is_empty())
+}
+
 /// No error quotes the file.
 fn from_file(content: &[u8]) -> Result<auth::Credentials, String> {
     let content = crisp_api::document::decode_text(content).map_err(|error| error.to_string())?;
     let file: Value = serde_json::from_str(&content)
         .map_err(|error| format!("it is not JSON at line {}", error.line()))?;
     let r#type = file["type"].as_str().unwrap_or_default().to_owned();
+    let in_file = file["quota_project_id"].as_str().filter(|project| !project.is_empty());
+    let payer = quota_project().or(in_file.map(str::to_owned)).into_iter();
     let built = match r#type.as_str() {
-        "service_account" => service_account::Builder::new(file)
+        "service_account" => payer
+            .fold(service_account::Builder::new(file), |it, id| it.with_quota_project_id(id))
             .with_access_specifier(AccessSpecifier::from_scopes(SCOPES))
             .build(),
-        "external_account" => external_account::Builder::new(file).with_scopes(SCOPES).build(),
-        "impersonated_service_account" => {
-            impersonated::Builder::new(file).with_scopes(SCOPES).build()
-        }
-        "authorized_user" => user_account::Builder::new(file).build(),
+        "external_account" => payer
+            .fold(external_account::Builder::new(file), |it, id| it.with_quota_project_id(id))
+            .with_scopes(SCOPES)
+            .build(),
+        "impersonated_service_account" => payer
+            .fold(impersonated::Builder::new(file), |it, id| it.with_quota_project_id(id))
+            .with_scopes(SCOPES)
+            .build(),
+        "authorized_user" => payer
+            .fold(user_account::Builder::new(file), |it, id| it.with_quota_project_id(id))
+            .build(),
         _ => {
             return Err("its type must be service_account, external_account, impersonated_service_account or authorized_user".to_owned());
         }

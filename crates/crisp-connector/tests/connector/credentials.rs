@@ -28,6 +28,10 @@ fn last_token(stage: &Stage) -> Option<String> {
     Some(stage.mock.requests().pop()?.headers.remove("authorization")?.replace("Bearer ", ""))
 }
 
+fn last_payer(stage: &Stage) -> Option<String> {
+    stage.mock.requests().pop()?.headers.remove("x-goog-user-project")
+}
+
 #[test]
 fn a_key_signs_each_request_and_a_new_one_needs_no_restart() {
     let (Some(stage), Some(python)) = (Stage::new("key"), python_with_google_client()) else {
@@ -38,7 +42,7 @@ fn a_key_signs_each_request_and_a_new_one_needs_no_restart() {
     let file = folder.path().join("key.json");
     let write = |email: &str| {
         let key = json!({"type": "service_account", "project_id": "p", "client_email": email,
-            "private_key_id": "1", "private_key": private_key});
+            "private_key_id": "1", "private_key": private_key, "quota_project_id": "payer"});
         fs::write(folder.path().join("next"), key.to_string()).unwrap();
         fs::rename(folder.path().join("next"), &file).unwrap();
     };
@@ -52,6 +56,7 @@ fn a_key_signs_each_request_and_a_new_one_needs_no_restart() {
     let first = claims().unwrap();
     assert_eq!(first["iss"], "first@example.com");
     assert_eq!(first["scope"], "https://www.googleapis.com/auth/cloud-platform");
+    assert_eq!(last_payer(&stage).unwrap(), "payer");
 
     write("second@example.com");
     wait_until("the new key", || claims().filter(|claims| claims["iss"] == "second@example.com"));
@@ -70,13 +75,15 @@ fn federation_exchanges_a_token_and_recovers_from_a_refusal() {
         "type": "external_account",
         "audience": "//iam.googleapis.com/projects/1/locations/global/workloadIdentityPools/a/providers/b",
         "subject_token_type": "urn:ietf:params:oauth:token-type:jwt",
+        "quota_project_id": "in-the-file",
         "token_url": format!("{url}/v1/token"),
         "service_account_impersonation_url": format!("{url}/v1/projects/-/serviceAccounts/a@example.com:generateAccessToken"),
         "credential_source": {"file": subject, "format": {"type": "json", "subject_token_field_name": "token"}},
     });
     fs::write(&file, configuration.to_string()).unwrap();
     fs::write(&subject, r#"{"misnamed": "hunter2"}"#).unwrap();
-    let manager = stage.manager_with(&["--credentials-file", file.to_str().unwrap()], &[]);
+    let payer = [("GOOGLE_CLOUD_QUOTA_PROJECT", "payer")];
+    let manager = stage.manager_with(&["--credentials-file", file.to_str().unwrap()], &payer);
     let topic = stage.wait_for_reason(&topic(&stage), "UpdateFailed");
     let shown = format!("{}{}", topic["status"], manager.wait_for_output("key.json"));
     assert!(shown.contains("`token`") && !shown.contains("hunter2"), "{shown}");
@@ -88,6 +95,7 @@ fn federation_exchanges_a_token_and_recovers_from_a_refusal() {
     fs::write(&subject, r#"{"token": "pod"}"#).unwrap();
     stage.wait_for_reason(&topic, "UpToDate");
     assert_eq!(last_token(&stage).unwrap(), "acting-exchanged-pod");
+    assert_eq!(last_payer(&stage).unwrap(), "payer");
 }
 
 #[test]
@@ -104,8 +112,10 @@ fn a_metadata_server_is_asked_only_if_it_is_named_beside_an_endpoint() {
     assert_eq!((last_token(&stage), server.stderr()), (None, String::new()));
     drop(manager);
 
-    let _manager = stage.manager_with(&["--metadata-endpoint", &url], &[]);
+    let payer = [("GOOGLE_CLOUD_QUOTA_PROJECT", "payer")];
+    let _manager = stage.manager_with(&["--metadata-endpoint", &url], &payer);
     assert_eq!(wait_until("a token", || last_token(&stage)), "from-metadata");
+    assert_eq!(last_payer(&stage).unwrap(), "payer");
 }
 
 #[test]
