@@ -125,7 +125,10 @@ networkPolicy:
 extraVolumes: []
 extraVolumeMounts: []
 extraEnv: []
+# These are told to stop at the same time as crisp, which then still serves for its shutdown delay.
 extraContainers: []
+# With restartPolicy: Always, one starts before crisp and stops after it, as a database proxy must.
+extraInitContainers: []
 
 # A preference only. topologySpreadConstraints replaces it.
 spreadReplicasAcrossNodes: true

@@ -46,6 +46,10 @@ spec:
             matchLabels:
               {{- include "crisp.selectorLabels" . | nindent 14 }}
       {{- end }}
+      {{- with .Values.extraInitContainers }}
+      initContainers:
+        {{- toYaml . | nindent 8 }}
+      {{- end }}
       containers:
         - name: crisp
           {{- include "crisp.containerSettings" . | nindent 10 }}

@@ -36,6 +36,11 @@ extraContainers:
   - name: refresher
     image: example/refresher
     securityContext: {allowPrivilegeEscalation: false, capabilities: {drop: [ALL]}}
+extraInitContainers:
+  - name: proxy
+    image: example/proxy
+    restartPolicy: Always
+    securityContext: {allowPrivilegeEscalation: false, capabilities: {drop: [ALL]}}
 topologySpreadConstraints:
   - {maxSkew: 1, topologyKey: topology.kubernetes.io/zone, whenUnsatisfiable: ScheduleAnyway, labelSelector: {matchLabels: {team: data}}}
 podAnnotations: {example.com/note: "true"}
