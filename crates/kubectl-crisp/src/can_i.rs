@@ -1,8 +1,8 @@
 //! `kubectl crisp can-i`: what is served, beside what a user is allowed.
 
+mod legend;
 mod review;
 
-use std::collections::BTreeMap;
 use std::iter;
 
 use clap::ValueEnum;
@@ -11,10 +11,11 @@ use crisp_projection::{Scope, Verb};
 use futures_util::TryStreamExt;
 use serde::{Serialize, Serializer};
 
+use self::legend::Roles;
 use self::review::Reviewer;
 use crate::cluster::{Cluster, in_parallel};
 use crate::error::Error;
-use crate::grants::{self, DEFAULT_PREFIX, Served, Tier, VERBS};
+use crate::grants::{self, Served, VERBS};
 use crate::kubeconfig::{Connection, non_empty};
 use crate::output::Output;
 use crate::projections::{self, Selection};
@@ -118,10 +119,15 @@ pub(crate) async fn run(
 ) -> Result<(), Error> {
     let files = args.selection.read_files()?;
     let cluster = Cluster::connect(connection).await?;
+    let mut roles = Roles::default();
     let served = if let Some(projections) = files {
         grants::served_in_files(&projections, output)
     } else {
         let found = projections::find(&cluster, &args.selection.names, output).await?;
+        roles = Roles {
+            kinds: grants::declared_by_others(&found),
+            has_unknown_kinds: found.hides_others,
+        };
         grants::served_in_cluster(&found, &cluster, output).await
     };
     let namespace = non_empty(args.namespace.as_deref()).unwrap_or(cluster.namespace()).to_owned();
@@ -144,7 +150,8 @@ pub(crate) async fn run(
             if served.iter().any(|served| served.scope == Scope::Namespaced) {
                 output.note(format_args!("For {user}, in the namespace {namespace}."));
             }
-            print_legend(&rows, output);
+            roles.kinds.extend(served);
+            legend::print(&rows, &roles, output);
         }
     }
     Ok(())
@@ -156,26 +163,4 @@ fn print_table(rows: &[Row], output: &mut Output) {
         iter::once(row.title.clone()).chain(row.verbs.iter().map(|c| c.mark().into())).collect()
     });
     output.table("", &iter::once(header.collect()).chain(body).collect::<Vec<_>>());
-}
-
-fn print_legend(rows: &[Row], output: &mut Output) {
-    output.note(
-        "yes: served and allowed   no: served, not allowed   \
-         yes!: allowed, not served   -: neither",
-    );
-    // For each missing role, whether a cluster-scoped kind needs it.
-    let mut missing: BTreeMap<(&str, Tier), bool> = BTreeMap::new();
-    for row in rows {
-        for cell in row.verbs.iter().filter(|cell| cell.served && !cell.allowed) {
-            *missing.entry((&row.group, Tier::of(cell.verb))).or_default() |=
-                row.scope == Scope::Cluster;
-        }
-    }
-    if !missing.is_empty() {
-        output.note("To turn each no into yes, apply the roles of `kubectl crisp rbac` and bind:");
-    }
-    for ((group, tier), cluster_wide) in missing {
-        let binding = if cluster_wide { "ClusterRoleBinding" } else { "RoleBinding" };
-        output.note(format_args!("  {}, with a {binding}", tier.role_name(DEFAULT_PREFIX, group)));
-    }
 }

@@ -56,6 +56,7 @@ pub(crate) fn group_label(group: &str) -> &str {
 
 /// A resource, or one of its subresources.
 pub(crate) struct Served {
+    pub(crate) projection: String,
     pub(crate) group: String,
     pub(crate) plural: String,
     pub(crate) subresource: Option<&'static str>,
@@ -83,12 +84,13 @@ impl Served {
 /// By group and plural, each resource before its subresources.
 fn served_by(projections: &[Projection]) -> Vec<Served> {
     let mut all = Vec::new();
-    for Projection { spec, .. } in projections {
+    for Projection { metadata, spec, .. } in projections {
         let verbs = spec.verbs();
         let places =
             [(None, verbs.resource), (Some("status"), verbs.status), (Some("scale"), verbs.scale)];
         for (subresource, verbs) in places.into_iter().filter(|(_, verbs)| !verbs.is_empty()) {
             all.push(Served {
+                projection: metadata.name.clone(),
                 group: spec.resource.group.clone(),
                 plural: spec.resource.plural.clone(),
                 subresource,
@@ -104,6 +106,11 @@ fn served_by(projections: &[Projection]) -> Vec<Served> {
 pub(crate) fn served_in_files(projections: &[Projection], output: &mut Output) -> Vec<Served> {
     derived::warn_of_unknown_verbs(projections, output);
     served_by(projections)
+}
+
+/// What the projections that were not chosen declare.
+pub(crate) fn declared_by_others(found: &Found) -> Vec<Served> {
+    served_by(&Vec::from_iter(found.others.iter().filter_map(|it| it.projection.clone().ok())))
 }
 
 /// What the chosen projections serve.

@@ -14,6 +14,7 @@ mod projections;
 mod prune;
 mod rbac;
 mod schema;
+mod scopes;
 mod status;
 
 use std::ffi::OsString;

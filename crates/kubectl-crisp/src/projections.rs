@@ -42,6 +42,8 @@ pub(crate) struct Found {
     pub(crate) chosen: Vec<Stored>,
     /// Those that were not asked for, if the caller may list them.
     pub(crate) others: Vec<Stored>,
+    /// The caller may not list them.
+    pub(crate) hides_others: bool,
 }
 
 pub(crate) async fn list(cluster: &Cluster) -> Result<Vec<Stored>, Error> {
@@ -58,12 +60,14 @@ pub(crate) async fn find(
     names: &[String],
     output: &mut Output<'_>,
 ) -> Result<Found, Error> {
+    let mut hides_others = false;
     let mut all = match list(cluster).await {
         Err(absence @ Error::NotInstalled) if names.is_empty() => {
             output.warning(absence);
             return Ok(Found::default());
         }
         Err(Error::Request { cause, .. }) if cause.is_forbidden() && !names.is_empty() => {
+            hides_others = true;
             get_each(cluster, names).await?
         }
         listed => listed?,
@@ -89,7 +93,7 @@ pub(crate) async fn find(
     let called: Vec<String> = called.map(|stored| stored.name.clone()).collect();
     let (chosen, others) =
         all.into_iter().partition(|stored| names.is_empty() || called.contains(&stored.name));
-    Ok(Found { chosen, others })
+    Ok(Found { chosen, others, hides_others })
 }
 
 async fn get_each(cluster: &Cluster, names: &[String]) -> Result<Vec<Stored>, Error> {

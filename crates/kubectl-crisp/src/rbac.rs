@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use clap::ValueEnum;
+use crisp_projection::Scope;
 use k8s_openapi::api::rbac::v1::{ClusterRole, PolicyRule};
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::ObjectMeta;
 use serde_json::json;
@@ -13,7 +14,8 @@ use crate::error::Error;
 use crate::grants::{self, DEFAULT_PREFIX, GROUP_LABEL, Served, Tier, group_label};
 use crate::kubeconfig::Connection;
 use crate::output::{Output, counted};
-use crate::projections::{self, Found, Selection};
+use crate::projections::{self, Found, Selection, Stored};
+use crate::scopes::{self, CLUSTER_SUFFIX};
 
 const EXAMPLES: &str = "\
 Each API group gets PREFIX:GROUP:view, and PREFIX:GROUP:edit if it can be written. \
@@ -65,7 +67,7 @@ pub(crate) async fn run(
         let cluster = Cluster::connect(connection).await?;
         let found = projections::find(&cluster, &args.selection.names, output).await?;
         let served = grants::served_in_cluster(&found, &cluster, output).await;
-        warn_of_partial_groups(&found, &served, output);
+        warn_of_partial_groups(&found, &served, &args.name_prefix, output);
         served
     };
     let roles = roles(&served, args);
@@ -89,13 +91,29 @@ pub(crate) async fn run(
         let (roles, kinds) = (counted(roles.len(), "ClusterRole"), counted(kinds, "resource"));
         output.note(format_args!("{roles} for {kinds}."));
     }
+    note_mixed_scopes(&served, &args.name_prefix, output);
     Ok(())
 }
 
+fn note_mixed_scopes(served: &[Served], prefix: &str, output: &mut Output) {
+    for kinds in served.chunk_by(|a, b| a.group == b.group) {
+        if kinds.iter().any(|kind| kind.scope != kinds[0].scope) {
+            scopes::advise(kinds, &kinds[0].group, prefix, output);
+        }
+    }
+}
+
 /// A role covers a whole group, so applying one that was made from a part takes the rest away.
-fn warn_of_partial_groups(found: &Found, served: &[Served], output: &mut Output) {
+fn warn_of_partial_groups(found: &Found, served: &[Served], prefix: &str, output: &mut Output) {
+    let is_meant_for_cluster_scope =
+        prefix.ends_with(CLUSTER_SUFFIX) && served.iter().all(|it| it.scope == Scope::Cluster);
+    let belongs = |other: &&Stored| {
+        let scope = other.projection.as_ref().map(|it| it.spec.resource.scope);
+        !(is_meant_for_cluster_scope && scope == Ok(Scope::Namespaced))
+    };
+    let others = found.others.iter().filter(belongs);
     let unreadable = found.chosen.iter().filter(|stored| stored.projection.is_err());
-    for declared in found.others.iter().chain(unreadable).filter_map(|s| s.declared.as_ref()) {
+    for declared in others.chain(unreadable).filter_map(|s| s.declared.as_ref()) {
         let in_group = || served.iter().filter(|served| served.group == declared.group);
         if in_group().next().is_some() && in_group().all(|s| s.plural != declared.plural) {
             output.warning(format_args!(

@@ -29,8 +29,20 @@ fn the_table_has_all_four_marks_and_the_legend_names_the_missing_roles() {
         (&["get", "delete"], "shop.example.com", &["visits", "visits/status"]),
     ]);
     let output = stage.crisp_as(&user, "can-i visits regions");
-    let legend = format!("  {VIEW}, with a ClusterRoleBinding\n  {EDIT}, with a RoleBinding\n");
-    assert!(output.stderr.ends_with(&legend), "{output:?}");
+    let cluster_wide = "  kube-crisp-cluster:shop.example.com:view, with a ClusterRoleBinding\n";
+    let legend =
+        format!("  {VIEW}, with a RoleBinding\n  {EDIT}, with a RoleBinding\n{cluster_wide}");
+    assert!(output.stderr.contains(&legend), "{output:?}");
+    // The role holds namespaced kinds even if the question names none.
+    let advice = stage.crisp_as(&user, "can-i regions").stderr;
+    assert!(advice.contains(&format!("bind:\n{cluster_wide}A ClusterRoleBinding")), "{advice}");
+    let advised = stage.crisp(advice.trim_end().rsplit_once("kubectl crisp ").unwrap().1);
+    assert_eq!(advised.stderr, "1 ClusterRole for 1 resource.\n");
+    let role = objects(&stdout(advised)).remove(0);
+    assert_eq!(role["metadata"]["name"], "kube-crisp-cluster:shop.example.com:view");
+    assert_eq!(role["rules"][0]["resources"], json!(["regions"]));
+    let unmixed = stage.crisp_as(&user, "can-i totals").stderr;
+    assert!(unmixed.ends_with(" kube-crisp:books.example.com:view, with a ClusterRoleBinding\n"));
     let expected = "\
 RESOURCE                         GET   LIST   WATCH   CREATE   UPDATE   PATCH   DELETE   DELETECOLLECTION
 regions.shop.example.com         no    no     -       -        -        -       -        -

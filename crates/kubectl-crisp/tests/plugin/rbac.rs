@@ -14,7 +14,12 @@ fn names(roles: &str) -> Vec<Value> {
 fn roles_hold_exactly_the_served_verbs_in_both_formats() {
     let expected = objects(include_str!("shop_roles.yaml"));
     let output = offline(&["rbac", "-f", SHOP_FILE]);
-    assert_eq!(output.stderr, "3 ClusterRoles for 4 resources.\n");
+    let [summary, mix, command] = Vec::from_iter(output.stderr.lines())[..] else {
+        panic!("{output:?}")
+    };
+    assert_eq!(summary, "3 ClusterRoles for 4 resources.");
+    assert!(mix.contains("shop.example.com") && mix.contains("every namespace"), "{mix}");
+    assert_eq!(command, "  kubectl crisp rbac --name-prefix kube-crisp-cluster regions");
     assert_eq!(objects(&stdout(output)), expected);
     assert_eq!(
         json_of(offline(&["rbac", "-f", SHOP_FILE, "-o", "json"])),
