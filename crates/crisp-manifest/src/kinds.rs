@@ -19,6 +19,10 @@ use crate::store::Store;
 pub(crate) const CRD_GROUP: &str = "apiextensions.k8s.io";
 pub(crate) const CRD_KIND: &str = "CustomResourceDefinition";
 
+/// Why a projection with `table` and no `schema` has none offline.
+pub(crate) const FROM_TABLE: &str = "its schema comes from a table; run `crisp init --expand FLAGS \
+    | crisp vendor crds -f -` with the flags that wrote the projection, less -o and --journal";
+
 /// A kind that is known to exist, without its schema.
 #[derive(Clone, Debug)]
 pub(crate) struct KindRef {

@@ -40,5 +40,6 @@ pub use apply::Apply;
 pub use build::Build;
 pub use exit::Exit;
 pub use host::Host;
+pub use kinds::built_in::is_built_in_resource;
 pub use vendor::Vendor;
 pub use vet::Vet;

@@ -1,5 +1,7 @@
 //! `crisp vet`: checks manifests against their schemas and each other, offline.
 
+mod unchecked;
+
 use crate::exit::{Exit, Fatal};
 use crate::host::Host;
 use crate::options::Options;
@@ -37,6 +39,7 @@ impl Vet {
         let input = review::read(options, host)?;
         let request = Request { options, purpose: Purpose::Vet, validate: true, network: None };
         let review = Review::of(input, &request, host)?;
+        host.note(unchecked::notes(&review.set, &request));
         report::print(&review, self.output, options, host)?;
         Ok(review.exit())
     }

@@ -109,6 +109,7 @@ pub(crate) fn run(args: &Args, registry: &Registry) -> ExitCode {
         let plan = survey(&dsn, &args.tables, registry).await?;
         plan.omissions.iter().for_each(|omission| say(&format!("left out {omission}")));
         plan.warnings.iter().for_each(|warning| say(&format!("warning: {warning}")));
+        plan.outlines.iter().flat_map(|outline| outline.lines()).for_each(say);
         if plan.drafts.is_empty() {
             return Err(InitError::NothingServed);
         }

@@ -87,6 +87,11 @@ pub(crate) fn entries() -> impl Iterator<Item = &'static Entry> + Clone {
     INDEX.kinds.iter()
 }
 
+/// Whether Kubernetes itself has a resource with this plural, in any group.
+pub fn is_built_in_resource(plural: &str) -> bool {
+    entries().any(|entry| entry.plural == plural)
+}
+
 pub(super) fn definition(kind: &GroupKind) -> Option<Definition> {
     let versions = entries().filter(|entry| entry.kind == kind.kind && entry.group == kind.group);
     let first = versions.clone().next()?;

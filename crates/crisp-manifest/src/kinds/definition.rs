@@ -10,7 +10,7 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::built_in::{self, Types};
-use super::{CRD_KIND, KindRef};
+use super::{CRD_KIND, FROM_TABLE, KindRef};
 use crate::annotation;
 use crate::fields::{items, text};
 use crate::identity::GroupKind;
@@ -56,6 +56,8 @@ pub(super) enum Written {
     /// An `openAPIV3Schema`, as compact JSON.
     Custom(Arc<[u8]>),
     Borrowed(SchemaFrom),
+    /// Only the database knows it.
+    FromTable,
     BuiltIn(&'static built_in::Entry),
 }
 
@@ -93,7 +95,7 @@ impl Definition {
         let (spec, names, versions) = if object["kind"] == CRD_KIND {
             (spec, &spec["names"], items(&spec["versions"]).iter().map(Version::of_crd).collect())
         } else {
-            (&spec["resource"], &spec["resource"], Version::of_projection(&spec["resource"]))
+            (&spec["resource"], &spec["resource"], Version::of_projection(spec))
         };
         Some(Self {
             group_kind: defined_kind(object)?,
@@ -144,11 +146,15 @@ impl Version {
         }
     }
 
-    fn of_projection(resource: &Value) -> Vec<Self> {
+    fn of_projection(spec: &Value) -> Vec<Self> {
+        let resource = &spec["resource"];
         let version = |name: &Value, holder: &Value| Self {
             name: text(name).to_owned(),
             served: holder["served"] != false,
-            schema: Written::of(&holder["schema"], &holder["schemaFrom"]),
+            schema: match Written::of(&holder["schema"], &holder["schemaFrom"]) {
+                Written::Absent if spec["table"].is_object() => Written::FromTable,
+                written => written,
+            },
             ..Self::with_subresources(&resource["subresources"])
         };
         let further = items(&resource["versions"]).iter().map(|it| version(&it["name"], it));
@@ -162,6 +168,17 @@ impl Version {
 
     pub(super) fn has_schema(&self) -> bool {
         matches!(self.schema, Written::Custom(_) | Written::BuiltIn(_))
+    }
+
+    /// The cause and the remedy, if it has no schema for a reason of its own.
+    pub(crate) fn lack(&self) -> Option<String> {
+        match &self.schema {
+            Written::FromTable => Some(FROM_TABLE.to_owned()),
+            Written::Borrowed(SchemaFrom { name, .. }) => Some(format!(
+                "its schema is that of the CRD {name}; pass that with --crds, or vendor it"
+            )),
+            _ => None,
+        }
     }
 
     pub(super) fn borrows(&self) -> Option<SchemaFrom> {
@@ -191,7 +208,9 @@ impl Version {
                     compile(&self.schema.to_value()).map(Box::new).map(Rules::Custom)
                 }
                 Written::BuiltIn(entry) => entry.unpack().map(Rules::BuiltIn),
-                Written::Absent | Written::Borrowed(_) => Err("there is none".to_owned()),
+                Written::Absent | Written::Borrowed(_) | Written::FromTable => {
+                    Err("there is none".to_owned())
+                }
             };
             rules.unwrap_or_else(Rules::Unusable)
         })

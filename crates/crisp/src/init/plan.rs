@@ -17,6 +17,7 @@ use super::{InitError, TableFlags, kinds, printer_columns, writes};
 /// The fields that a flag fills. Their refusal is no one table's.
 const FLAGS: [(&str, &str); 2] = [("spec.resource.group", "--group"), (JOURNAL, "--journal")];
 const JOURNAL: &str = "spec.table.journal";
+const KEY_PLACEHOLDER: &str = "KEY_COLUMN";
 
 #[derive(Default)]
 pub(super) struct Plan {
@@ -26,6 +27,8 @@ pub(super) struct Plan {
     pub(super) warnings: Vec<String>,
     /// The tables that `--table` names exactly, and that cannot be served.
     pub(super) missed: Vec<String>,
+    /// For each of those that lacks only a key, a projection for the user to complete.
+    pub(super) outlines: Vec<String>,
 }
 
 /// A projection that the server would accept.
@@ -94,10 +97,40 @@ impl<'a> Planner<'a> {
                 .map_or(selection::key(relation), Err)
             {
                 Ok(key) => chosen.push(Chosen::new(relation, key, namespace_column)),
-                Err(reason) => self.leave_out(relation, reason),
+                Err(reason) => {
+                    self.leave_out(relation, reason);
+                    if self.is_named(relation) && selection::check_readable(relation).is_ok() {
+                        self.plan.outlines.push(self.outline(relation));
+                    }
+                }
             }
         }
         Ok(chosen)
+    }
+
+    fn outline(&self, relation: &Relation) -> String {
+        let mut chosen = [Chosen::new(relation, &[], self.flags.namespace_column.as_deref())];
+        name(&mut chosen);
+        let mut manifest = self.manifest(&chosen[0], &[]);
+        manifest.table.key_columns = vec![KEY_PLACEHOLDER.to_owned()];
+        format!(
+            "# To start from: replace {KEY_PLACEHOLDER} by the columns that tell rows apart.\n{}",
+            manifest.short()
+        )
+    }
+
+    /// Read-only, and with no journal.
+    fn manifest<'m>(&'m self, chosen: &'m Chosen, served: &[Chosen]) -> Manifest<'m> {
+        let (table, omissions) = chosen.table(served, &self.credentials);
+        Manifest {
+            driver: self.database.dialect.name,
+            secret: self.flags.secret(),
+            group: self.flags.group(),
+            names: &chosen.names,
+            printer_columns: Vec::new(),
+            table,
+            omissions,
+        }
     }
 
     fn is_named(&self, relation: &Relation) -> bool {
@@ -117,6 +150,13 @@ impl<'a> Planner<'a> {
         {
             warnings
                 .push(format!("{table} shows its key {column:?}, which looks like a credential"));
+        }
+        let (plural, group) = (&chosen.names.plural, self.flags.group());
+        if crisp_manifest::is_built_in_resource(plural) {
+            warnings.push(format!(
+                "Kubernetes has {plural} too, and kubectl prefers those; \
+                 for the rows of {table}, ask for {plural}.{group}"
+            ));
         }
         if let Some(column) = chosen.namespace.filter(|column| column.nullable) {
             warnings.push(format!("{table} serves no row whose {:?} is NULL", column.name));
@@ -148,17 +188,8 @@ impl<'a> Planner<'a> {
 
     fn try_draft(&self, chosen: &Chosen, served: &[Chosen]) -> Result<Draft, Vec<Refusal>> {
         let (Database { dialect, relations }, relation) = (self.database, chosen.relation);
-        let (mut table, omissions) = chosen.table(served, &self.credentials);
-        table.journal = self.flags.journal;
-        let mut manifest = Manifest {
-            driver: dialect.name,
-            secret: self.flags.secret(),
-            group: self.flags.group(),
-            names: &chosen.names,
-            printer_columns: Vec::new(),
-            table,
-            omissions,
-        };
+        let mut manifest = self.manifest(chosen, served);
+        manifest.table.journal = self.flags.journal;
         let mut read_only = self.read_back(&manifest.short())?;
         let derived = match derive(&read_only, relation, dialect) {
             Err(refusals) if refusals.iter().all(|it| it.field.to_string() == JOURNAL) => {

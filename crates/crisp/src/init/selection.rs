@@ -36,14 +36,19 @@ fn is_of_journal(relation: &Relation, patterns: &[TablePattern]) -> bool {
         && !patterns.iter().any(|pattern| pattern.names(&relation.name))
 }
 
-/// The columns that name its rows, or why it cannot be served.
-pub(super) fn key(relation: &Relation) -> Result<&[String], String> {
+pub(super) fn check_readable(relation: &Relation) -> Result<(), String> {
     if let Some(cause) = &relation.unreadable {
         return Err(format!("it cannot be read: {cause}"));
     }
     if !relation.columns.iter().any(|column| column.privileges.select) {
         return Err("the database role may not read it; grant SELECT on it".to_owned());
     }
+    Ok(())
+}
+
+/// The columns that name its rows, or why it cannot be served.
+pub(super) fn key(relation: &Relation) -> Result<&[String], String> {
+    check_readable(relation)?;
     if !relation.primary_key.is_empty() {
         return Ok(&relation.primary_key);
     }

@@ -116,6 +116,22 @@ fn a_flag_that_has_no_effect_says_so() {
 }
 
 #[test]
+fn a_kind_that_is_provided_and_has_no_schema_is_named_once() {
+    let objects = "\
+{apiVersion: build.kubecrisp.io/v1alpha1, kind: CRDRef, metadata: {name: a},
+ spec: {group: kv.example.org, kind: Cache, plural: caches, version: v1}}
+---
+{apiVersion: kv.example.org/v1, kind: Cache, metadata: {name: a}}
+---
+{apiVersion: kv.example.org/v1, kind: Cache, metadata: {name: b}}";
+    let project = Project::new().file("a.yaml", objects);
+    let notes = project.vet(&["a.yaml", "--strict"]).expect(0).stderr;
+    assert!(notes.starts_with("note: Cache.kv.example.org v1 is unchecked: no schema"), "{notes}");
+    assert_eq!(notes.lines().count(), 1);
+    assert_eq!(project.vet(&["a.yaml", "--skip=Cache"]).stderr, "");
+}
+
+#[test]
 fn lists_arrays_and_maps_of_objects_are_flattened() {
     let object =
         |name| json!({"apiVersion": "v1", "kind": "ConfigMap", "metadata": {"name": name}});

@@ -4,7 +4,7 @@ use std::fs;
 
 use crisp_testbed::{Database, Postgres, Process};
 
-use super::{assert_reports, init, objects, serve_dsn};
+use super::{API, assert_reports, init, objects, serve_dsn};
 use crate::support::{CRISP, Serve, install_journal};
 
 fn shop() -> Database {
@@ -51,6 +51,56 @@ fn a_foreign_key_that_can_cross_namespaces_earns_a_warning() {
     );
     let report = init(&database.dsn(), &["--namespace-column=team", "--writable"]).stderr;
     assert!(report.contains("loose lets a write point") && !report.contains("tight"), "{report}");
+}
+
+#[test]
+fn a_plural_that_kubernetes_has_earns_a_warning() {
+    let database = Database::sqlite();
+    database.execute(
+        "create table event (id integer primary key); create table notes (id integer primary key)",
+    );
+    let report = init(&database.dsn(), &[]).stderr;
+    assert!(
+        report.contains("ask for events.data.crisp.local") && !report.contains("notes"),
+        "{report}"
+    );
+}
+
+#[test]
+fn a_view_that_is_named_gets_a_projection_to_complete() {
+    let (database, folder) = (shop(), tempfile::tempdir().unwrap());
+    let report = init(&database.dsn(), &["--table=totals"]).stderr;
+    let outline = &report[report.find("# To start").unwrap()..report.find("error: ").unwrap()];
+    fs::write(folder.path().join("totals.yaml"), outline.replace("KEY_COLUMN", "total")).unwrap();
+    let server = Serve::new(folder.path()).dsn("DB_DSN", &database.dsn()).standalone();
+    assert_eq!(server.client.get(&format!("{API}/totals")).status, 200);
+}
+
+#[test]
+fn vet_names_a_tables_kind_as_unchecked_until_its_schema_is_vendored() {
+    let (database, folder) = (shop(), tempfile::tempdir().unwrap());
+    let write = |name: &str, text: &str| {
+        let path = folder.path().join(name);
+        fs::write(&path, text).unwrap();
+        path.to_str().unwrap().to_owned()
+    };
+    let short = write("short.yaml", &init(&database.dsn(), &["--journal"]).stdout);
+    let expanded = write("expanded.yaml", &init(&database.dsn(), &["--expand"]).stdout);
+    let order =
+        "{apiVersion: data.crisp.local/v1, kind: Order, metadata: {name: a}, spec: {totl: 1}}";
+    let (order, root) = (write("order.yaml", order), folder.path().to_str().unwrap());
+    let vet = || Process::run(CRISP, ["vet", &order, "--crds", &short, "--root", root], &[]);
+    let before = vet();
+    let note = "Order.data.crisp.local v1 is unchecked: its schema comes from a table";
+    assert!(before.success() && before.stderr.contains(note), "{before:?}");
+    assert!(
+        Process::run(CRISP, ["vendor", "crds", "-f", &expanded, "--root", root], &[]).success()
+    );
+    let after = vet();
+    assert!(
+        after.stdout.contains("unknown field \"spec.totl\"") && after.stderr.is_empty(),
+        "{after:?}"
+    );
 }
 
 #[test]
