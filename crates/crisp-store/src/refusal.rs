@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use crisp_api::{CauseType, FieldError};
 use crisp_projection::Statement;
-use crisp_projection::relation::{Column, ColumnType};
+use crisp_projection::relation::{Column, ColumnType, Source};
 use crisp_sql::{ErrorKind, Value, Violation};
 use tokio::time::Instant;
 
@@ -42,13 +42,19 @@ impl Resource {
             _ => (CauseType::FieldValueInvalid, "a value does not fit its type in the database"),
         };
         let column = self.column_at_fault(&cause, write).await;
+        let remedy = match column.filter(|_| violation == Violation::NotNull) {
+            Some(id) if write.expected.is_some() && self.has_default(id, write).await => {
+                "; the column's default applies only to a new row, so give the value"
+            }
+            _ => "",
+        };
         let field =
             column.and_then(|id| self.mapper().path_of(self.plan.database.columns.name(id)));
         let column =
             cause.column().filter(|_| field.is_none()).map(|column| format!(" (column {column})"));
         let place =
             cause.constraint().map(|constraint| format!(" (constraint {constraint})")).or(column);
-        let detail = format!("{problem}{}", place.unwrap_or_default());
+        let detail = format!("{problem}{}{remedy}", place.unwrap_or_default());
         let field = field.as_deref().unwrap_or(NO_FIELD);
         Error::Invalid(vec![FieldError::new(cause_type, field, None, detail)])
     }
@@ -93,6 +99,12 @@ impl Resource {
             }
         }
         suspects.pop_first().filter(|_| suspects.is_empty()).map(ColumnId)
+    }
+
+    async fn has_default(&self, id: ColumnId, write: &Write<'_>) -> bool {
+        let columns = self.declared_columns(write, Instant::now() + CATALOGUE_PATIENCE).await;
+        let mut defaulted = columns.iter().filter(|it| matches!(it.source, Source::Default(_)));
+        defaulted.any(|column| self.mapped(&column.name) == Some(id))
     }
 
     /// By its name in the database.

@@ -1,6 +1,7 @@
 //! Writes objects. What may be written has been decided by the caller; this makes it happen, or not at all.
 
 mod journalled;
+mod spelling;
 mod table;
 mod unmapped;
 
@@ -42,7 +43,7 @@ impl<'a> WriteOptions<'a> {
 #[non_exhaustive]
 pub struct Written {
     pub object: EncodedObject,
-    /// About what was not stored.
+    /// About what was not stored, or not as it was given.
     pub warnings: Vec<String>,
 }
 

@@ -100,9 +100,9 @@ fn key_columns(table: &Table, relation: &Relation) -> Result<Vec<String>, Refusa
     let mut key = table.key_columns.clone();
     if key.is_empty() {
         key.clone_from(&relation.primary_key);
-        if key.len() > 1 {
-            key.retain(|column| Some(column) != table.namespace_column.as_ref());
-        }
+    }
+    if key.len() > 1 {
+        key.retain(|column| Some(column) != table.namespace_column.as_ref());
     }
     if key.is_empty() {
         let lack = match relation.kind {

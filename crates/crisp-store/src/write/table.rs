@@ -65,7 +65,9 @@ impl Resource {
         let bindings = self.bindings(&draft, options.caller);
         let (key, edit) = (Some(&key), self.edit(table, &draft, None));
         let write = Write { key, edit: edit.as_ref(), ..Write::new(query, bindings, options) };
-        Ok(self.written(self.commit(write).await?, draft))
+        let stored = self.commit(write).await?;
+        draft.warnings.extend(self.respellings(table, &draft.object, None, stored.as_ref()));
+        Ok(self.written(stored, draft))
     }
 
     pub(super) async fn update_row(
@@ -105,7 +107,9 @@ impl Resource {
         let mut edit = self.edit(table, &draft, Some(&unchanged));
         let is_edited =
             edit.as_ref().is_some_and(|it| it.metadata != self.journalled(table, &unchanged));
+        let before = Some(&unchanged.object);
         if columns.is_empty() && !is_edited {
+            draft.warnings.extend(self.respellings(table, &draft.object, before, Some(current)));
             return Ok(Written { object: current.encoded().clone(), warnings: draft.warnings });
         }
         if options.dry_run {
@@ -128,7 +132,9 @@ impl Resource {
         let bindings = self.bindings(&draft, options.caller);
         let write =
             Write { edit: edit.as_ref(), ..Write::new(query, bindings, options).to(current) };
-        Ok(self.written(self.commit(write).await?, draft))
+        let stored = self.commit(write).await?;
+        draft.warnings.extend(self.respellings(table, &draft.object, before, stored.as_ref()));
+        Ok(self.written(stored, draft))
     }
 
     /// A number that the sequence has yet to reach would one day fail the application's own insert.

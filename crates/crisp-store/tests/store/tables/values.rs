@@ -1,15 +1,18 @@
-use crisp_store::ListRequest;
+use crisp_api::Object;
+use crisp_store::{ListRequest, WriteOptions};
 use crisp_testbed::{Database, Postgres};
 use proptest::prelude::*;
 use proptest::strategy::ValueTree;
 use proptest::test_runner::TestRunner;
 use serde_json::{Value, json};
 
-use super::support::{Tables, names};
+use super::support::{Tables, merge, names};
+use crate::support::{key, parse};
 
 on_every_database!(
     each_type_keeps_its_nature,
     a_json_null_is_a_value_where_sql_allows_none,
+    a_value_that_is_stored_in_another_spelling_earns_a_warning,
     writing_back_what_was_read_changes_no_column
 );
 
@@ -65,6 +68,32 @@ async fn a_json_null_is_a_value_where_sql_allows_none(database: Database) {
         assert_eq!(tables.database.query("select doc from docs"), [["null"]]);
         tables.delete("", "1").await.unwrap();
     }
+}
+
+async fn a_value_that_is_stored_in_another_spelling_earns_a_warning(database: Database) {
+    let tables = Tables::new(database);
+    tables.database.execute("create table bills (id int primary key, net numeric(12, 2))");
+    tables.serve(&json!({"table": {"name": "bills", "writable": true}})).await;
+    let options = WriteOptions::new(&tables.caller);
+    let decode = |value| Object::decode(value).unwrap().object;
+    let bill = json!({"metadata": {"name": "1"}, "spec": {"net": "5.5000"}});
+    let created = tables.rows().create(decode(bill), options).await.unwrap();
+    let net = &parse(&created.object)["spec"]["net"];
+    let warning = format!("spec.net is stored as {net}; write that, or every apply is a change");
+    assert_eq!(created.warnings, [warning.as_str()]);
+
+    let update = async |name: &str, spec: Value| {
+        let current = tables.rows().get(&key("", name), &tables.caller).await.unwrap();
+        let object = decode(merge(parse(current.encoded()), &json!({"spec": spec})));
+        tables.rows().update(&current, object, options).await.unwrap().warnings
+    };
+    assert_eq!(update("1", json!({"net": "5.5000"})).await, [warning]);
+    assert_eq!(update("1", json!({"net": "6.25"})).await, [""; 0]);
+
+    tables.serve(&json!({"table": {"name": "samples", "writable": true}})).await;
+    let zoned = update("1", json!({"wall": "2024-03-10T03:30:00+01:00", "ratio": 5})).await;
+    assert_eq!(zoned.len(), 1, "{zoned:?}");
+    assert!(zoned[0].starts_with(r#"spec.wall is stored as "2024-03-10T02:30:00Z""#), "{zoned:?}");
 }
 
 /// Values that every database can hold as they are.

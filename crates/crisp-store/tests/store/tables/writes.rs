@@ -50,6 +50,8 @@ async fn a_row_is_created_changed_and_deleted(database: Database) {
         invalid(patch(json!({"spec": {"subject": null}})).await)
             .starts_with("spec.subject: Required")
     );
+    let unset = invalid(patch(json!({"spec": {"state": null}})).await);
+    assert!(unset.starts_with("spec.state: Required") && unset.contains("a new row"), "{unset}");
     let checked = invalid(patch(json!({"spec": {"state": "bad"}})).await);
     assert!(checked.starts_with("spec.state: ") && checked.contains("check"), "{checked}");
     for (namespace, name, id, field) in [
@@ -120,6 +122,9 @@ async fn a_key_that_a_default_draws_is_the_name(database: Database) {
             assert_eq!(tables.get("a", name).await.unwrap(), created);
         }
     }
+    let table = json!({"name": "drawn0", "namespaceColumn": "team", "keyColumns": ["team", "n"]});
+    tables.serve(&json!({"table": table, "resource": {"scope": "Namespaced"}})).await;
+    assert_eq!(tables.get("a", "2").await.unwrap()["spec"].get("team"), None);
     tables.database.execute("create table plain (id varchar(20) default 'f(x)' primary key)");
     tables.serve(&json!({"table": {"name": "plain", "writable": true}})).await;
     assert!(!tables.rows().assigns_names());
@@ -190,6 +195,7 @@ async fn a_type_that_postgres_blames_is_tied_to_its_field() {
         (json!({"made": 7, "rate": "7"}), "spec.made: "),
         (json!({"rate": "-99.996", "cost": "500"}), "spec.rate: "),
         (json!({"rate": "99.99", "cost": "10000"}), "spec.cost: "),
+        (json!({"rate": "5", "cost": "99999999999999"}), "spec.cost: "),
     ] {
         let refused = invalid(tables.create("", "1", spec).await);
         assert!(refused.starts_with(field), "{refused}");
