@@ -42,6 +42,17 @@ pub(crate) fn masked<'a>(error: &Error, parts: impl IntoIterator<Item = &'a str>
     Error::new(error.kind(), shown)
 }
 
+/// As [`masked`], and says where to find what is masked.
+pub(crate) fn login_refusal<'a>(error: &Error, parts: impl IntoIterator<Item = &'a str>) -> Error {
+    let error = masked(error, parts);
+    if !error.to_string().contains(MASK) {
+        return error;
+    }
+    let hint =
+        "is the DSN's own text, hidden in case it holds a password: check its spelling there";
+    Error::new(error.kind(), format!("{error}; {MASK} {hint}"))
+}
+
 pub(crate) fn is_word(c: char) -> bool {
     c.is_alphanumeric() || c == '_'
 }

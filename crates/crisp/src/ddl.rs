@@ -1,5 +1,6 @@
 //! `crisp ddl`: the SQL that journals need. It reads the database and changes nothing.
 
+mod role;
 mod script;
 
 use std::io;

@@ -113,7 +113,7 @@ impl MySqlConnector {
         let values = assignments.iter().filter_map(|it| Some(it.split_once(" = ")?.1));
         // The server adds the quotes that it shows.
         let values = values.map(|value| value.trim_matches(['\'', '"']));
-        echo::masked(&classify(error), values.chain([user.as_str(), database.as_str()]))
+        echo::login_refusal(&classify(error), values.chain([user.as_str(), database.as_str()]))
     }
 
     async fn options(&self) -> Opts {

@@ -196,7 +196,7 @@ impl PostgresConnector {
         let odd_names =
             settings.keys().filter(|key| key.contains(|c| !echo::is_word(c) && c != '.'));
         let parts = [user, database].into_iter().chain(settings.values()).chain(odd_names);
-        let error = echo::masked(&refusal.error, parts.map(String::as_str));
+        let error = echo::login_refusal(&refusal.error, parts.map(String::as_str));
         Refusal { error, about_transport: refusal.about_transport }
     }
 }

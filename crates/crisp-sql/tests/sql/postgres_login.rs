@@ -147,6 +147,7 @@ async fn other_keys_are_start_up_settings(f: Fixture) {
         assert_row(&mut lease, sql, &[], &[text("a,b"), text("5MB"), Value::Int(1)]).await;
     }
     assert_refused(&dsn(&f, "serch_path=a"), "serch_path").await;
+    assert_refused(&dsn(&f, "dbname=shpo"), "3D000); *** is the DSN's own text").await;
     for keys in [
         "dbname=shop&sslpassword=wrong-pw",
         &format!("dbname=shop&sslpassword=wrong-pw{}", "x".repeat(63)),

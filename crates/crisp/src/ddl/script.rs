@@ -12,7 +12,7 @@ use crisp_projection::{Refusal, TableSql};
 use crisp_sql::{Call, Cell, ErrorKind, Limits, Pool, RelationError, Rows, Value};
 use tokio::time::Instant;
 
-use super::DdlError;
+use super::{DdlError, role};
 use crate::console::say;
 
 const TIMEOUT: Duration = Duration::from_mins(1);
@@ -26,6 +26,9 @@ pub(crate) async fn installation(
         pool.dialect().table_sql.and_then(|sql| sql.role(role)).ok_or(DdlError::NoRoles)
     });
     let grantee = grantee.transpose()?;
+    if let Some((name, grantee)) = role.zip(grantee.as_deref()) {
+        role::warn_if_absent(pool, name, grantee).await?;
+    }
     let (mut steps, mut grants, mut is_refused) = (Vec::new(), Vec::new(), false);
     for file in projections.iter().filter(|file| role.is_some() || has_journal(file)) {
         let (derived, relation) = match derived(pool, file).await? {
@@ -198,7 +201,10 @@ async fn installed_kinds(
 }
 
 /// The inner error is the database's refusal of the statement.
-async fn ask(pool: &Pool, sql: &str) -> Result<Result<Rows, crisp_sql::Error>, DdlError> {
+pub(super) async fn ask(
+    pool: &Pool,
+    sql: &str,
+) -> Result<Result<Rows, crisp_sql::Error>, DdlError> {
     let deadline = Instant::now() + TIMEOUT;
     let call = Call::new(sql, &[], deadline);
     match pool.acquire(deadline).await?.query(call, Limits::NONE).await {
@@ -207,7 +213,7 @@ async fn ask(pool: &Pool, sql: &str) -> Result<Result<Rows, crisp_sql::Error>, D
     }
 }
 
-fn text(cell: Cell<'_>) -> String {
+pub(super) fn text(cell: Cell<'_>) -> String {
     if let Cell::Text(bytes) | Cell::Bytes(bytes) = cell {
         String::from_utf8_lossy(bytes).into_owned()
     } else {

@@ -6,8 +6,8 @@ use std::sync::Arc;
 
 use crisp_api::{UserInfo, document};
 use crisp_merge::Selector;
-use crisp_projection::Refusal;
 use crisp_projection::files::{self, FileProjection};
+use crisp_projection::{Refusal, naming};
 use crisp_store::{Catalogue, CatalogueOptions, Declaration, Key, Resource};
 use serde_json::Value;
 use tokio::runtime::Runtime;
@@ -72,7 +72,11 @@ impl Rows {
                     "its projection does not serve the version {version:?}; correct ref.apiVersion"
                 )
             })?;
-            read(resource, selector).await
+            let row = read(resource, selector).await?;
+            if row.is_none() {
+                warn_if_named_by_key(resource, selector).await;
+            }
+            Ok(row)
         }))
     }
 
@@ -109,6 +113,22 @@ impl Drop for Rows {
             tokio::time::timeout(serve::CLOSE_POOLS_TIMEOUT, self.catalogue.pools().close()).await
         };
         let _ = self.runtime.block_on(closing);
+    }
+}
+
+/// A key that is no valid name is spelled otherwise in its object's name.
+async fn warn_if_named_by_key(resource: &Resource, selector: &Selector) {
+    let key = match resource.has_composite_name() {
+        true => selector.name.split('.').collect(),
+        false => vec![selector.name.as_str()],
+    };
+    let spelled = Selector { name: naming::name_of_parts(&key), ..selector.clone() };
+    if spelled != *selector && matches!(read(resource, &spelled).await, Ok(Some(_))) {
+        say(&format!(
+            "warning: {selector} is not found, but the row with that key is named {:?}; \
+             use that name",
+            spelled.name
+        ));
     }
 }
 

@@ -106,7 +106,10 @@ fn the_grants_of_a_role_are_enough(database: Database) {
         "postgres" => ("postgres://", format!("create role {role} login password 'pw'")),
         _ => ("", format!("create user {role} identified by 'pw'")),
     };
+    let misses_the_role = || site.crisp("ddl", &["--role", &role], "").stderr.contains("no role");
+    assert!(misses_the_role());
     site.database.execute(&format!("{create}; {}", site.ddl(&["--role", &role], "")));
+    assert!(!misses_the_role());
     let dsn = format!("{scheme}{role}:pw@{}", dsn.rsplit_once('@').unwrap().1);
     let server = site.serve(&dsn).standalone();
     let client = &server.client;

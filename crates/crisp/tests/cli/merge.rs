@@ -104,6 +104,12 @@ fn a_row_comes_from_its_database_and_a_failure_there_is_not_a_missing_row() {
     let data =
         json!({"audit": "true", "name": "acme", "plan": "gold", "seats": "41", "support": "forum"});
     assert_eq!(objects(&output.stdout).first().map(|it| &it["data"]), Some(&data), "{output:?}");
+    database.execute("update tenants set name = 'acme_eu' where name = 'acme'");
+    let input = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/cli/merge/by_key.yaml");
+    let (composite, projections) = (example.path("composite.yaml"), format!("{EXAMPLES}/tenants"));
+    let flags = ["--composite", &composite, "--projection-dir", &projections];
+    let args = ["merge", "--input", input].into_iter().chain(flags);
+    fails(&Process::run(CRISP, args, &[(DSN, &database.dsn())]), 1, "named \"acme-eu--l5fl\"");
     database.execute("delete from tenants");
     fails(&example.run_with_rows(&database.dsn()), 1, "Tenant \"acme\" is not found");
     database.execute("drop table tenants");
