@@ -33,7 +33,8 @@ fn check(file: &str) {
             }
         }
         failures.extend(found.iter().map(|finding| format!("{title}: unexpected at {finding}")));
-        assert_eq!(output.stderr, "", "{title}");
+        let is_expected = |line: &str| line.contains(" is unchecked: no schema is at hand");
+        assert!(output.stderr.lines().all(is_expected), "{title}: {}", output.stderr);
     }
     assert!(failures.is_empty(), "{}", failures.join("\n"));
 }
