@@ -5,6 +5,7 @@ use crisp_api::{Object, json};
 
 use crate::Key;
 use crate::mapper::{RowMetadata, Spans};
+use crate::scalar::Text;
 
 /// An object as JSON, beside what selectors test.
 #[derive(Clone, Debug)]
@@ -12,10 +13,37 @@ pub struct EncodedObject {
     json: Bytes,
     spans: Spans,
     key: Key,
-    uid: String,
-    resource_version: String,
-    labels: Vec<(String, String)>,
-    selectable: Vec<String>,
+    /// The uid, the version, each label's key and value, and the selectable fields.
+    texts: Texts,
+    labels: usize,
+}
+
+const UID: usize = 0;
+const RESOURCE_VERSION: usize = 1;
+const FIRST_LABEL: usize = 2;
+
+/// Short strings in one allocation, since a feed keeps them for every row.
+#[derive(Clone, Debug)]
+struct Texts {
+    joined: Box<str>,
+    ends: Box<[usize]>,
+}
+
+impl Texts {
+    fn new<'a>(texts: impl Iterator<Item = &'a str> + Clone) -> Self {
+        let mut joined = String::with_capacity(texts.clone().map(str::len).sum());
+        let ends = texts.map(|text| {
+            joined.push_str(text);
+            joined.len()
+        });
+        Self { ends: ends.collect(), joined: joined.into() }
+    }
+
+    /// Empty past the last.
+    fn get(&self, index: usize) -> &str {
+        let start = index.checked_sub(1).and_then(|before| self.ends.get(before)).unwrap_or(&0);
+        self.ends.get(index).map_or("", |end| &self.joined[*start..*end])
+    }
 }
 
 impl EncodedObject {
@@ -23,22 +51,19 @@ impl EncodedObject {
         json: Vec<u8>,
         spans: Spans,
         metadata: &RowMetadata<'_>,
-        selectable: Vec<String>,
+        selectable: &[String],
     ) -> Self {
         let identity = &metadata.identity;
+        let version = serde_json::from_slice(&json[spans.resource_version.clone()]);
+        let version = version.map(|Text(version)| version).unwrap_or_default();
+        let labels = metadata.labels.iter().flat_map(|(key, value)| [&**key, &**value]);
+        let texts = [metadata.uid.as_str(), &version].into_iter().chain(labels);
         Self {
-            resource_version: serde_json::from_slice(&json[spans.resource_version.clone()])
-                .unwrap_or_default(),
+            texts: Texts::new(texts.chain(selectable.iter().map(String::as_str))),
             json: json.into_boxed_slice().into(),
             spans,
             key: Key { namespace: identity.namespace.to_string(), name: identity.name.to_string() },
-            uid: metadata.uid.as_str().to_owned(),
-            labels: metadata
-                .labels
-                .iter()
-                .map(|(key, value)| (key.to_string(), value.to_string()))
-                .collect(),
-            selectable,
+            labels: metadata.labels.len(),
         }
     }
 
@@ -64,10 +89,8 @@ impl EncodedObject {
             json: out.into(),
             spans,
             key: Key { namespace: metadata.namespace.clone(), name: metadata.name.clone() },
-            uid: metadata.uid.clone(),
-            resource_version: metadata.resource_version.clone(),
-            labels: Vec::new(),
-            selectable: Vec::new(),
+            texts: Texts::new([&*metadata.uid, &metadata.resource_version].into_iter()),
+            labels: 0,
         }
     }
 
@@ -80,11 +103,11 @@ impl EncodedObject {
     }
 
     pub fn uid(&self) -> &str {
-        &self.uid
+        self.texts.get(UID)
     }
 
     pub fn resource_version(&self) -> &str {
-        &self.resource_version
+        self.texts.get(RESOURCE_VERSION)
     }
 
     pub(crate) fn spans(&self) -> &Spans {
@@ -92,11 +115,12 @@ impl EncodedObject {
     }
 
     pub(crate) fn label(&self, key: &str) -> Option<&str> {
-        self.labels.iter().find(|(name, _)| name == key).map(|(_, value)| value.as_str())
+        let mut places = (FIRST_LABEL..).step_by(2).take(self.labels);
+        places.find(|place| self.texts.get(*place) == key).map(|place| self.texts.get(place + 1))
     }
 
     pub(crate) fn selectable(&self, index: usize) -> &str {
-        self.selectable.get(index).map_or("", String::as_str)
+        self.texts.get(FIRST_LABEL + 2 * self.labels + index)
     }
 
     /// The same content under another version.
@@ -109,6 +133,8 @@ impl EncodedObject {
             self.spans.metadata.start..self.spans.metadata.end - old.len() + resource_version.len();
         json.extend_from_slice(&self.json[old.end..]);
         let spans = Spans { metadata, resource_version };
-        Self { json: json.into(), spans, resource_version: version.to_owned(), ..self.clone() }
+        let text = |index| if index == RESOURCE_VERSION { version } else { self.texts.get(index) };
+        let texts = Texts::new((0..self.texts.ends.len()).map(text));
+        Self { json: json.into(), spans, texts, key: self.key.clone(), labels: self.labels }
     }
 }

@@ -192,8 +192,8 @@ impl Plan {
         let mut json = Vec::with_capacity(1024);
         let Encoding { spans, .. } = self.encode(version, record, &metadata, &mut json)?;
         let subject = Subject::of_row(&json, &version.mapper, record, &metadata);
-        let selectable = version.selectable.iter().map(|probe| probe.text(&subject)).collect();
-        Ok(EncodedObject::new(json, spans, &metadata, selectable))
+        let selectable: Vec<_> = version.selectable.iter().map(|it| it.text(&subject)).collect();
+        Ok(EncodedObject::new(json, spans, &metadata, &selectable))
     }
 }
 
