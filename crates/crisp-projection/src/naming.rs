@@ -74,7 +74,8 @@ fn as_it_stands(key: &[u8], place: Place) -> Option<&str> {
 
 /// The key that is spelled as `name`. It is the shorter of the two, which ends the recursion.
 fn spelled_key(name: &str, place: Place) -> Option<Vec<u8>> {
-    let (stem, marks) = name.split_once(MARKS_START)?;
+    // Few names have marks, and `contains` tells that far sooner.
+    let (stem, marks) = name.contains(MARKS_START).then(|| name.split_once(MARKS_START))??;
     read_marks(stem, marks)
         .filter(|key| spell(key, place) == name && as_it_stands(key, place).is_none())
 }

@@ -90,28 +90,38 @@ impl<'a> Scalar<'a> {
     }
 }
 
-/// As [`Time`] displays, in quotes. A list has several in each row, and `Display` is slow.
+/// As [`Time`] displays, in quotes.
 pub(crate) fn write_time(out: &mut Vec<u8>, time: Time) {
+    out.push(b'"');
+    write_bare_time(out, time);
+    out.push(b'"');
+}
+
+/// As [`Time`] displays. A list has several in each row, and `Display` is slow.
+pub(crate) fn write_bare_time(out: &mut Vec<u8>, time: Time) {
     let utc = time.utc();
-    if utc.year() < 0 || utc.subsec_nanosecond() != 0 {
+    if utc.year() < 0 {
         // Writing to a `Vec` cannot fail.
-        let _ = write!(out, "\"{time}\"");
+        let _ = write!(out, "{time}");
         return;
     }
-    let mut text = *b"\"0000-00-00T00:00:00Z\"";
-    let year = [(1, (utc.year() / 100) as i8), (3, (utc.year() % 100) as i8)];
-    let rest = [
-        (6, utc.month()),
-        (9, utc.day()),
-        (12, utc.hour()),
-        (15, utc.minute()),
-        (18, utc.second()),
-    ];
-    for (place, number) in year.into_iter().chain(rest) {
+    let mut text = *b"0000-00-00T00:00:00";
+    let year = [(0, (utc.year() / 100) as i8), (2, (utc.year() % 100) as i8)];
+    let day = [(5, utc.month()), (8, utc.day())];
+    let clock = [(11, utc.hour()), (14, utc.minute()), (17, utc.second())];
+    for (place, number) in year.into_iter().chain(day).chain(clock) {
         text[place] += number.unsigned_abs() / 10;
         text[place + 1] += number.unsigned_abs() % 10;
     }
     out.extend_from_slice(&text);
+    if utc.subsec_nanosecond() != 0 {
+        // The leading 1 keeps the zeros.
+        let mut digits = itoa::Buffer::new();
+        let digits = digits.format(1_000_000_000 + utc.subsec_nanosecond());
+        out.push(b'.');
+        out.extend_from_slice(&digits.trim_end_matches('0').as_bytes()[1..]);
+    }
+    out.push(b'Z');
 }
 
 /// Any value as text, or `None` for NULL.
@@ -232,7 +242,12 @@ mod tests {
 
     #[test]
     fn a_time_is_written_as_it_displays() {
-        for text in ["0001-02-03T04:05:06Z", "9999-12-31T23:59:59Z", "2030-10-20T00:00:00.25Z"] {
+        for text in [
+            "0001-02-03T04:05:06Z",
+            "9999-12-31T23:59:59Z",
+            "2030-10-20T00:00:00.25Z",
+            "2030-10-20T00:00:00.000010001Z",
+        ] {
             let mut out = Vec::new();
             write_time(&mut out, Time::parse(text).unwrap());
             assert_eq!(out, json::to_vec(text));

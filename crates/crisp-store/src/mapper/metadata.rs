@@ -2,11 +2,11 @@
 
 use std::borrow::Cow;
 use std::collections::HashMap;
-use std::io::Write;
 
 use crisp_api::{OwnerReference, Time, names};
 use crisp_sql::Cell;
 use serde::Deserialize;
+use sha1::{Digest, Sha1};
 use uuid::Uuid;
 
 use super::{Identity, Mapper, StringMap, Unmappable, managers};
@@ -112,18 +112,21 @@ impl Mapper {
     }
 
     fn derive_uid(&self, identity: &Identity<'_>, created: Option<Time>) -> Uid<'static> {
-        let mut seed = Vec::with_capacity(128);
+        // As `Uuid::new_v5`, whose SHA-1 does not use the processor's instructions for it.
+        let mut seed = Vec::with_capacity(160);
+        seed.extend_from_slice(UID_NAMESPACE.as_bytes());
         for part in
             [&self.uid_prefix, identity.namespace.as_ref(), "/", identity.name.as_ref(), "/"]
         {
             seed.extend_from_slice(part.as_bytes());
         }
         match created.filter(|_| !self.has_stable_uid) {
-            Some(time) => drop(write!(seed, "{time}")),
+            Some(time) => scalar::write_bare_time(&mut seed, time),
             None => seed.extend_from_slice(b"0001-01-01T00:00:00Z"),
         }
-        let mut text = [0; uuid::fmt::Hyphenated::LENGTH];
-        Uuid::new_v5(&UID_NAMESPACE, &seed).hyphenated().encode_lower(&mut text);
+        let (digest, mut text) = (Sha1::digest(&seed), [0; uuid::fmt::Hyphenated::LENGTH]);
+        let uid = uuid::Builder::from_sha1_bytes(std::array::from_fn(|place| digest[place]));
+        uid.as_uuid().hyphenated().encode_lower(&mut text);
         Uid::Derived(text)
     }
 
