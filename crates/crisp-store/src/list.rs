@@ -43,7 +43,20 @@ pub struct ListMeta {
 pub(crate) struct Page {
     pub rows: Arc<ResultSet>,
     pub cut: Cut,
-    pub total: Option<i64>,
+    pub total: Total,
+}
+
+/// How many rows the whole list has.
+pub(crate) enum Total {
+    Known(Option<i64>),
+    /// A table's count, which runs while the page is written.
+    Uncounted(Box<Read>),
+}
+
+impl Default for Total {
+    fn default() -> Self {
+        Self::Known(None)
+    }
 }
 
 /// Which page to read, and how.
@@ -117,7 +130,7 @@ impl Resource {
         let empty = || Page {
             rows: ResultSet::empty().into(),
             cut: Cut { rows: 0, next: None },
-            total: None,
+            total: Total::default(),
         };
         let mapper = self.mapper();
         if selection.only_name().is_some_and(|name| mapper.split_name(name).is_none())
@@ -174,7 +187,7 @@ impl Resource {
             read = read.paged(plan, size, &bindings)?;
         }
         let Fetched { rows, total, .. } = plan.read(read, freshness).await?;
-        Ok(Page { cut: plan.paging.cut(&rows, size, token)?, rows, total })
+        Ok(Page { cut: plan.paging.cut(&rows, size, token)?, rows, total: Total::Known(total) })
     }
 
     /// Whether a list of just this object shows it.

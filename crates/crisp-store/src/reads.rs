@@ -16,6 +16,7 @@ use tokio::time::Instant;
 use crate::Error;
 use crate::bindings::Bindings;
 use crate::database::{Route, Variables};
+use crate::journal::Unjoined;
 use crate::observation::{Eviction, Observation, Role, Waiting, count_read};
 use crate::plan::Plan;
 use crate::query::PlannedQuery;
@@ -39,14 +40,21 @@ pub enum Freshness {
 /// All that a result depends on.
 pub(crate) struct Read {
     kind: QueryKind,
-    /// In place of the plan's query and its `count`.
-    built: Option<Box<(PlannedQuery, Option<PlannedQuery>)>>,
+    /// In place of the plan's query.
+    built: Option<Box<Built>>,
     values: Vec<Value>,
     limits: Limits,
     /// The `count` query's values, to run if the result has more rows than this.
     count: Option<(usize, Vec<Value>)>,
     variables: Variables,
     namespace: Option<String>,
+}
+
+/// A query that was built for one request.
+pub(crate) struct Built {
+    pub query: PlannedQuery,
+    /// A quicker way to its result.
+    pub unjoined: Option<Unjoined>,
 }
 
 #[derive(Clone)]
@@ -118,21 +126,10 @@ impl Read {
         Ok(self)
     }
 
-    /// The read of a page of `size` rows, with statements of its own.
-    pub(crate) fn built(
-        plan: &Plan,
-        list: PlannedQuery,
-        count: Option<PlannedQuery>,
-        size: usize,
-        bindings: &Bindings<'_>,
-    ) -> Result<Self, Error> {
-        let read = Self::new(plan, &list, bindings)?;
-        let values = count.as_ref().map(|count| count.values(bindings)).transpose()?;
-        Ok(Self {
-            count: values.map(|values| (size, values)),
-            built: Some(Box::new((list, count))),
-            ..read
-        })
+    /// A table's page, or its count.
+    pub(crate) fn built(plan: &Plan, built: Built, bindings: &Bindings<'_>) -> Result<Self, Error> {
+        let read = Self::new(plan, &built.query, bindings)?;
+        Ok(Self { built: Some(Box::new(built)), ..read })
     }
 
     /// The whole read as bytes, not a hash of it: two callers must never get each other's rows.
@@ -152,7 +149,7 @@ impl Read {
             self.count.is_some().into(),
             &self.count.as_ref().map_or(0, |(size, _)| *size).to_le_bytes(),
         );
-        push(0, self.built.as_ref().map_or("", |built| &built.0.last.sql).as_bytes());
+        push(0, self.built.as_ref().map_or("", |built| &built.query.last.sql).as_bytes());
         self.variables.iter().for_each(|(_, value)| push(0, value.as_bytes()));
         for value in self.values.iter().chain(self.count.iter().flat_map(|(_, values)| values)) {
             match value {
@@ -174,16 +171,23 @@ impl Read {
             Route::Primary => Role::Primary,
             Route::Replica => Role::Replica,
         }));
-        let (query, count) = match self.built.as_deref() {
-            Some((list, count)) => (list, count.as_ref()),
-            None => (plan.query(self.kind).unwrap_or(&plan.list), plan.query(QueryKind::Count)),
+        let (query, unjoined) = match self.built.as_deref() {
+            Some(Built { query, unjoined }) => (query, unjoined.as_ref()),
+            None => (plan.query(self.kind).unwrap_or(&plan.list), None),
         };
-        let count = count.zip(self.count.as_ref());
-        let snapshot = count.map(|_| Transaction::ReadSnapshot);
+        let count = plan.query(QueryKind::Count).zip(self.count.as_ref());
+        let snapshot = (count.is_some() || unjoined.is_some()).then_some(Transaction::ReadSnapshot);
         let mut session =
             plan.database.session(route, &self.variables, snapshot, query.timeout).await?;
-        let rows = session.fetch(query, &self.values, self.limits).await?;
-        let mut total = None;
+        let (rows, mut total) = match unjoined {
+            Some(unjoined) => {
+                (Box::pin(unjoined.fetch(&mut session, query, &self.values)).await?, None)
+            }
+            None if self.kind == QueryKind::Count => {
+                (ResultSet::empty(), Some(session.count(query, &self.values).await?))
+            }
+            None => (session.fetch(query, &self.values, self.limits).await?, None),
+        };
         if let Some((count, (_, values))) = count.filter(|(_, (size, _))| rows.len() > *size) {
             session.restart_clock(count.timeout).await?;
             total = Some(session.count(count, values).await?);

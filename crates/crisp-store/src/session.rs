@@ -13,7 +13,7 @@ use crate::database::{Database, Route, Variables};
 use crate::journal::settle_read;
 use crate::observation::{Sql, Step};
 use crate::query::{PlannedQuery, PlannedStatement};
-use crate::record::ResultSet;
+use crate::record::{Columns, ResultSet};
 use crate::{Error, json_array, scalar};
 
 /// One connection, until one deadline. Dropping it rolls back what was not committed.
@@ -38,6 +38,20 @@ pub(crate) struct Reading<'a> {
     query: &'a PlannedQuery,
     values: &'a [Value],
     limits: Limits,
+    /// It is a list that reads the journal's tables, if there are any.
+    follows_journal: bool,
+}
+
+impl<'a> Reading<'a> {
+    pub(crate) fn of(query: &'a PlannedQuery, values: &'a [Value]) -> Self {
+        let follows_journal = query.kind == QueryKind::List;
+        Self { query, values, limits: query.limits, follows_journal }
+    }
+
+    /// Its plan can be kept, however the journal grows.
+    pub(crate) fn without_journal(query: &'a PlannedQuery, values: &'a [Value]) -> Self {
+        Self { follows_journal: false, ..Self::of(query, values) }
+    }
 }
 
 /// What the last statement of a write gave.
@@ -103,6 +117,10 @@ impl<'a> Session<'a> {
         self.begin(transaction).await
     }
 
+    pub(crate) fn columns(&self) -> &Columns {
+        &self.database.columns
+    }
+
     pub(crate) fn transaction(&self) -> Option<Transaction> {
         self.transaction
     }
@@ -143,7 +161,7 @@ impl<'a> Session<'a> {
         values: &[Value],
         limits: Limits,
     ) -> Result<ResultSet, Error> {
-        let reading = Reading { query, values, limits };
+        let reading = Reading { limits, ..Reading::of(query, values) };
         let mut rows = self.read(&reading).await?;
         let Database { columns, keyset_column, journal, .. } = self.database;
         // A write sees to that itself.
@@ -166,7 +184,7 @@ impl<'a> Session<'a> {
         query: &PlannedQuery,
         values: &[Value],
     ) -> Result<i64, Error> {
-        let rows = self.read(&Reading { query, values, limits: query.limits }).await?;
+        let rows = self.read(&Reading::of(query, values)).await?;
         let only = rows.get(0).filter(|_| rows.len() == 1 && rows.columns().len() == 1);
         let count = only.and_then(|row| scalar::integer(row.cell(0)));
         count.ok_or_else(|| {
@@ -207,7 +225,7 @@ impl<'a> Session<'a> {
 
     /// The rows as the statement gives them.
     pub(crate) async fn read(&mut self, reading: &Reading<'_>) -> Result<Rows, Error> {
-        let &Reading { query, values, limits } = reading;
+        let &Reading { query, values, limits, follows_journal } = reading;
         let beyond = |amount: String, field| {
             let (kind, place) = (query.kind, query.kind.field());
             Error::Projection(format!(
@@ -217,7 +235,7 @@ impl<'a> Session<'a> {
         let (sql, datasource) = (Sql::of_statement(&query.last), self.datasource);
         let step = self.database.reporter.step(Step::Query { sql, datasource });
         let mut call = self.call(&query.last, values);
-        call.prepared &= query.kind != QueryKind::List || !self.plans_go_stale();
+        call.prepared &= !(follows_journal && self.plans_go_stale());
         let rows = step.finish(self.lease.query(call, limits).await);
         rows.inspect_err(|cause| self.note(cause)).map_err(|cause| match cause.kind() {
             ErrorKind::TooManyRows => beyond(format!("{} rows", query.limits.max_rows), "maxRows"),

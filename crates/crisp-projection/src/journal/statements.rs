@@ -78,6 +78,24 @@ impl Journal {
         select
     }
 
+    /// A read of the table with only [`column::KEY`] and [`column::LINKS`] added, and the read of its rows' records.
+    /// `None` where the join is as quick.
+    ///
+    /// The second takes the keys as an array, which a subquery hides from the planner. Its row with no key is the
+    /// kind's: the base as its version, the installation as its birth and the resets as its generation. That row is
+    /// missing if any of the keys has an entry.
+    pub fn unjoined(&self, layout: &Layout, select: Select) -> Option<(Select, String)> {
+        if self.sql != TableSql::Postgres {
+            return None;
+        }
+        let mut rows = Select { joins: String::new(), ..select };
+        rows.columns.truncate(layout.columns.len());
+        let added = [(&self.row_key, column::KEY), (&self.links, column::LINKS)];
+        rows.columns.extend(added.map(|(value, alias)| format!("{value} AS {alias}")));
+        let records = include_str!("sql/postgres/records_of_page.sql");
+        Some((rows, self.fill(records, &[("record", RECORD.to_owned())])))
+    }
+
     /// [`Journal::pending`], with no search for a row that is sure to have no entry.
     fn seldom_pending(&self, key: &str) -> String {
         let keys = format!("SELECT row_key FROM {} WHERE kind = {}", self.own("entries"), self.id);

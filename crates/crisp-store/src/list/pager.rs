@@ -5,18 +5,19 @@ use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::sync::Arc;
 
 use crisp_api::UserInfo;
-use futures_util::future::{OptionFuture, join};
+use futures_util::future::{OptionFuture, join3};
 
 use super::showing::{Omissions, Showing};
-use super::{ListMeta, ListRequest, Page, Wanted};
+use super::{ListMeta, ListRequest, Page, Total, Wanted};
 use crate::feed::{Listing, Place, Shown};
 use crate::observation::Observation;
 use crate::paging::{Paging, Token};
 use crate::selection::Filter;
-use crate::{Error, Freshness, Resource, Shape};
+use crate::{Error, Freshness, Resource, Shape, table};
 
 /// How much of a result one step writes, if it need not write all.
 const SLICE_BYTES: usize = 256 << 10;
+const BYTES_BETWEEN_PAUSES: usize = 64 << 10;
 
 /// A list that is being read.
 pub struct Pager {
@@ -31,6 +32,8 @@ pub struct Pager {
     token: Option<Token>,
     /// The first page's.
     version: Option<u64>,
+    /// The rows of the whole list, if they were counted.
+    total: Option<i64>,
     /// Read and not yet shown, or not all of it.
     in_hand: Option<Result<Batch, Error>>,
     bytes_a_step: usize,
@@ -71,6 +74,7 @@ impl Resource {
             freshness: request.freshness,
             wanted: request.limit.filter(|limit| *limit > 0 && !matches!(paging, Paging::None)),
             version: token.as_ref().and_then(|token| token.version),
+            total: token.as_ref().and_then(|token| token.total),
             token,
             in_hand: None,
             bytes_a_step: usize::MAX,
@@ -109,22 +113,46 @@ impl Pager {
         let wanted = self.wanted.map(|wanted| wanted.saturating_sub(page.cut.rows));
         let goes_on = self.resource.plan.table.is_some() && wanted != Some(0);
         let next = page.cut.next.as_ref().filter(|_| goes_on);
-        // The database reads the next rows while these are written.
+        let total = std::mem::take(&mut page.total);
+        // The database reads the next rows, and counts, while these are written.
         let reading = OptionFuture::from(next.map(|next| self.read(Some(next), wanted)));
-        let writing = async {
-            showing.advance(&self.resource, &self.filter, self.shape, self.bytes_a_step, out)
-        };
-        let (ahead, omissions) = join(reading, writing).await;
+        let (ahead, total, omissions) =
+            join3(reading, self.count(total), self.write(showing, out)).await;
         self.note(omissions?);
+        self.total = total?.or(self.total);
         if !batch.showing.is_finished() {
             self.in_hand = Some(Ok(batch));
             return Ok(Step::default());
         }
-        let total = batch.page.total;
         let (version, shown) = self.finish(batch);
-        let meta = ahead.is_none().then(|| self.meta(version, total));
+        let meta = ahead.is_none().then(|| self.meta(version));
         (self.wanted, self.in_hand) = (wanted, ahead);
         Ok(Step { shown: Some(shown), meta })
+    }
+
+    async fn count(&self, total: Total) -> Result<Option<i64>, Error> {
+        match total {
+            Total::Known(total) => Ok(total),
+            Total::Uncounted(read) => {
+                table::count(&self.resource.plan, *read, self.freshness).await
+            }
+        }
+    }
+
+    /// A table's batch is written whole, with pauses in which a read takes its next step.
+    async fn write(&self, showing: &mut Showing, out: &mut Vec<u8>) -> Result<Omissions, Error> {
+        let Self { resource, filter, shape, .. } = self;
+        if resource.plan.table.is_none() {
+            return showing.advance(resource, filter, *shape, self.bytes_a_step, out);
+        }
+        let mut omissions = Omissions::default();
+        loop {
+            omissions.add(showing.advance(resource, filter, *shape, BYTES_BETWEEN_PAUSES, out)?);
+            if showing.is_finished() {
+                return Ok(omissions);
+            }
+            tokio::task::yield_now().await;
+        }
     }
 
     async fn read_first(&mut self) -> Result<Batch, Error> {
@@ -146,11 +174,7 @@ impl Pager {
             }
             Some(_) => (Listing::default(), Freshness::Fresh),
         };
-        let mut page =
-            resource.read_page(selection, Wanted { size, token, freshness }, caller).await?;
-        if let Some(next) = &mut page.cut.next {
-            next.total = page.total.filter(|_| plan.table.is_some());
-        }
+        let page = resource.read_page(selection, Wanted { size, token, freshness }, caller).await?;
         Ok(Batch { listing, showing: Showing::of(&page), page })
     }
 
@@ -173,17 +197,18 @@ impl Pager {
         };
         let version = listing.finish(self.version, place, &shown);
         self.version = Some(version);
-        self.token = page.cut.next.map(|next| Token { version: Some(version), ..next });
+        let total = self.total.filter(|_| self.resource.plan.table.is_some());
+        self.token = page.cut.next.map(|next| Token { version: Some(version), total, ..next });
         (version, shown)
     }
 
-    fn meta(&self, version: u64, total: Option<i64>) -> ListMeta {
+    fn meta(&self, version: u64) -> ListMeta {
         let remaining = |(total, next): (i64, &Token)| {
             u64::try_from(total).unwrap_or(0).saturating_sub(next.consumed)
         };
         ListMeta {
             resource_version: version.to_string(),
-            remaining_item_count: total.zip(self.token.as_ref()).map(remaining),
+            remaining_item_count: self.total.zip(self.token.as_ref()).map(remaining),
             continue_token: self.token.as_ref().map(Token::encode),
             warnings: self.warnings(),
         }

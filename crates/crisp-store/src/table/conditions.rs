@@ -25,6 +25,8 @@ pub(super) struct Conditions<'a> {
     values: Vec<Value>,
     /// Whether nothing is left to be tested afterwards, so that a count means something.
     pub is_complete: bool,
+    /// Whether any is about what the journal stores.
+    pub reads_records: bool,
 }
 
 /// Whether a condition will be negated, and so may not admit too many rows either.
@@ -43,7 +45,9 @@ impl Sense {
 impl<'a> Conditions<'a> {
     pub(super) fn of(layout: &'a Layout, bindings: &Bindings<'a>, is_loosely_typed: bool) -> Self {
         let (mapper, (sql, values)) = (bindings.mapper, Default::default());
-        let mut all = Self { layout, mapper, is_loosely_typed, sql, values, is_complete: true };
+        let (is_complete, reads_records) = (true, false);
+        let mut all =
+            Self { layout, mapper, is_loosely_typed, sql, values, is_complete, reads_records };
         if let Some(namespace) = bindings.namespace {
             let condition = all.in_namespace(namespace, Sense::Wanted);
             all.require(condition, Sense::Wanted);
@@ -136,6 +140,7 @@ impl<'a> Conditions<'a> {
             _ => format!("\"{key}\":"),
         };
         let parameter = self.parameter(Value::Text(text));
+        self.reads_records = true;
         self.sql.push(journal.labels_hold(&parameter));
     }
 

@@ -11,11 +11,12 @@ use super::TablePlan;
 use super::conditions::Conditions;
 use crate::Error;
 use crate::bindings::Bindings;
-use crate::list::{Page, Wanted};
+use crate::journal::Unjoined;
+use crate::list::{Page, Total, Wanted};
 use crate::paging::Token;
 use crate::plan::Plan;
 use crate::query::PlannedQuery;
-use crate::reads::{Fetched, Read};
+use crate::reads::{Built, Fetched, Freshness, Read};
 
 pub(super) const FIRST_BATCH_ROWS: usize = 1024;
 const MOST_BATCH_ROWS: usize = 8192;
@@ -42,19 +43,24 @@ impl TablePlan {
             self.batch_rows.load(Ordering::Relaxed).min(wanted.size.unwrap_or(usize::MAX));
         loop {
             let (list, count) = self.statements(plan, &bindings, token, size);
-            let read = Read::built(plan, list, count.filter(|_| counts), size, &bindings)?;
-            match plan.read(read, wanted.freshness).await {
+            match plan.read(Read::built(plan, list, &bindings)?, wanted.freshness).await {
                 // The rows are wider than those before.
                 Err(Error::Projection(_)) if size > 1 => size = size.div_ceil(8),
                 Err(error) => return Err(error),
-                Ok(Fetched { rows, total, .. }) => {
+                Ok(Fetched { rows, .. }) => {
                     if let Some(width) = rows.heap_size().checked_div(rows.len()) {
                         let fitting = (BATCH_BYTES / width.max(1)).clamp(1, MOST_BATCH_ROWS);
                         // In steps, so that equal lists are cut alike and share their receipts.
                         self.batch_rows.store(1 << fitting.ilog2(), Ordering::Relaxed);
                     }
                     let cut = plan.paging.cut(&rows, Some(size), token)?;
-                    let total = total.filter(|total| *total <= MOST_COUNTED).or(token.total);
+                    let total = match count.filter(|_| counts && cut.next.is_some()) {
+                        Some(query) => {
+                            let count = Built { query, unjoined: None };
+                            Total::Uncounted(Box::new(Read::built(plan, count, &bindings)?))
+                        }
+                        None => Total::default(),
+                    };
                     return Ok(Page { rows, cut, total });
                 }
             }
@@ -68,7 +74,7 @@ impl TablePlan {
         bindings: &Bindings<'_>,
         token: &Token,
         size: usize,
-    ) -> (PlannedQuery, Option<PlannedQuery>) {
+    ) -> (Built, Option<PlannedQuery>) {
         let (layout, dialect) = (self.layout(), plan.database.pool.dialect());
         let mut conditions = Conditions::of(layout, bindings, dialect.stores_as_bound);
         let mut all = layout.journal.iter().fold(layout.select(), |all, it| it.for_many_rows(all));
@@ -89,17 +95,29 @@ impl TablePlan {
         };
         page.conditions.extend((!last_key.is_empty()).then(|| layout.after(&last_key)));
 
-        let built = |kind, select: Select| {
-            plan.built(kind, &[], &select.to_string(), |it| conditions.bind(it))
-        };
+        let built = |kind, sql: &str| plan.built(kind, &[], sql, |it| conditions.bind(it));
         let max_bytes = if size == 1 { MOST_ROW_BYTES } else { MOST_BATCH_BYTES };
-        let list = PlannedQuery {
-            limits: Limits::new(size + 1, max_bytes),
-            ..built(QueryKind::List, page)
+        // One row more shows that more exist, and the records come with one for the kind.
+        let list = |sql: &str| PlannedQuery {
+            limits: Limits::new(size + 2, max_bytes),
+            ..built(QueryKind::List, sql)
         };
-        (
-            list,
-            conditions.is_complete.then(|| built(QueryKind::Count, all.counted(MOST_COUNTED + 1))),
-        )
+        let journal = layout.journal.as_ref().filter(|_| !conditions.reads_records);
+        let unjoined = journal.and_then(|journal| journal.unjoined(layout, page.clone()));
+        let unjoined = unjoined.map(|(rows, records)| Unjoined {
+            rows: list(&rows.to_string()),
+            records: list(&records),
+        });
+        let count = || built(QueryKind::Count, &all.counted(MOST_COUNTED + 1).to_string());
+        (Built { query: list(&page.to_string()), unjoined }, conditions.is_complete.then(count))
     }
+}
+
+/// Runs the count of [`Total::Uncounted`].
+pub(crate) async fn count(
+    plan: &Arc<Plan>,
+    read: Read,
+    freshness: Freshness,
+) -> Result<Option<i64>, Error> {
+    Ok(plan.read(read, freshness).await?.total.filter(|total| *total <= MOST_COUNTED))
 }

@@ -4,6 +4,7 @@ use super::*;
 
 on_every_database!(
     metadata_and_status_are_stored_without_a_column,
+    every_page_shows_each_row_as_a_get_does,
     the_generation_follows_the_spec_whoever_writes_it,
     a_row_that_is_inserted_again_is_a_new_object,
     a_finalizer_holds_the_row,
@@ -46,6 +47,29 @@ async fn metadata_and_status_are_stored_without_a_column(database: Database) {
         desk.database.query("select labels, status from crisp_objects where row_key = 'acme/t-9'");
     assert_eq!(stored, [[r#"{"a":"b"}"#, r#"{"phase":"Ready"}"#]]);
     assert_eq!(parse(&set_status(&desk, "t-9", status).await.unwrap().object), written);
+}
+
+async fn every_page_shows_each_row_as_a_get_does(database: Database) {
+    let desk = open(database).await;
+    for key in [r#"a"b"#, r"a\\", "NULL", "x,{y} /%é"] {
+        desk.database.execute(&insert(key));
+    }
+    for listed in &desk.list(acme()).await.unwrap().0[..3] {
+        let name = listed["metadata"]["name"].as_str().unwrap();
+        desk.patch(name, json!({"metadata": {"annotations": {"of": name}}})).await.unwrap();
+    }
+    // A later page meets changes that have no version yet.
+    for change in ["select 1", "update tickets set topic = 'changed'"] {
+        let first = ListRequest { selection: acme(), limit: Some(1), ..ListRequest::default() };
+        let continue_token = desk.page(first, Shape::Object).await.unwrap().1.continue_token;
+        desk.database.execute(change);
+        let rest = ListRequest { selection: acme(), continue_token, ..ListRequest::default() };
+        let (rest, _) = desk.page(rest, Shape::Object).await.unwrap();
+        assert!(rest.len() > 4);
+        for listed in rest {
+            assert_eq!(listed, object(&desk, listed["metadata"]["name"].as_str().unwrap()).await);
+        }
+    }
 }
 
 async fn the_generation_follows_the_spec_whoever_writes_it(database: Database) {
