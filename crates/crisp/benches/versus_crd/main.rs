@@ -1,9 +1,10 @@
 //! Asks a projection and a CRD the same things through one API server, and prints the ratios.
 //!
-//! `cargo bench -p crisp [-- compare | scale | gets | dry-run | watchers | projections | journal | vet]`
+//! `cargo bench -p crisp [-- NAME]`. With no name, it runs all but `soak`.
 
 #![allow(clippy::unwrap_used, clippy::print_stdout, reason = "a failure should end the run")]
 
+mod cluster;
 mod compare;
 mod dry_run;
 mod gets;
@@ -13,6 +14,7 @@ mod orders;
 mod projections;
 mod scale;
 mod server;
+mod soak;
 mod stage;
 mod times;
 mod usage;
@@ -31,8 +33,9 @@ fn main() {
         ("projections", projections::run),
         ("journal", journal::run),
         ("vet", vet::run),
+        ("soak", soak::run),
     ] {
-        if chosen.is_empty() || chosen.iter().any(|wanted| wanted == name) {
+        if (chosen.is_empty() && name != "soak") || chosen.iter().any(|wanted| wanted == name) {
             run();
         }
     }

@@ -2,17 +2,15 @@
 
 use std::time::{Duration, Instant};
 
-use crisp_projection::Capabilities;
 use crisp_testbed::{Client, ControlPlane, Postgres, Process, free_port, wait_until};
 use serde_json::{Value, json};
 
+use crate::cluster::{self, CRDS, PROJECTIONS, create, wait_until_listed};
 use crate::stage::{crd, yaml};
 use crate::usage::peak_megabytes;
 
 const COUNT: usize = 200;
 const GROUPS: usize = 10;
-const PROJECTIONS: &str = "/apis/crisp.kubecrisp.io/v1alpha1/customresourceprojections";
-const CRDS: &str = "/apis/apiextensions.k8s.io/v1/customresourcedefinitions";
 
 pub(crate) fn run() {
     let (Some(postgres), Some(cluster)) = (Postgres::shared(), ControlPlane::start()) else {
@@ -21,11 +19,13 @@ pub(crate) fn run() {
     let (database, admin) = (postgres.database(), cluster.client("admin"));
     database.execute(include_str!("shipments.sql"));
     let projections: Vec<_> = (0..COUNT).map(projection).collect();
-    install(&admin, &projections, &database.dsn());
+    cluster::install(&admin);
+    cluster::create_secret(&admin, "db", &database.dsn());
+    projections.iter().for_each(|projection| create(&admin, PROJECTIONS, projection));
     let paths = || projections.iter().map(|it| path(&it["spec"]["resource"]));
 
     let (port, started) = (free_port(), Instant::now());
-    let crisp = serve(&cluster, port);
+    let crisp = cluster::serve(&cluster, port, &["-v=4"]);
     crisp.wait_for_output("serving on");
     let ready = started.elapsed();
     let direct = Client::new(&format!("https://127.0.0.1:{port}"), cluster.authority().pem());
@@ -65,37 +65,6 @@ fn path(resource: &Value) -> String {
     format!("/apis/{group}/{version}/{plural}")
 }
 
-fn install(admin: &Client, projections: &[Value], dsn: &str) {
-    let labels = json!({"crisp.kubecrisp.io/allow-projection": "true"});
-    let secret = json!({"metadata": {"name": "db", "labels": labels}, "stringData": {"dsn": dsn}});
-    let route = json!({"type": "ExternalName", "externalName": "localhost"});
-    create(admin, "/api/v1/namespaces/default/secrets", &secret);
-    create(
-        admin,
-        "/api/v1/namespaces/default/services",
-        &json!({"metadata": {"name": "crisp"}, "spec": route}),
-    );
-    create(admin, CRDS, &crisp_projection::crd(&Capabilities::built_in()));
-    wait_until_listed(admin, [PROJECTIONS.to_owned()]);
-    projections.iter().for_each(|projection| create(admin, PROJECTIONS, projection));
-}
-
-fn serve(cluster: &ControlPlane, port: u16) -> Process {
-    let certificate = cluster.serving_certificate();
-    let args = [
-        "serve".to_owned(),
-        "-v=4".to_owned(),
-        "--bind-address=127.0.0.1".to_owned(),
-        "--apiservice-service-name=crisp".to_owned(),
-        format!("--secure-port={port}"),
-        format!("--apiservice-service-port={port}"),
-        format!("--tls-cert-file={}", certificate.certificate_file.display()),
-        format!("--tls-private-key-file={}", certificate.key_file.display()),
-        format!("--kubeconfig={}", cluster.kubeconfig("admin").display()),
-    ];
-    Process::spawn(env!("CARGO_BIN_EXE_crisp"), args, &[("POD_NAMESPACE", "default")])
-}
-
 fn count_registered(admin: &Client) -> usize {
     let list = admin.get(PROJECTIONS).json();
     let is_registered = |item: &&Value| {
@@ -133,15 +102,4 @@ fn serve_as_crds(admin: &Client, projections: &[Value]) -> Duration {
         .collect();
     wait_until_listed(admin, paths);
     started.elapsed()
-}
-
-fn create(admin: &Client, path: &str, object: &Value) {
-    let answer = admin.request("POST", path).json(object).send();
-    assert_eq!(answer.status, 201, "{answer:?}");
-}
-
-fn wait_until_listed(admin: &Client, paths: impl IntoIterator<Item = String>) {
-    for path in paths {
-        wait_until(&path, || (admin.get(&path).status == 200).then_some(()));
-    }
 }

@@ -32,8 +32,20 @@ pub(crate) fn peak_megabytes(process: u32) -> u64 {
 
 /// `None` once the process has ended.
 pub(crate) fn peak_megabytes_so_far(process: u32) -> Option<u64> {
+    megabytes(process, "VmHWM:")
+}
+
+pub(crate) fn resident_megabytes(process: u32) -> u64 {
+    megabytes(process, "VmRSS:").unwrap()
+}
+
+pub(crate) fn descriptors(process: u32) -> u64 {
+    fs::read_dir(format!("/proc/{process}/fd")).unwrap().count() as u64
+}
+
+fn megabytes(process: u32, label: &str) -> Option<u64> {
     let status = fs::read_to_string(format!("/proc/{process}/status")).ok()?;
-    let kibibytes = status.split_once("VmHWM:")?.1.split_whitespace().next()?;
+    let kibibytes = status.split_once(label)?.1.split_whitespace().next()?;
     Some(kibibytes.parse::<u64>().ok()? * 1024 / 1_000_000)
 }
 
