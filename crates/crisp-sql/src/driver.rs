@@ -30,17 +30,36 @@ pub struct Call<'a> {
     /// what a transaction-mode pooler needs.
     pub prepared: bool,
     pub deadline: Instant,
+    /// Takes a long result's first rows while the rest arrive. A driver may as well return them all.
+    pub(crate) sink: Option<&'a dyn Sink>,
 }
 
 impl<'a> Call<'a> {
     /// One that is not [`prepared`](Self::prepared).
     pub fn new(sql: &'a str, values: &'a [Value], deadline: Instant) -> Self {
-        Self { sql, values, prepared: false, deadline }
+        Self { sql, values, prepared: false, deadline, sink: None }
     }
 
     #[must_use]
     pub fn with_prepared(self, prepared: bool) -> Self {
         Self { prepared, ..self }
+    }
+
+    /// The result then holds only the rows that `sink` was not given. Limits count all.
+    #[must_use]
+    pub fn with_sink(self, sink: Option<&'a dyn Sink>) -> Self {
+        Self { sink, ..self }
+    }
+}
+
+/// Takes a result in parts, so that it is never held whole.
+pub trait Sink: Sync {
+    fn take(&self, rows: Rows);
+}
+
+impl fmt::Debug for dyn Sink + '_ {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("Sink")
     }
 }
 

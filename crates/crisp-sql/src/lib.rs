@@ -31,7 +31,7 @@ pub use credentials::{
     PasswordSource, Passwords, TokenFile,
 };
 pub use driver::{
-    Call, Connection, Connector, Description, Driver, Settings, Subscription, Transaction,
+    Call, Connection, Connector, Description, Driver, Settings, Sink, Subscription, Transaction,
     Transport,
 };
 pub use drivers::Drivers;

@@ -8,12 +8,14 @@ use std::sync::Arc;
 use jiff::Timestamp;
 
 use crate::time::UnixTime;
-use crate::{Cell, Error, ErrorKind};
+use crate::{Cell, Error, ErrorKind, Sink};
 
 /// What a value of fixed size counts towards [`Limits::max_bytes`].
 const SCALAR_BYTES: usize = 8;
 /// So few that the allocator gives a block's memory to any small object afterwards.
 const ROWS_IN_A_BLOCK: usize = 16;
+const LARGEST_COPIED_BLOCK: usize = 64 << 10;
+const BLOCKS_IN_A_PART: usize = 16;
 
 /// Bounds on one result. Beyond them a query fails; it is never cut short.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -34,7 +36,7 @@ impl Limits {
     /// For drivers to call after each row.
     #[inline]
     pub fn check(&self, rows: &Rows) -> Result<(), Error> {
-        if rows.len() > self.max_rows {
+        if rows.handed_over + rows.len() > self.max_rows {
             let message = format!("the result has more than {} rows", self.max_rows);
             Err(Error::new(ErrorKind::TooManyRows, message))
         } else if rows.counted_bytes > self.max_bytes {
@@ -118,11 +120,13 @@ pub struct Rows {
     full: Vec<Block>,
     last: Block,
     counted_bytes: usize,
+    /// How many earlier rows a [`Sink`] has taken.
+    handed_over: usize,
 }
 
 impl Rows {
     pub fn new(columns: Arc<[String]>) -> Self {
-        Self { columns, full: Vec::new(), last: Block::default(), counted_bytes: 0 }
+        Self { columns, full: Vec::new(), last: Block::default(), counted_bytes: 0, handed_over: 0 }
     }
 
     /// Appends a cell. Rows fill from left to right, and count once they are complete.
@@ -158,15 +162,15 @@ impl Rows {
         }
     }
 
-    /// The next rows are likely to be as long as the last.
+    /// A copy has no room to spare, and leaves the buffers to the next rows.
     #[cold]
     fn begin_block(&mut self) {
-        let (slots, bytes) = (self.last.slots.len(), self.last.arena.len().min(1 << 20));
-        let next = Block {
-            slots: Vec::with_capacity(slots),
-            arena: Vec::with_capacity(bytes + bytes / 8),
-        };
-        self.full.push(std::mem::replace(&mut self.last, next));
+        if self.last.arena.len() > LARGEST_COPIED_BLOCK {
+            return self.full.push(std::mem::take(&mut self.last));
+        }
+        self.full.push(self.last.clone());
+        self.last.slots.clear();
+        self.last.arena.clear();
     }
 
     /// Appends a time, as RFC 3339 text if no [`Timestamp`] can hold it.
@@ -186,6 +190,16 @@ impl Rows {
                 let (start, len) = self.store(text);
                 self.push_slot(Slot::SpelledTime { start, len });
             }
+        }
+    }
+
+    /// Gives `sink` the complete blocks, once there are enough.
+    #[inline]
+    pub(crate) fn hand_over(&mut self, sink: &dyn Sink) {
+        if self.full.len() >= BLOCKS_IN_A_PART {
+            let full = std::mem::take(&mut self.full);
+            self.handed_over += full.len() * ROWS_IN_A_BLOCK;
+            sink.take(Self { full, ..Self::new(Arc::clone(&self.columns)) });
         }
     }
 

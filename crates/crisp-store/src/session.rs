@@ -5,7 +5,8 @@ mod unplanned;
 use std::time::Duration;
 
 use crisp_projection::{QueryKind, ResultFormat};
-use crisp_sql::{Call, ErrorKind, Lease, Limits, Rows, Seat, Settings, Transaction, Value};
+use crisp_sql::{Call, ErrorKind, Lease, Limits, Rows, Seat, Settings, Sink, Transaction, Value};
+use parking_lot::Mutex;
 use tokio::time::Instant;
 
 use crate::bindings::Bindings;
@@ -40,17 +41,26 @@ pub(crate) struct Reading<'a> {
     limits: Limits,
     /// It is a list that reads the journal's tables, if there are any.
     follows_journal: bool,
+    sink: Option<&'a dyn Sink>,
 }
 
 impl<'a> Reading<'a> {
     pub(crate) fn of(query: &'a PlannedQuery, values: &'a [Value]) -> Self {
         let follows_journal = query.kind == QueryKind::List;
-        Self { query, values, limits: query.limits, follows_journal }
+        Self { query, values, limits: query.limits, follows_journal, sink: None }
     }
 
     /// Its plan can be kept, however the journal grows.
     pub(crate) fn without_journal(query: &'a PlannedQuery, values: &'a [Value]) -> Self {
         Self { follows_journal: false, ..Self::of(query, values) }
+    }
+}
+
+struct Parts<F>(Mutex<F>);
+
+impl<F: FnMut(Rows) + Send> Sink for Parts<F> {
+    fn take(&self, rows: Rows) {
+        (self.0.lock())(rows);
     }
 }
 
@@ -179,6 +189,23 @@ impl<'a> Session<'a> {
         }
     }
 
+    /// Gives `take` the same rows in parts, where the driver can, so that they are never held whole.
+    pub(crate) async fn fetch_in_parts(
+        &mut self,
+        query: &PlannedQuery,
+        values: &[Value],
+        mut take: impl FnMut(&ResultSet) + Send,
+    ) -> Result<(), Error> {
+        let Database { columns, journal, .. } = self.database;
+        if journal.is_some() || query.format != ResultFormat::Rows {
+            return self.fetch(query, values, query.limits).await.map(|rows| take(&rows));
+        }
+        let sink = Parts(Mutex::new(|rows| take(&ResultSet::new(rows, columns))));
+        let rest = self.read(&Reading { sink: Some(&sink), ..Reading::of(query, values) }).await?;
+        sink.take(rest);
+        Ok(())
+    }
+
     pub(crate) async fn count(
         &mut self,
         query: &PlannedQuery,
@@ -225,7 +252,7 @@ impl<'a> Session<'a> {
 
     /// The rows as the statement gives them.
     pub(crate) async fn read(&mut self, reading: &Reading<'_>) -> Result<Rows, Error> {
-        let &Reading { query, values, limits, follows_journal } = reading;
+        let &Reading { query, values, limits, follows_journal, sink } = reading;
         let beyond = |amount: String, field| {
             let (kind, place) = (query.kind, query.kind.field());
             Error::Projection(format!(
@@ -234,7 +261,7 @@ impl<'a> Session<'a> {
         };
         let (sql, datasource) = (Sql::of_statement(&query.last), self.datasource);
         let step = self.database.reporter.step(Step::Query { sql, datasource });
-        let mut call = self.call(&query.last, values);
+        let mut call = self.call(&query.last, values).with_sink(sink);
         call.prepared &= !(follows_journal && self.plans_go_stale());
         let rows = step.finish(self.lease.query(call, limits).await);
         rows.inspect_err(|cause| self.note(cause)).map_err(|cause| match cause.kind() {

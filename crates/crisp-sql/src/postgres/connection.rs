@@ -20,11 +20,14 @@ use super::values::{self, Shape};
 use super::wire::{Body, Wire, malformed, tag, unsendable};
 use crate::driver::{LONGEST_SILENCE, SURPLUS_PATIENCE};
 use crate::{
-    Call, Connection, Description, Error, ErrorKind, Limits, Rows, Settings, Transaction, Value,
+    Call, Connection, Description, Error, ErrorKind, Limits, Rows, Settings, Sink, Transaction,
+    Value,
 };
 
 /// How long a silent socket is taken for a live server. A firewall drops one without a word.
 const TRUSTED_IDLE: Duration = Duration::from_secs(1);
+/// Within this of an answer, a look at the socket would tell no more than the answer did.
+const JUST_HEARD: Duration = Duration::from_micros(500);
 /// A cancellation that overtakes its statement is ignored, so it is repeated.
 const CANCEL_INTERVAL: Duration = Duration::from_millis(250);
 /// How many cancellations wait for the statement to end before we hang up as well.
@@ -53,7 +56,14 @@ struct Request<'a> {
     values: &'a [Value],
     prepared: bool,
     /// `None` discards the rows.
-    limits: Option<Limits>,
+    wanted: Option<Wanted<'a>>,
+}
+
+/// What becomes of a result's rows.
+#[derive(Clone, Copy)]
+struct Wanted<'a> {
+    limits: Limits,
+    sink: Option<&'a dyn Sink>,
 }
 
 /// What the server answered, up to `ReadyForQuery`.
@@ -123,7 +133,8 @@ impl PostgresConnection {
     }
 
     pub(super) async fn ask(&mut self, sql: &str) -> Result<Rows, Error> {
-        let request = Request { sql, values: &[], prepared: false, limits: Some(Limits::NONE) };
+        let wanted = Some(Wanted { limits: Limits::NONE, sink: None });
+        let request = Request { sql, values: &[], prepared: false, wanted };
         self.run(request).await.map(Answer::into_rows)
     }
 
@@ -179,7 +190,7 @@ impl PostgresConnection {
         })?;
         let preamble = preamble.statements().count();
         let answer = Answer { preamble, statement: cached, ..Answer::default() };
-        let answer = self.exchange(answer, &new_name, request.limits).await;
+        let answer = self.exchange(answer, &new_name, request.wanted).await;
         match &answer {
             Ok(Answer { statement: Some(statement), bound: true, .. }) if keep => {
                 self.statements.insert(request.sql, Arc::clone(statement));
@@ -203,12 +214,12 @@ impl PostgresConnection {
         &mut self,
         mut answer: Answer,
         name: &str,
-        limits: Option<Limits>,
+        wanted: Option<Wanted<'_>>,
     ) -> Result<Answer, Error> {
         self.close_unwanted_first()?;
         self.ready = false;
         self.wire.send().await?;
-        let result = self.receive(&mut answer, name, limits).await;
+        let result = self.receive(&mut answer, name, wanted).await;
         if result.as_ref().is_err_and(|error| error.kind() == ErrorKind::TooManyRows) {
             let rest = &mut Answer::default();
             let _ = timeout(SURPLUS_PATIENCE, self.receive(rest, UNNAMED, None)).await;
@@ -235,11 +246,13 @@ impl PostgresConnection {
         &mut self,
         answer: &mut Answer,
         name: &str,
-        limits: Option<Limits>,
+        wanted: Option<Wanted<'_>>,
     ) -> Result<(), Error> {
         loop {
             let (tag, length) = self.wire.peek().await?;
-            if let (tag::DATA_ROW, Some(limits), 0) = (tag, limits, answer.preamble) {
+            if let (tag::DATA_ROW, Some(Wanted { limits, sink }), 0) =
+                (tag, wanted, answer.preamble)
+            {
                 let shape = &answer.statement.as_ref().ok_or_else(malformed)?.shape;
                 if length > shape.longest_row(limits.max_bytes) {
                     return Err(limits.too_many_bytes());
@@ -247,6 +260,7 @@ impl PostgresConnection {
                 let rows = answer.rows.get_or_insert_with(|| Rows::new(Arc::clone(&shape.columns)));
                 shape.push_row(self.wire.body(length).await?, rows)?;
                 limits.check(rows)?;
+                sink.inspect(|sink| rows.hand_over(*sink));
                 continue;
             }
             let mut body = self.wire.body(length).await?;
@@ -310,13 +324,14 @@ impl Connection for PostgresConnection {
     }
 
     async fn query(&mut self, call: Call<'_>, limits: Limits) -> Result<Rows, Error> {
-        let Call { sql, values, prepared, .. } = call;
-        Ok(self.run(Request { sql, values, prepared, limits: Some(limits) }).await?.into_rows())
+        let Call { sql, values, prepared, sink, .. } = call;
+        let wanted = Some(Wanted { limits, sink });
+        Ok(self.run(Request { sql, values, prepared, wanted }).await?.into_rows())
     }
 
     async fn execute(&mut self, call: Call<'_>) -> Result<u64, Error> {
         let Call { sql, values, prepared, .. } = call;
-        Ok(self.run(Request { sql, values, prepared, limits: None }).await?.count)
+        Ok(self.run(Request { sql, values, prepared, wanted: None }).await?.count)
     }
 
     async fn begin(&mut self, transaction: Transaction) -> Result<(), Error> {
@@ -363,7 +378,9 @@ impl Connection for PostgresConnection {
     }
 
     fn needs_ping(&mut self, idle: Duration) -> bool {
-        idle > TRUSTED_IDLE || !self.wire.is_quiet()
+        idle > TRUSTED_IDLE
+            || self.wire.has_unread()
+            || (idle > JUST_HEARD && !self.wire.is_quiet())
     }
 
     fn is_usable(&self) -> bool {

@@ -167,12 +167,15 @@ impl Wire {
         }
     }
 
-    /// Whether the server has said nothing unasked, and has not hung up. This asks the kernel,
+    pub(super) fn has_unread(&self) -> bool {
+        self.input.len() != self.lent
+    }
+
+    /// Whether the server has said nothing more, and has not hung up. This asks the kernel,
     /// since the runtime hears of it only on its next turn.
     pub(super) fn is_quiet(&self) -> bool {
         let peeked = self.stream.socket().peek(&mut [MaybeUninit::uninit()]);
-        self.input.len() == self.lent
-            && peeked.is_err_and(|error| error.kind() == io::ErrorKind::WouldBlock)
+        peeked.is_err_and(|error| error.kind() == io::ErrorKind::WouldBlock)
     }
 
     pub(super) async fn stop_sending(&mut self) {

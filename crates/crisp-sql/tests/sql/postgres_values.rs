@@ -1,12 +1,15 @@
 //! How PostgreSQL's types read and bind.
 
-use crisp_sql::{Cell, ErrorKind, Limits, Transaction, Value, Violation};
+use std::sync::Mutex;
+
+use crisp_sql::{Cell, ErrorKind, Limits, Rows, Sink, Transaction, Value, Violation};
 
 use crate::support::*;
 
 test_on!([postgres]:
     types_read_the_same_under_any_settings,
     notices_and_changed_settings_do_no_harm,
+    a_sink_gets_the_first_rows_in_order_and_they_count_towards_the_limits,
     a_schema_change_within_a_transaction_asks_for_another_run,
 );
 test_on!([postgres, pgbouncer]:
@@ -101,6 +104,32 @@ async fn notices_and_changed_settings_do_no_harm(f: Fixture) {
     assert_row(&mut lease, sql, &[], &date).await;
     execute(&mut lease, "deallocate all").await.unwrap();
     assert_row(&mut lease, sql, &[], &date).await;
+}
+
+#[derive(Default)]
+struct Numbers(Mutex<Vec<Value>>);
+
+impl Sink for Numbers {
+    fn take(&self, rows: Rows) {
+        self.0.lock().unwrap().extend(rows.iter().map(|row| row.cell(0).to_value()));
+    }
+}
+
+async fn a_sink_gets_the_first_rows_in_order_and_they_count_towards_the_limits(f: Fixture) {
+    for count in [512, 1000] {
+        let (sql, numbers) = (format!("select generate_series(1, {count})"), Numbers::default());
+        let call = call(&sql, &[]).with_sink(Some(&numbers));
+        let rest = f.lease().await.query(call, Limits::new(count, 8 * count)).await.unwrap();
+        assert!(rest.len() < 256);
+        numbers.take(rest);
+        assert_eq!(*numbers.0.lock().unwrap(), Vec::from_iter((1..=count as i64).map(Value::Int)));
+        for (limits, expected) in [
+            (Limits::new(count - 1, usize::MAX), ErrorKind::TooManyRows),
+            (Limits::new(count, 8 * count - 1), ErrorKind::TooManyBytes),
+        ] {
+            assert_eq!(f.lease().await.query(call, limits).await.unwrap_err().kind(), expected);
+        }
+    }
 }
 
 async fn one_huge_value_is_refused_unread(f: Fixture) {

@@ -87,16 +87,28 @@ async fn read_changes(plan: &Plan, feed: &Feed, since: Option<&str>) -> Result<P
         report(plan, query, QueryResult::of(&session), 0, started);
     }
     let mut session = session?;
-    let rows = fetch(&mut session, plan, feed, query, since).await?;
-    let mut gone = None;
+    let (mut found, mut mapped) = (Found::default(), Ok(()));
+    let take = |rows: &ResultSet| {
+        if mapped.is_ok() {
+            mapped = found.add(plan, feed, rows);
+        }
+    };
+    fetch(&mut session, plan, feed, query, since, take).await?;
+    let Found { objects, mut tombstones } = found;
     if let Some(deleted) = deleted {
         session.restart_clock(limit(deleted.timeout)).await?;
-        gone = Some(fetch(&mut session, plan, feed, deleted, since).await?);
+        let take = |rows: &ResultSet| {
+            tombstones.extend(rows.iter().filter_map(|row| tombstone(plan, row)));
+        };
+        fetch(&mut session, plan, feed, deleted, since, take).await?;
     }
     session.end().await;
-    let (rows, mut hidden) = objects(plan, feed, &rows)?;
-    hidden.extend(gone.iter().flat_map(|gone| gone.iter()).filter_map(|row| tombstone(plan, row)));
-    Ok(Polled { kind: PollKind::from_since(since), rows, tombstones: hidden })
+    mapped?;
+    Ok(Polled {
+        kind: PollKind::from_since(since),
+        rows: objects.into_iter().collect(),
+        tombstones,
+    })
 }
 
 async fn fetch(
@@ -105,13 +117,18 @@ async fn fetch(
     feed: &Feed,
     query: &PlannedQuery,
     since: Option<&str>,
-) -> Result<ResultSet, Error> {
+    mut take: impl FnMut(&ResultSet) + Send,
+) -> Result<(), Error> {
     let anywhere = Bindings::new(&plan.versions[0].mapper, feed.caller.as_deref());
     let bindings = Bindings { limit: Some(query.unpaged_limit()), since, ..anywhere };
-    let started = Instant::now();
-    let rows = session.fetch(query, &query.values(&bindings)?, query.limits).await;
-    report(plan, query, QueryResult::of(&rows), rows.as_ref().map_or(0, ResultSet::len), started);
-    rows
+    let (started, mut count) = (Instant::now(), 0);
+    let counted = |rows: &ResultSet| {
+        count += rows.len();
+        take(rows);
+    };
+    let outcome = session.fetch_in_parts(query, &query.values(&bindings)?, counted).await;
+    report(plan, query, QueryResult::of(&outcome), outcome.as_ref().map_or(0, |()| count), started);
+    outcome
 }
 
 fn report(plan: &Plan, query: &PlannedQuery, result: QueryResult, rows: usize, started: Instant) {
@@ -120,28 +137,36 @@ fn report(plan: &Plan, query: &PlannedQuery, result: QueryResult, rows: usize, s
 }
 
 /// A row that cannot be mapped has left the list, so it counts as a tombstone.
-fn objects(plan: &Plan, feed: &Feed, rows: &ResultSet) -> Result<(Objects, Vec<Tombstone>), Error> {
-    let must_map = plan.versions[0].mapper.on_unmappable_row() == OnUnmappableRow::Fail;
-    let (mut objects, mut unmappable, mut scratch) = (Vec::new(), Vec::new(), Vec::new());
-    for record in rows.iter() {
-        match feed.known.entry(plan, record, &mut scratch) {
-            Ok(entry) => objects.push((entry.key().clone(), entry)),
-            // A column that the table has lost must not read as the deletion of every row.
-            Err(cause) if must_map || rows.lacks_a_column() => {
-                // The watchers may be confined to another namespace than the row's.
-                tracing::warn!(projection = plan.name, %cause, "a polled row cannot be mapped");
-                return Err(Error::Projection(format!(
-                    "a row cannot be mapped because of column {}",
-                    Quoted(&cause.column)
-                )));
-            }
-            Err(_) => {
-                plan.report(Observation::RowsOmitted { unmappable: 1, out_of_namespace: 0 });
-                unmappable.extend(tombstone(plan, record));
+#[derive(Default)]
+struct Found {
+    objects: Vec<(Key, Arc<Entry>)>,
+    tombstones: Vec<Tombstone>,
+}
+
+impl Found {
+    fn add(&mut self, plan: &Plan, feed: &Feed, rows: &ResultSet) -> Result<(), Error> {
+        let must_map = plan.versions[0].mapper.on_unmappable_row() == OnUnmappableRow::Fail;
+        let mut scratch = Vec::new();
+        for record in rows.iter() {
+            match feed.known.entry(plan, record, &mut scratch) {
+                Ok(entry) => self.objects.push((entry.key().clone(), entry)),
+                // A column that the table has lost must not read as the deletion of every row.
+                Err(cause) if must_map || rows.lacks_a_column() => {
+                    // The watchers may be confined to another namespace than the row's.
+                    tracing::warn!(projection = plan.name, %cause, "a polled row cannot be mapped");
+                    return Err(Error::Projection(format!(
+                        "a row cannot be mapped because of column {}",
+                        Quoted(&cause.column)
+                    )));
+                }
+                Err(_) => {
+                    plan.report(Observation::RowsOmitted { unmappable: 1, out_of_namespace: 0 });
+                    self.tombstones.extend(tombstone(plan, record));
+                }
             }
         }
+        Ok(())
     }
-    Ok((objects.into_iter().collect(), unmappable))
 }
 
 /// `None` for a row whose name no object can have had.
