@@ -1,5 +1,6 @@
 //! One client's watch: where it starts, and its events.
 
+use std::borrow::Cow;
 use std::sync::Arc;
 
 use crisp_api::{Quoted, UserInfo};
@@ -241,8 +242,10 @@ impl Resource {
         let entries = records.flat_map(|record| feed.known.entry(&self.plan, record, &mut scratch));
         let listed: Objects = entries.map(|entry| (entry.key().clone(), entry)).collect();
         let catch_up = |state: &FeedState| {
-            let (mut view, mut events) = (listed.clone(), Vec::new());
-            lens.replay(&mut view, state.history.after(start), &mut events);
+            let (mut view, mut events) = (Cow::Borrowed(&listed), Vec::new());
+            if state.history.after(start).next().is_some() {
+                lens.replay(view.to_mut(), state.history.after(start), &mut events);
+            }
             (events, lens.difference(&view, state.objects()))
         };
 

@@ -2,8 +2,6 @@
 //!
 //! That takes PostgreSQL half as long as its own join, for which it may also read every record of the kind.
 
-use std::collections::HashMap;
-
 use crisp_projection::journal::column;
 use crisp_sql::{Cell, Rows, Value};
 
@@ -89,11 +87,20 @@ fn join(rows: &Rows, key: usize, records: &Rows) -> Option<Rows> {
     let of_kind = records.iter().rfind(|record| record.cell(0) == Cell::Null)?;
     let [base, installed, resets] = [VERSION, BORN, GENERATION].map(|at| integer(of_kind.cell(at)));
     let keyed = records.iter().filter(|record| record.cell(0) != Cell::Null);
-    let mut by_key = HashMap::with_capacity(records.len());
-    by_key.extend(keyed.map(|record| (bytes(record.cell(0)), record)));
+    let mut keyed: Vec<_> = keyed.map(|record| (bytes(record.cell(0)), record)).collect();
+    keyed.sort_unstable_by_key(|(key, _)| *key);
+    // Rows often come in the order of their keys' text.
+    let mut next = 0;
+    let mut find = |wanted: &[u8]| {
+        if keyed.get(next).is_none_or(|(key, _)| *key != wanted) {
+            next = keyed.binary_search_by_key(&wanted, |(key, _)| key).ok()?;
+        }
+        next += 1;
+        Some(keyed[next - 1].1)
+    };
     let mut joined = Rows::new(columns(rows).collect());
     for row in rows {
-        let record = by_key.get(bytes(row.cell(key)));
+        let record = find(bytes(row.cell(key)));
         let stored = |place| record.map_or(Cell::Null, |record| record.cell(place));
         let generation = record.map_or(1, |record| integer(record.cell(GENERATION)));
         let added: [_; ADDED.len()] = [
