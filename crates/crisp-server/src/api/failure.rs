@@ -1,7 +1,6 @@
 //! The one place where a failure of the store becomes a `Status`.
 //! The database's own words go only to the log.
 
-use std::error::Error as _;
 use std::time::{Duration, Instant};
 
 use crisp_api::{Reason, Status};
@@ -63,7 +62,7 @@ pub(super) fn status(error: &Error, resource: &Resource, verb: Verb, name: &str)
         _ => Status::internal(message),
     };
     let (projection, verb, code) = (resource.projection(), verb.as_str(), status.code);
-    let cause = || error.source().map_or_else(|| error.to_string(), ToString::to_string);
+    let cause = || error.logged();
     match error {
         Error::Database(_) | Error::Projection(_) | Error::CommitUnknown(_) => {
             tracing::error!(projection, verb, code, cause = cause(), "request failed");

@@ -1,6 +1,5 @@
 //! A feed's task: it polls while anyone watches, and ends once the feed has been idle for a while.
 
-use std::error::Error as _;
 use std::pin::pin;
 use std::sync::Arc;
 
@@ -104,8 +103,7 @@ impl Poller {
     }
 
     fn log_change(&mut self, kind: PollKind, error: Option<&Error>) {
-        let failure = error
-            .map(|error| error.source().map_or_else(|| error.to_string(), ToString::to_string));
+        let failure = error.map(Error::logged);
         let (projection, mode) = (&self.plan.name, kind.as_str());
         let last = &mut self.failures[kind as usize];
         match &failure {

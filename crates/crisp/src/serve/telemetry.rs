@@ -96,6 +96,6 @@ async fn audit(flags: &AuditFlags, metrics: &Metrics) -> Result<Option<Audit>, S
 }
 
 fn read<T>(path: &Path, parse: fn(&[u8]) -> Result<T, ConfigError>) -> Result<T, ServeError> {
-    let bytes = std::fs::read(path).map_err(ServeError::file("read", path))?;
+    let bytes = crisp_files::read(path).map_err(ServeError::file("read", path))?;
     parse(&bytes).map_err(|cause| ServeError::Config { path: path.to_owned(), cause })
 }
