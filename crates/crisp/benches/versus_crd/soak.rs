@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 use crisp_testbed::{Client, ControlPlane, Database, MySql, Postgres, Process, free_port};
 use serde_json::{Value, json};
 
-use self::load::{Answers, Kind};
+use self::load::{Kind, Tally};
 use crate::cluster::{self, PROJECTIONS, SECRETS};
 use crate::orders;
 use crate::usage::{descriptors, resident_megabytes};
@@ -23,6 +23,15 @@ const BETWEEN_CHANGES: Duration = Duration::from_secs(3);
 
 /// Megabytes, open files, and sessions in PostgreSQL.
 type Usage = [u64; 3];
+
+/// Ends the load when any thread ends, by a panic too.
+struct End<'a>(&'a AtomicBool);
+
+impl Drop for End<'_> {
+    fn drop(&mut self) {
+        self.0.store(true, Ordering::Relaxed);
+    }
+}
 
 pub(crate) fn run() {
     let (Some(postgres), Some(mysql), Some(cluster)) =
@@ -43,25 +52,32 @@ pub(crate) fn run() {
     let crisp = cluster::serve(&cluster, free_port(), &["--enable-leader-election"]);
     cluster::wait_until_listed(&user, kinds.iter().map(|kind| orders::path(&kind.projection)));
 
-    let (answers, is_over) = (Answers::default(), AtomicBool::new(false));
+    let (tallies, is_over) = (kinds.each_ref().map(|_| Tally::default()), AtomicBool::new(false));
     let rounds = || (0..).take_while(|_| !is_over.load(Ordering::Relaxed));
+    let repeat = |work: &dyn Fn(usize)| {
+        let _end = End(&is_over);
+        rounds().for_each(work);
+    };
     let periods: Vec<_> = thread::scope(|scope| {
-        for kind in &kinds {
-            scope.spawn(|| rounds().for_each(|round| kind.ask(&user, round, &answers)));
-            scope.spawn(|| rounds().for_each(|round| kind.watch(&user, round, &answers)));
+        for (kind, tally) in kinds.iter().zip(&tallies) {
+            scope.spawn(|| repeat(&|round| kind.ask(&user, round, tally)));
+            scope.spawn(|| repeat(&|round| kind.watch(&user, round, tally)));
         }
-        scope.spawn(|| rounds().for_each(|round| change(&admin, &kinds, round)));
-        let periods = (0..PERIODS).map(|_| measure(&crisp, &kinds[0].database)).collect();
-        is_over.store(true, Ordering::Relaxed);
-        periods
+        scope.spawn(|| repeat(&|round| change(&admin, &kinds, round)));
+        let _end = End(&is_over);
+        rounds().take(PERIODS).map(|_| measure(&crisp, &kinds[0].database)).collect()
     });
 
     println!("{PERIODS} periods of {PERIOD:?}; medians");
     for [megabytes, files, sessions] in &periods {
         println!("  {megabytes} MB, {files} descriptors, {sessions} sessions in PostgreSQL");
     }
-    println!("  answers: {answers}");
-    assert!(!answers.has_a_fault(), "{}", crisp.stderr());
+    for (kind, Tally { requests, events, expiries }) in kinds.iter().zip(tallies) {
+        let [requests, events, expiries] = [requests, events, expiries].map(|it| it.into_inner());
+        println!("  {}: {requests} requests, {events} events, {expiries} expiries", kind.name);
+        // A third of the requests change a row.
+        assert!(events > requests / 10);
+    }
     for (early, late) in periods[1].iter().zip(periods[PERIODS - 1]) {
         assert!(late <= early + early / 10 + 3, "{early} has grown to {late}");
     }

@@ -1,11 +1,11 @@
 //! What clients and the application do to one kind. Each round has a new name, and the table keeps its size.
 
-use std::collections::BTreeMap;
-use std::sync::Mutex;
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::Relaxed;
+use std::thread;
 use std::time::Duration;
-use std::{fmt, thread};
 
-use crisp_testbed::{Client, Database, Request};
+use crisp_testbed::{Client, Database};
 use serde_json::{Value, json};
 
 use crate::orders;
@@ -20,47 +20,40 @@ pub(super) struct Kind {
     pub(super) projection: Value,
 }
 
-/// How often each status was given.
+/// What the load has got done.
 #[derive(Default)]
-pub(super) struct Answers(Mutex<BTreeMap<u16, usize>>);
-
-impl Answers {
-    fn count(&self, request: Request) {
-        let status = request.send().status;
-        *self.0.lock().unwrap().entry(status).or_default() += 1;
-    }
-
-    pub(super) fn has_a_fault(&self) -> bool {
-        self.0.lock().unwrap().keys().any(|status| *status >= 500)
-    }
-}
-
-impl fmt::Display for Answers {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{:?}", self.0.lock().unwrap())
-    }
+pub(super) struct Tally {
+    pub(super) requests: AtomicUsize,
+    pub(super) events: AtomicUsize,
+    /// Watches that were told to list again, as they are when their projection changes.
+    pub(super) expiries: AtomicUsize,
 }
 
 impl Kind {
-    pub(super) fn ask(&self, client: &Client, round: usize, answers: &Answers) {
+    pub(super) fn ask(&self, client: &Client, round: usize, tally: &Tally) {
         let path = orders::path(&self.projection);
         let (name, own) = (format!("order-{round}"), format!("{path}/order-{round}"));
         let patch = |query: &str, form: &str, body: Value| {
             let request = client.request("PATCH", &format!("{own}{query}"));
             request.header("Content-Type", &format!("application/{form}")).body(body.to_string())
         };
-        let requests = [
-            client.request("GET", &own),
-            client.request("POST", &path).json(&self.order(&name, "anvil")),
-            client.request("GET", &own),
-            patch("", "merge-patch+json", json!({"spec": {"quantity": 2}})),
-            patch("", "merge-patch+json", json!({"spec": {"quantity": -1}})),
-            patch("?fieldManager=soak&force=true", "apply-patch+yaml", self.order(&name, "rope")),
-            client.request("GET", &format!("{path}?limit=50")).header("Accept", AS_TABLE),
-            client.request("GET", &format!("{path}?labelSelector=round={round}")),
-            client.request("DELETE", &format!("{path}/order-{}", round.wrapping_sub(ROWS))),
-        ];
-        requests.into_iter().for_each(|request| answers.count(request));
+        let oldest = format!("{path}/order-{}", round.wrapping_sub(ROWS));
+        let apply = self.order(&name, "rope");
+        for (request, expected) in [
+            (client.request("GET", &own), 404),
+            (client.request("POST", &path).json(&self.order(&name, "anvil")), 201),
+            (client.request("GET", &own), 200),
+            (patch("", "merge-patch+json", json!({"spec": {"quantity": 2}})), 200),
+            (patch("", "merge-patch+json", json!({"spec": {"quantity": -1}})), 422),
+            (patch("?fieldManager=soak&force=true", "apply-patch+yaml", apply), 200),
+            (client.request("GET", &format!("{path}?limit=50")).header("Accept", AS_TABLE), 200),
+            (client.request("GET", &format!("{path}?labelSelector=round={round}")), 200),
+            (client.request("DELETE", &oldest), if round < ROWS { 404 } else { 200 }),
+        ] {
+            let answer = request.send();
+            assert_eq!(answer.status, expected, "{own}: {}", answer.text());
+            tally.requests.fetch_add(1, Relaxed);
+        }
         if round.is_multiple_of(10) {
             self.database
                 .execute(&format!("update orders set item = 'lamp' where name = '{name}'"));
@@ -69,16 +62,18 @@ impl Kind {
     }
 
     /// Lists and watches. Every other watch is dropped early, without a word.
-    pub(super) fn watch(&self, client: &Client, round: usize, answers: &Answers) {
+    pub(super) fn watch(&self, client: &Client, round: usize, tally: &Tally) {
         let path = orders::path(&self.projection);
         let list = client.get(&path).json();
-        let version = list["metadata"]["resourceVersion"].as_str().unwrap_or_default();
+        let version = list["metadata"]["resourceVersion"].as_str().unwrap();
         let query = "watch=true&allowWatchBookmarks=true&timeoutSeconds=10";
         let watch = client.request("GET", &format!("{path}?{query}&resourceVersion={version}"));
-        if round.is_multiple_of(2) {
-            answers.count(watch);
-        } else {
-            watch.lines().take(10).for_each(drop);
+        let events = watch.lines();
+        assert!(matches!(events.status, 200 | 410), "{path}: {}", events.status);
+        for event in events.take(if round.is_multiple_of(2) { usize::MAX } else { 10 }) {
+            let has_ended = event.contains(r#""kind":"Status""#);
+            assert!(!has_ended || event.contains(r#""code":410"#), "{event}");
+            (if has_ended { &tally.expiries } else { &tally.events }).fetch_add(1, Relaxed);
         }
     }
 
