@@ -78,7 +78,7 @@ impl Connection for Folder {
     }
 
     async fn begin(&mut self, transaction: Transaction) -> Result<(), Error> {
-        if transaction == Transaction::ReadSnapshot { Ok(()) } else { Err(read_only()) }
+        if transaction.is_read_only() { Ok(()) } else { Err(read_only()) }
     }
 
     async fn commit(&mut self) -> Result<(), Error> {

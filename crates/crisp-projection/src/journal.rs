@@ -34,6 +34,8 @@ pub mod column {
     pub const PENDING: &str = "crisp_pending";
     /// A digest of the columns that a foreign key's action may change without a trigger.
     pub const LINKS: &str = "crisp_links";
+    /// The kind's newest version, where the records are read apart.
+    pub const HEAD: &str = "crisp_head";
     /// When the journal was installed, in microseconds.
     pub const INSTALLED: &str = "crisp_installed";
     pub const VERSION: &str = "crisp_version";
@@ -54,8 +56,9 @@ pub mod column {
     pub const METADATA: [&str; 7] =
         [DELETED, LABELS, ANNOTATIONS, FINALIZERS, OWNERS, MANAGERS, STATUS];
 
-    pub(crate) const ALL: [&str; 15] = [
+    pub(crate) const ALL: [&str; 16] = [
         KEY,
+        HEAD,
         PENDING,
         LINKS,
         INSTALLED,

@@ -80,7 +80,11 @@ impl Description {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Transaction {
+    /// Its statements may share a snapshot, but none may miss what was committed before the first.
+    ReadOnly,
     /// Read-only, with one snapshot for all its statements.
+    ///
+    /// To PostgreSQL's snapshot, a table that a later `ALTER TABLE` has rewritten is empty.
     ReadSnapshot,
     /// `BEGIN IMMEDIATE` on SQLite.
     Serializable,
@@ -88,6 +92,12 @@ pub enum Transaction {
     ///
     /// Its locks do not outlive a lost client: a server ends the session after ten seconds of silence.
     ReadCommitted,
+}
+
+impl Transaction {
+    pub fn is_read_only(self) -> bool {
+        matches!(self, Self::ReadOnly | Self::ReadSnapshot)
+    }
 }
 
 /// For [`Transaction::ReadCommitted`].

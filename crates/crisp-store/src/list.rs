@@ -18,6 +18,7 @@ use crate::get::{is_about, quotes};
 use crate::paging::{Cut, PageKey, Paging, Token};
 use crate::reads::{Fetched, Freshness, Read};
 use crate::record::ResultSet;
+use crate::table::Count;
 use crate::{Error, Resource, Selection, Shape, Stored};
 
 #[derive(Clone, Debug, Default)]
@@ -49,8 +50,7 @@ pub(crate) struct Page {
 /// How many rows the whole list has.
 pub(crate) enum Total {
     Known(Option<i64>),
-    /// A table's count, which runs while the page is written.
-    Uncounted(Box<Read>),
+    Uncounted(Box<Count>),
 }
 
 impl Default for Total {

@@ -176,9 +176,9 @@ impl Read {
             None => (plan.query(self.kind).unwrap_or(&plan.list), None),
         };
         let count = plan.query(QueryKind::Count).zip(self.count.as_ref());
-        let snapshot = (count.is_some() || unjoined.is_some()).then_some(Transaction::ReadSnapshot);
+        let transaction = count.map(|_| Transaction::ReadOnly);
         let mut session =
-            plan.database.session(route, &self.variables, snapshot, query.timeout).await?;
+            plan.database.session(route, &self.variables, transaction, query.timeout).await?;
         let (rows, mut total) = match unjoined {
             Some(unjoined) => {
                 (Box::pin(unjoined.fetch(&mut session, query, &self.values)).await?, None)
@@ -228,7 +228,8 @@ impl Plan {
         self.find_or_run(read, freshness).await.inspect(|fetched| count_read(fetched.rows.len()))
     }
 
-    async fn find_or_run(
+    /// For a read that runs beside a request's own, and adds nothing to its wait.
+    pub(crate) async fn find_or_run(
         self: &Arc<Self>,
         read: Read,
         freshness: Freshness,

@@ -108,7 +108,7 @@ impl<'a> Session<'a> {
     /// Settings last for a transaction, so with any, even a single read gets one.
     async fn begin(&mut self, transaction: Option<Transaction>) -> Result<(), Error> {
         let has_settings = self.database.statement_timeout || !self.variables.is_empty();
-        self.transaction = transaction.or(has_settings.then_some(Transaction::ReadSnapshot));
+        self.transaction = transaction.or(has_settings.then_some(Transaction::ReadOnly));
         if let Some(transaction) = self.transaction {
             self.lease.begin(transaction, self.deadline).await?;
             self.configure(self.variables.clone(), self.timeout).await?;

@@ -73,7 +73,7 @@ impl Resource {
     async fn attempt_in_turn(&self, write: &Write<'_>, sql: Sql<'_>) -> Result<Committed, Error> {
         let database = &self.plan.database;
         let transaction = Step::Transaction { sql, datasource: database.pool.label() };
-        let _turn = match write.key {
+        let turn = match write.key {
             Some(key) => Some(self.plan.commits.wait(key).await),
             None => None,
         };
@@ -95,6 +95,7 @@ impl Resource {
                     attempt += 1
                 }
                 Err(Error::Database(cause)) if !removes(write.query) => {
+                    drop(turn);
                     return Err(Box::pin(self.refusal(cause, write)).await);
                 }
                 result => return result,

@@ -78,22 +78,26 @@ impl Journal {
         select
     }
 
-    /// A read of the table with only [`column::KEY`] and [`column::LINKS`] added, and the read of its rows' records.
+    /// A read of the table with only the key, the links and [`column::HEAD`] added, and the read of its rows' records.
     /// `None` where the join is as quick.
     ///
-    /// The second takes the keys as an array, which a subquery hides from the planner. Its row with no key is the
-    /// kind's: the base as its version, the installation as its birth and the resets as its generation. That row is
-    /// missing if any of the keys has an entry.
+    /// The second takes the keys as an array, and that head. Its row with no key is the kind's: the base as its version,
+    /// the installation as its birth and the resets as its generation. That row is missing if the records may not
+    /// describe the rows that were read, since a key has an entry, or an event after that head.
     pub fn unjoined(&self, layout: &Layout, select: Select) -> Option<(Select, String)> {
         if self.sql != TableSql::Postgres {
             return None;
         }
         let mut rows = Select { joins: String::new(), ..select };
         rows.columns.truncate(layout.columns.len());
-        let added = [(&self.row_key, column::KEY), (&self.links, column::LINKS)];
+        let head = self.fill("(SELECT version FROM {kinds} WHERE id = {kind})", &[]);
+        let added =
+            [(&self.row_key, column::KEY), (&self.links, column::LINKS), (&head, column::HEAD)];
         rows.columns.extend(added.map(|(value, alias)| format!("{value} AS {alias}")));
-        let records = include_str!("sql/postgres/records_of_page.sql");
-        Some((rows, self.fill(records, &[("record", RECORD.to_owned())])))
+        // In a subquery, so that the planner does not weigh each key.
+        let keys = "CAST((SELECT CAST(:p0 AS text[])) AS text[])";
+        let names = [("record", RECORD.to_owned()), ("keys", keys.to_owned())];
+        Some((rows, self.fill(include_str!("sql/postgres/records_of_page.sql"), &names)))
     }
 
     /// [`Journal::pending`], with no search for a row that is sure to have no entry.

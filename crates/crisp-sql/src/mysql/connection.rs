@@ -249,7 +249,7 @@ impl Connection for MySqlConnection {
 
     async fn begin(&mut self, transaction: Transaction) -> Result<(), Error> {
         let sql = match transaction {
-            Transaction::ReadSnapshot => {
+            Transaction::ReadOnly | Transaction::ReadSnapshot => {
                 "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ; START TRANSACTION READ ONLY"
             }
             Transaction::Serializable => {

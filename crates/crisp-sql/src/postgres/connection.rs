@@ -337,6 +337,7 @@ impl Connection for PostgresConnection {
     async fn begin(&mut self, transaction: Transaction) -> Result<(), Error> {
         self.timed = false;
         self.preamble.begin = Some(match transaction {
+            Transaction::ReadOnly => "BEGIN ISOLATION LEVEL READ COMMITTED READ ONLY",
             Transaction::ReadSnapshot => "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY",
             Transaction::Serializable => "BEGIN ISOLATION LEVEL SERIALIZABLE",
             Transaction::ReadCommitted => "BEGIN ISOLATION LEVEL READ COMMITTED",

@@ -160,9 +160,9 @@ impl Session {
     }
 
     pub(super) fn begin(&mut self, transaction: Transaction) -> Result<(), Error> {
-        self.read_only = transaction == Transaction::ReadSnapshot;
+        self.read_only = transaction.is_read_only();
         self.run(match transaction {
-            Transaction::ReadSnapshot => "BEGIN",
+            Transaction::ReadOnly | Transaction::ReadSnapshot => "BEGIN",
             _ if self.database.config.exclusive => "BEGIN EXCLUSIVE",
             Transaction::Serializable | Transaction::ReadCommitted => "BEGIN IMMEDIATE",
         })

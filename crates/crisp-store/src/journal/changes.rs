@@ -59,6 +59,15 @@ impl Batch {
 impl Journal {
     /// `Error::Expired` if the journal never issued `after`, or no longer has all that followed.
     pub(super) async fn changes(&self, plan: &Plan, after: i64) -> Result<Batch, Error> {
+        loop {
+            if let Some(batch) = self.changes_in_a_snapshot(plan, after).await? {
+                return Ok(batch);
+            }
+        }
+    }
+
+    /// `None` if it lacks a row that exists, as it does once a migration has rewritten the table.
+    async fn changes_in_a_snapshot(&self, plan: &Plan, after: i64) -> Result<Option<Batch>, Error> {
         let mut session = plan.own_session(Some(Transaction::ReadSnapshot)).await?;
         session.keep_plans();
         let head = Head::of(&session.ask(&self.sql.head(), &[]).await?)?;
@@ -87,9 +96,19 @@ impl Journal {
             .filter(|(it, is_current)| *is_current && !recent.contains_key(&it.record.version));
         let keys: Vec<_> = unknown.map(|(event, _)| event.key.clone()).collect();
         let rows = self.rows(&mut session, &keys).await?;
+        let found = by_key(&rows);
+        let missing: Vec<_> =
+            keys.into_iter().filter(|key| !found.contains_key(&key[..])).collect();
+        if !missing.is_empty() {
+            session.begin_anew(None).await?;
+            let later = self.rows(&mut session, &missing).await?;
+            let later = by_key(&later);
+            if missing.iter().any(|key| later.contains_key(&key[..])) {
+                return Ok(None);
+            }
+        }
         session.end().await;
 
-        let found = by_key(&rows);
         let change = |(event, is_current): (Event, bool)| {
             let content = match (recent.get(&event.record.version), found.get(&event.key[..])) {
                 _ if event.kind == EventKind::Deleted => Content::None,
@@ -101,7 +120,7 @@ impl Journal {
             self.change(plan, event, content, &head)
         };
         let changes = events.into_iter().filter_map(change).collect();
-        Ok(Batch { after, through, changes, is_last: through >= head.version })
+        Ok(Some(Batch { after, through, changes, is_last: through >= head.version }))
     }
 
     /// `None` for a row whose key gives no name.

@@ -1,4 +1,4 @@
-//! Reads a page's rows and their records with two statements in one snapshot, and joins them here.
+//! Reads a page's rows and their records with two statements, and joins them here.
 //!
 //! That takes PostgreSQL half as long as its own join, for which it may also read every record of the kind.
 
@@ -35,7 +35,7 @@ pub(crate) struct Unjoined {
 }
 
 impl Unjoined {
-    /// What `joined` would give. It is left to that if a row has changes to settle. The session has a snapshot.
+    /// What `joined` would give. It is left to that if a row has changes to settle, or changes between the two.
     pub(crate) async fn fetch(
         &self,
         session: &mut Session<'_>,
@@ -54,12 +54,11 @@ impl Unjoined {
         values: &[Value],
     ) -> Result<Option<Rows>, Error> {
         let rows = session.read(&Reading::without_journal(&self.rows, values)).await?;
-        if rows.is_empty() {
-            return Ok(Some(Rows::new(columns(&rows).collect())));
-        }
+        let Some(first) = rows.get(0) else { return Ok(Some(Rows::new(columns(&rows).collect()))) };
         let key = place(&rows, column::KEY);
-        let keys = [text_array(rows.iter().map(|row| bytes(row.cell(key))))];
-        let records = session.read(&Reading::of(&self.records, &keys)).await?;
+        let keys = text_array(rows.iter().map(|row| bytes(row.cell(key))));
+        let values = [keys, first.cell(place(&rows, column::HEAD)).to_value()];
+        let records = session.read(&Reading::of(&self.records, &values)).await?;
         Ok(join(&rows, key, &records))
     }
 }

@@ -13,7 +13,7 @@ use crate::feed::{Listing, Place, Shown};
 use crate::observation::Observation;
 use crate::paging::{Paging, Token};
 use crate::selection::Filter;
-use crate::{Error, Freshness, Resource, Shape, table};
+use crate::{Error, Freshness, Resource, Shape};
 
 /// How much of a result one step writes, if it need not write all.
 const SLICE_BYTES: usize = 256 << 10;
@@ -133,9 +133,7 @@ impl Pager {
     async fn count(&self, total: Total) -> Result<Option<i64>, Error> {
         match total {
             Total::Known(total) => Ok(total),
-            Total::Uncounted(read) => {
-                table::count(&self.resource.plan, *read, self.freshness).await
-            }
+            Total::Uncounted(count) => count.run(&self.resource.plan).await,
         }
     }
 

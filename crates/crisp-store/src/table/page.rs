@@ -57,7 +57,8 @@ impl TablePlan {
                     let total = match count.filter(|_| counts && cut.next.is_some()) {
                         Some(query) => {
                             let count = Built { query, unjoined: None };
-                            Total::Uncounted(Box::new(Read::built(plan, count, &bindings)?))
+                            let read = Read::built(plan, count, &bindings)?;
+                            Total::Uncounted(Box::new(Count { read, freshness: wanted.freshness }))
                         }
                         None => Total::default(),
                     };
@@ -113,11 +114,19 @@ impl TablePlan {
     }
 }
 
-/// Runs the count of [`Total::Uncounted`].
-pub(crate) async fn count(
-    plan: &Arc<Plan>,
+/// The count of a table's list, to be run while its first page is written.
+pub(crate) struct Count {
     read: Read,
     freshness: Freshness,
-) -> Result<Option<i64>, Error> {
-    Ok(plan.read(read, freshness).await?.total.filter(|total| *total <= MOST_COUNTED))
+}
+
+impl Count {
+    /// The page is good without it, so a busy database is no error.
+    pub(crate) async fn run(self, plan: &Arc<Plan>) -> Result<Option<i64>, Error> {
+        match plan.find_or_run(self.read, self.freshness).await {
+            Ok(fetched) => Ok(fetched.total.filter(|total| *total <= MOST_COUNTED)),
+            Err(error) if error.is_transient() => Ok(None),
+            Err(error) => Err(error),
+        }
+    }
 }

@@ -4,6 +4,7 @@ mod application;
 mod changes;
 mod installation;
 mod metadata;
+mod migrations;
 
 use std::time::Duration;
 
