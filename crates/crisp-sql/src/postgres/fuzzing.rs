@@ -75,7 +75,7 @@ async fn outcomes(answers: Pieces) -> Vec<String> {
     let statements = Statements::new(1, Arc::default());
     let mut connection = PostgresConnection::new(wire(), Canceller::unreachable(), statements);
     let deadline = tokio::time::Instant::now();
-    let call = Call { sql: "select", values: &[], prepared: true, deadline };
+    let call = Call::new("select", &[], deadline).with_prepared(true);
     // The second finds the statement cached.
     for _ in 0..2 {
         let cells = |rows: Rows| {
