@@ -12,6 +12,7 @@ mod history;
 mod known;
 mod notifications;
 mod pages;
+mod part;
 mod poll;
 mod poller;
 mod receipts;
@@ -302,7 +303,7 @@ pub(crate) struct Listing(Option<(Arc<Feed>, u64)>);
 impl Listing {
     /// Records what a page showed, and returns the list's version.
     /// `version` is the first page's, unless this is it.
-    pub(crate) fn finish(self, version: Option<u64>, place: Place, page: &Arc<Shown>) -> u64 {
+    pub(crate) fn finish(self, version: Option<u64>, place: Place, page: &Shown) -> u64 {
         match (self.0, version) {
             (Some((feed, _)), Some(version)) => {
                 feed.state.lock().add_page(version, place, page);

@@ -16,9 +16,8 @@ use crate::bindings::Bindings;
 use crate::feed::Shown;
 use crate::get::{is_about, quotes};
 use crate::paging::{Cut, PageKey, Paging, Token};
-use crate::reads::{Fetched, Freshness, Read};
+use crate::reads::{Count, Fetched, Freshness, Read};
 use crate::record::ResultSet;
-use crate::table::Count;
 use crate::{Error, Resource, Selection, Shape, Stored};
 
 #[derive(Clone, Debug, Default)]
@@ -44,19 +43,8 @@ pub struct ListMeta {
 pub(crate) struct Page {
     pub rows: Arc<ResultSet>,
     pub cut: Cut,
-    pub total: Total,
-}
-
-/// How many rows the whole list has.
-pub(crate) enum Total {
-    Known(Option<i64>),
-    Uncounted(Box<Count>),
-}
-
-impl Default for Total {
-    fn default() -> Self {
-        Self::Known(None)
-    }
+    /// Of the whole list.
+    pub count: Option<Count>,
 }
 
 /// Which page to read, and how.
@@ -95,7 +83,7 @@ impl Resource {
         let most = self.plan.spec.watch.max_objects();
         loop {
             let Step { shown, meta } = pager.step(&mut Vec::new()).await?;
-            if let Some(Shown { rows, indexes, .. }) = shown.as_deref() {
+            if let Some(Shown { rows, indexes, .. }) = &shown {
                 objects.extend(indexes.iter().filter_map(|index| self.stored(rows, *index).ok()));
             }
             if self.plan.table.is_some() && objects.len() > most {
@@ -130,7 +118,7 @@ impl Resource {
         let empty = || Page {
             rows: ResultSet::empty().into(),
             cut: Cut { rows: 0, next: None },
-            total: Total::default(),
+            count: None,
         };
         let mapper = self.mapper();
         if selection.only_name().is_some_and(|name| mapper.split_name(name).is_none())
@@ -186,8 +174,8 @@ impl Resource {
         if let Some(size) = size {
             read = read.paged(plan, size, &bindings)?;
         }
-        let Fetched { rows, total, .. } = plan.read(read, freshness).await?;
-        Ok(Page { cut: plan.paging.cut(&rows, size, token)?, rows, total: Total::Known(total) })
+        let Fetched { rows, count, .. } = plan.read(read, freshness).await?;
+        Ok(Page { cut: plan.paging.cut(&rows, size, token)?, rows, count })
     }
 
     /// Whether a list of just this object shows it.

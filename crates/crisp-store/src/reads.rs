@@ -2,17 +2,20 @@
 //!
 //! What is shared is a statement's rows. Each request filters and encodes them for itself.
 
+mod count;
+
 use std::collections::HashMap;
 use std::sync::Arc;
 use std::time::Duration;
 
 use crisp_projection::QueryKind;
-use crisp_sql::{Limits, Transaction, UserQueue, Value};
+use crisp_sql::{Limits, UserQueue, Value};
 use futures_util::FutureExt;
-use futures_util::future::{BoxFuture, Shared, WeakShared};
+use futures_util::future::{BoxFuture, Shared, WeakShared, ready};
 use parking_lot::Mutex;
 use tokio::time::Instant;
 
+pub(crate) use self::count::Count;
 use crate::Error;
 use crate::bindings::Bindings;
 use crate::database::{Route, Variables};
@@ -60,7 +63,7 @@ pub(crate) struct Built {
 #[derive(Clone)]
 pub(crate) struct Fetched {
     pub rows: Arc<ResultSet>,
-    pub total: Option<i64>,
+    pub count: Option<Count>,
     /// The primary gave it, to a query that began after the request.
     pub is_fresh: bool,
 }
@@ -166,37 +169,40 @@ impl Read {
         key.into()
     }
 
-    async fn run(&self, plan: &Plan, route: Route) -> Result<Fetched, Error> {
+    async fn run(&self, plan: &Arc<Plan>, route: Route) -> Result<Fetched, Error> {
         plan.report(Observation::Routed(match route {
             Route::Primary => Role::Primary,
             Route::Replica => Role::Replica,
         }));
+        let is_fresh = route == Route::Primary;
+        if let Some(count) = self.count.clone() {
+            let (rows, count) = Box::pin(self.with_count(plan, route, count)).await?;
+            // A replica's failure is to be made up for, and the cache must keep no connection.
+            if !is_fresh || plan.spec.cache_ttl().is_some() {
+                count.clone().await?;
+            }
+            return Ok(Fetched { rows: Arc::new(rows), count: Some(count), is_fresh });
+        }
         let (query, unjoined) = match self.built.as_deref() {
             Some(Built { query, unjoined }) => (query, unjoined.as_ref()),
             None => (plan.query(self.kind).unwrap_or(&plan.list), None),
         };
-        let count = plan.query(QueryKind::Count).zip(self.count.as_ref());
-        let transaction = count.map(|_| Transaction::ReadOnly);
         let mut session =
-            plan.database.session(route, &self.variables, transaction, query.timeout).await?;
-        let (rows, mut total) = match unjoined {
-            Some(unjoined) => {
-                (Box::pin(unjoined.fetch(&mut session, query, &self.values)).await?, None)
-            }
-            None if self.kind == QueryKind::Count => {
-                (ResultSet::empty(), Some(session.count(query, &self.values).await?))
-            }
-            None => (session.fetch(query, &self.values, self.limits).await?, None),
-        };
-        if let Some((count, (_, values))) = count.filter(|(_, (size, _))| rows.len() > *size) {
-            session.restart_clock(count.timeout).await?;
-            total = Some(session.count(count, values).await?);
+            plan.database.session(route, &self.variables, None, query.timeout).await?;
+        let (mut rows, mut count) = (None, None);
+        if let Some(unjoined) = unjoined {
+            rows = Some(Box::pin(unjoined.fetch(&mut session, query, &self.values)).await?);
+        } else if self.kind == QueryKind::Count {
+            count =
+                Some(ready(Ok(Some(session.count(query, &self.values).await?))).boxed().shared());
+        } else {
+            rows = Some(session.fetch(query, &self.values, self.limits).await?);
         }
         session.end().await;
-        Ok(Fetched { rows: Arc::new(rows), total, is_fresh: route == Route::Primary })
+        Ok(Fetched { rows: Arc::new(rows.unwrap_or_else(ResultSet::empty)), count, is_fresh })
     }
 
-    async fn run_anywhere(&self, plan: &Plan) -> Result<Fetched, Error> {
+    async fn run_anywhere(&self, plan: &Arc<Plan>) -> Result<Fetched, Error> {
         if let Some(replica) =
             plan.database.replica.as_ref().filter(|replica| replica.is_worth_trying())
         {
@@ -228,7 +234,7 @@ impl Plan {
         self.find_or_run(read, freshness).await.inspect(|fetched| count_read(fetched.rows.len()))
     }
 
-    /// For a read that runs beside a request's own, and adds nothing to its wait.
+    /// Adds nothing to the request's rows and wait.
     pub(crate) async fn find_or_run(
         self: &Arc<Self>,
         read: Read,

@@ -15,7 +15,6 @@ use crisp_projection::{
 };
 use crisp_sql::Limits;
 
-pub(crate) use self::page::Count;
 pub(crate) use self::survey::{Alarm, survey};
 use crate::journal::{Heads, Journal};
 use crate::plan::Plan;

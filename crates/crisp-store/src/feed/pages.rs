@@ -6,6 +6,7 @@
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
+use super::part::Part;
 use crate::record::ResultSet;
 
 /// A page is held whole if more than one in so many of its rows are new.
@@ -27,16 +28,7 @@ impl Shown {
     }
 
     pub(super) fn size(&self) -> usize {
-        self.rows.heap_size() + self.size_of_lists()
-    }
-
-    fn size_of_lists(&self) -> usize {
-        self.indexes.capacity() * size_of::<usize>() + self.contents.capacity() * size_of::<u64>()
-    }
-
-    fn indexes_where(&self, is_wanted: impl Fn(&u64) -> bool) -> Vec<usize> {
-        let rows = self.indexes.iter().zip(&self.contents);
-        rows.filter(|(_, content)| is_wanted(content)).map(|(index, _)| *index).collect()
+        self.rows.heap_size() + self.indexes.len() * (size_of::<usize>() + size_of::<u64>())
     }
 }
 
@@ -46,30 +38,28 @@ pub(super) type Spot = (u64, u64);
 #[derive(Debug)]
 enum Form {
     Whole {
-        page: Arc<Shown>,
+        rows: Arc<Part>,
+        contents: Vec<u64>,
         spot: Spot,
     },
     /// It counts as a use of the page whose hash is `base`.
     Changed {
         base: u64,
-        unchanged: Arc<Shown>,
-        new: Arc<Shown>,
+        unchanged: Arc<Part>,
+        new: Arc<Part>,
     },
 }
 
-impl Form {
-    fn size(&self) -> usize {
-        match self {
-            Self::Whole { page, .. } => page.size(),
-            Self::Changed { unchanged, new, .. } => unchanged.size_of_lists() + new.size(),
-        }
-    }
+#[derive(Debug)]
+struct Kept {
+    form: Form,
+    bytes: usize,
+    uses: usize,
 }
 
 #[derive(Debug, Default)]
 pub(super) struct Pages {
-    /// Each with the number of its uses.
-    by_hash: HashMap<u64, (Form, usize)>,
+    by_hash: HashMap<u64, Kept>,
     /// The hash of the latest whole page in each spot.
     bases: HashMap<Spot, u64>,
     bytes: usize,
@@ -81,58 +71,58 @@ impl Pages {
     }
 
     /// Returns the hash by which it is read and released.
-    pub(super) fn keep(&mut self, spot: Spot, page: &Arc<Shown>) -> u64 {
+    pub(super) fn keep(&mut self, spot: Spot, page: &Shown) -> u64 {
         let hash = page.hash();
-        if let Some((_, uses)) = self.by_hash.get_mut(&hash) {
-            *uses += 1;
+        if let Some(kept) = self.by_hash.get_mut(&hash) {
+            kept.uses += 1;
             return hash;
         }
-        let form = self.as_change(spot, page).unwrap_or_else(|| {
+        let (form, bytes) = self.as_change(spot, page).unwrap_or_else(|| {
             self.bases.insert(spot, hash);
-            Form::Whole { page: Arc::clone(page), spot }
+            let rows = Part::new(Arc::clone(&page.rows), page.indexes.clone());
+            (Form::Whole { rows, contents: page.contents.clone(), spot }, page.size())
         });
-        self.bytes += form.size();
-        self.by_hash.insert(hash, (form, 1));
+        self.bytes += bytes;
+        self.by_hash.insert(hash, Kept { form, bytes, uses: 1 });
         hash
     }
 
-    fn as_change(&mut self, spot: Spot, page: &Shown) -> Option<Form> {
+    /// With its size.
+    fn as_change(&mut self, spot: Spot, page: &Shown) -> Option<(Form, usize)> {
         let base = *self.bases.get(&spot)?;
-        let (Form::Whole { page: earlier, .. }, uses) = self.by_hash.get_mut(&base)? else {
-            return None;
-        };
-        let set = |page: &Shown| page.contents.iter().copied().collect::<HashSet<_>>();
-        let (before, now) = (set(earlier), set(page));
-        let new = page.indexes_where(|content| !before.contains(content));
+        let kept = self.by_hash.get_mut(&base)?;
+        let Form::Whole { rows: earlier, contents, .. } = &kept.form else { return None };
+        let [before, now]: [HashSet<&u64>; 2] =
+            [contents, &page.contents].map(|contents| contents.iter().collect());
+        let new = page.indexes.iter().zip(&page.contents).filter(|(_, it)| !before.contains(it));
+        let new: Vec<_> = new.map(|(index, _)| *index).collect();
         if new.len() * ROWS_FOR_A_NEW_ONE > page.indexes.len() {
             return None;
         }
-        *uses += 1;
-        let part = |rows, indexes| Arc::new(Shown { rows, indexes, contents: Vec::new() });
-        let unchanged = earlier.indexes_where(|content| now.contains(content));
-        Some(Form::Changed {
-            base,
-            unchanged: part(Arc::clone(&earlier.rows), unchanged),
-            new: part(Arc::new(page.rows.only(&new)), (0..new.len()).collect()),
-        })
+        kept.uses += 1;
+        let unchanged = earlier.only(contents.iter().map(|content| now.contains(content)));
+        let rows = page.rows.only(&new);
+        let bytes = unchanged.own_size() + rows.heap_size();
+        let new = Part::new(Arc::new(rows), (0..new.len()).collect());
+        Some((Form::Changed { base, unchanged, new }, bytes))
     }
 
     /// Together they hold the page's rows, in no order.
-    pub(super) fn parts(&self, hash: u64) -> Option<Vec<Arc<Shown>>> {
-        Some(match &self.by_hash.get(&hash)?.0 {
-            Form::Whole { page, .. } => vec![Arc::clone(page)],
+    pub(super) fn parts(&self, hash: u64) -> Option<Vec<Arc<Part>>> {
+        Some(match &self.by_hash.get(&hash)?.form {
+            Form::Whole { rows, .. } => vec![Arc::clone(rows)],
             Form::Changed { unchanged, new, .. } => vec![Arc::clone(unchanged), Arc::clone(new)],
         })
     }
 
     pub(super) fn release(&mut self, hash: u64) {
-        let Some((_, uses)) = self.by_hash.get_mut(&hash) else { return };
-        *uses -= 1;
-        if *uses > 0 {
+        let Some(kept) = self.by_hash.get_mut(&hash) else { return };
+        kept.uses -= 1;
+        if kept.uses > 0 {
             return;
         }
-        let Some((form, _)) = self.by_hash.remove(&hash) else { return };
-        self.bytes -= form.size();
+        let Some(Kept { form, bytes, .. }) = self.by_hash.remove(&hash) else { return };
+        self.bytes -= bytes;
         match form {
             Form::Changed { base, .. } => self.release(base),
             Form::Whole { spot, .. } if self.bases.get(&spot) == Some(&hash) => {
@@ -147,8 +137,9 @@ impl Pages {
 mod tests {
     use crisp_sql::{Cell, Rows};
 
+    use super::super::entry::Entry;
     use super::*;
-    use crate::record::Columns;
+    use crate::record::{ColumnId, Gaps, Position, Record};
 
     fn page(numbers: impl Iterator<Item = i64>) -> Arc<Shown> {
         let (mut rows, mut contents) =
@@ -160,20 +151,37 @@ mod tests {
         }
         let indexes = (0..rows.len()).collect();
         Arc::new(Shown {
-            rows: Arc::new(ResultSet::new(rows, &Columns::default())),
+            rows: Arc::new(ResultSet::from_parts(
+                rows,
+                vec![Position { value: 0, json: 0 }],
+                Gaps::Rows(Vec::new()),
+            )),
             indexes,
             contents,
         })
     }
 
     fn numbers(pages: &Pages, hash: u64) -> Vec<i64> {
-        let mut numbers = Vec::new();
-        for part in pages.parts(hash).unwrap() {
-            let cells = part.indexes.iter().filter_map(|index| part.rows.paging_key(*index, "n"));
-            numbers.extend(cells.filter_map(crate::scalar::integer));
-        }
+        let entry = |record: Record<'_>| {
+            let number = crate::scalar::integer(record.cell(ColumnId(0)))?;
+            Some(Arc::new(Entry::example("a", number.try_into().ok()?)))
+        };
+        let entries = pages.parts(hash).unwrap().into_iter().flat_map(|part| part.entries(entry));
+        let mut numbers: Vec<i64> =
+            entries.map(|entry| entry.own_version().unwrap().parse().unwrap()).collect();
         numbers.sort_unstable();
         numbers
+    }
+
+    #[test]
+    fn rows_are_let_go_once_a_watch_has_made_entries_of_them() {
+        let (mut pages, shown) = (Pages::default(), page(0..100));
+        let first = pages.keep((7, 0), &shown);
+        let second = pages.keep((7, 0), &page(2..101));
+        assert_eq!(Arc::strong_count(&shown.rows), 2);
+        assert_eq!(numbers(&pages, second), Vec::from_iter(2..101));
+        assert_eq!(Arc::strong_count(&shown.rows), 1);
+        assert_eq!(numbers(&pages, first), Vec::from_iter(0..100));
     }
 
     #[test]

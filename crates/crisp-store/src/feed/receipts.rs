@@ -8,6 +8,7 @@ use crisp_sql::Limits;
 use tokio::time::Instant;
 
 use super::pages::{Pages, Shown};
+use super::part::Part;
 
 /// How long after its last page a list can be watched from.
 pub(super) const LIFETIME: Duration = Duration::from_secs(90);
@@ -31,7 +32,7 @@ pub(crate) struct Place {
 /// What is known of a list.
 pub(super) enum Listed {
     /// The feed's position before the first page was read, and the pages.
-    Whole { start: u64, pages: Vec<Arc<Shown>> },
+    Whole { start: u64, pages: Vec<Arc<Part>> },
     /// The client may hold rows that this process knows nothing of: another replica served a page, or the list is
     /// larger than a poll can be.
     InPart,
@@ -67,7 +68,7 @@ impl Receipts {
         }
     }
 
-    pub(super) fn issue(&mut self, position: u64, start: u64, place: Place, page: &Arc<Shown>) {
+    pub(super) fn issue(&mut self, position: u64, start: u64, place: Place, page: &Shown) {
         let receipt =
             Receipt { start, pages: Vec::new(), rows: 0, bytes: 0, expires: Instant::now() };
         self.by_position.insert(position, receipt);
@@ -76,7 +77,7 @@ impl Receipts {
 
     /// Does nothing unless the page follows one of the same list. A page that is asked for again replaces itself and
     /// those after it.
-    pub(super) fn add_page(&mut self, position: u64, place: Place, page: &Arc<Shown>) {
+    pub(super) fn add_page(&mut self, position: u64, place: Place, page: &Shown) {
         let Some(receipt) = self.by_position.get_mut(&position) else { return };
         let leads_here = |(earlier, _): &(Place, u64)| {
             earlier.list == place.list && earlier.rows_after == Some(place.rows_before)
@@ -88,7 +89,7 @@ impl Receipts {
         }
     }
 
-    fn append(&mut self, position: u64, place: Place, page: &Arc<Shown>) {
+    fn append(&mut self, position: u64, place: Place, page: &Shown) {
         let Some(receipt) = self.by_position.get_mut(&position) else { return };
         receipt.expires = Instant::now() + LIFETIME;
         receipt.rows += page.indexes.len();

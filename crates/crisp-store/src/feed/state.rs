@@ -109,14 +109,14 @@ impl FeedState {
         self.rows.is_primed && self.history.reaches(position)
     }
 
-    pub(super) fn issue_receipt(&mut self, start: u64, place: Place, page: &Arc<Shown>) -> u64 {
+    pub(super) fn issue_receipt(&mut self, start: u64, place: Place, page: &Shown) -> u64 {
         self.used = Instant::now();
         let receipt = self.history.next_receipt();
         self.receipts.issue(receipt, start, place, page);
         receipt
     }
 
-    pub(super) fn add_page(&mut self, receipt: u64, place: Place, page: &Arc<Shown>) {
+    pub(super) fn add_page(&mut self, receipt: u64, place: Place, page: &Shown) {
         self.used = Instant::now();
         self.receipts.add_page(receipt, place, page);
     }

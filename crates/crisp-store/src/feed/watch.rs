@@ -8,7 +8,7 @@ use futures_util::FutureExt;
 use tokio::time::Interval;
 
 use super::catch_up::Lens;
-use super::pages::Shown;
+use super::part::Part;
 use super::receipts::Listed;
 use super::rows::Objects;
 use super::state::FeedState;
@@ -232,14 +232,13 @@ impl Resource {
         feed: &Feed,
         lens: &Lens,
         start: u64,
-        pages: &[Arc<Shown>],
+        pages: &[Arc<Part>],
         caller: &UserInfo,
     ) -> Result<Joined, Error> {
-        let records = pages
-            .iter()
-            .flat_map(|page| page.indexes.iter().filter_map(|index| page.rows.get(*index)));
         let mut scratch = Vec::new();
-        let entries = records.flat_map(|record| feed.known.entry(&self.plan, record, &mut scratch));
+        let entries = pages.iter().flat_map(|page| {
+            page.entries(|record| feed.known.entry(&self.plan, record, &mut scratch).ok())
+        });
         let listed: Objects = entries.map(|entry| (entry.key().clone(), entry)).collect();
         let catch_up = |state: &FeedState| {
             let (mut view, mut events) = (Cow::Borrowed(&listed), Vec::new());

@@ -8,9 +8,9 @@ use crisp_api::UserInfo;
 use futures_util::future::{OptionFuture, join3};
 
 use super::showing::{Omissions, Showing};
-use super::{ListMeta, ListRequest, Page, Total, Wanted};
+use super::{ListMeta, ListRequest, Page, Wanted};
 use crate::feed::{Listing, Place, Shown};
-use crate::observation::Observation;
+use crate::observation::{Observation, Waiting};
 use crate::paging::{Paging, Token};
 use crate::selection::Filter;
 use crate::{Error, Freshness, Resource, Shape};
@@ -51,7 +51,7 @@ struct Batch {
 #[derive(Default)]
 pub(super) struct Step {
     /// The batch that it finished.
-    pub shown: Option<Arc<Shown>>,
+    pub shown: Option<Shown>,
     /// If it was the last.
     pub meta: Option<ListMeta>,
 }
@@ -113,13 +113,15 @@ impl Pager {
         let wanted = self.wanted.map(|wanted| wanted.saturating_sub(page.cut.rows));
         let goes_on = self.resource.plan.table.is_some() && wanted != Some(0);
         let next = page.cut.next.as_ref().filter(|_| goes_on);
-        let total = std::mem::take(&mut page.total);
+        let counting = OptionFuture::from(page.count.take().map(async |count| {
+            let _waiting = Waiting::begin();
+            count.await
+        }));
         // The database reads the next rows, and counts, while these are written.
         let reading = OptionFuture::from(next.map(|next| self.read(Some(next), wanted)));
-        let (ahead, total, omissions) =
-            join3(reading, self.count(total), self.write(showing, out)).await;
+        let (ahead, total, omissions) = join3(reading, counting, self.write(showing, out)).await;
         self.note(omissions?);
-        self.total = total?.or(self.total);
+        self.total = total.transpose()?.flatten().or(self.total);
         if !batch.showing.is_finished() {
             self.in_hand = Some(Ok(batch));
             return Ok(Step::default());
@@ -128,13 +130,6 @@ impl Pager {
         let meta = ahead.is_none().then(|| self.meta(version));
         (self.wanted, self.in_hand) = (wanted, ahead);
         Ok(Step { shown: Some(shown), meta })
-    }
-
-    async fn count(&self, total: Total) -> Result<Option<i64>, Error> {
-        match total {
-            Total::Known(total) => Ok(total),
-            Total::Uncounted(count) => count.run(&self.resource.plan).await,
-        }
     }
 
     /// A table's batch is written whole, with pauses in which a read takes its next step.
@@ -185,8 +180,8 @@ impl Pager {
     }
 
     /// Tells the feed what the batch showed, and moves past it. Gives the list's version too.
-    fn finish(&mut self, Batch { listing, page, showing }: Batch) -> (u64, Arc<Shown>) {
-        let shown = Arc::new(showing.into_shown());
+    fn finish(&mut self, Batch { listing, page, showing }: Batch) -> (u64, Shown) {
+        let shown = showing.into_shown();
         let place = Place {
             list: BuildHasherDefault::<DefaultHasher>::default()
                 .hash_one((&self.caller.name, &self.filter.selection)),

@@ -6,17 +6,18 @@ use std::sync::atomic::Ordering;
 use crisp_projection::QueryKind;
 use crisp_projection::derive::{Select, TableColumn};
 use crisp_sql::{Limits, Value};
+use futures_util::FutureExt;
 
 use super::TablePlan;
 use super::conditions::Conditions;
 use crate::Error;
 use crate::bindings::Bindings;
 use crate::journal::Unjoined;
-use crate::list::{Page, Total, Wanted};
+use crate::list::{Page, Wanted};
 use crate::paging::Token;
 use crate::plan::Plan;
 use crate::query::PlannedQuery;
-use crate::reads::{Built, Fetched, Freshness, Read};
+use crate::reads::{Built, Count, Fetched, Freshness, Read};
 
 pub(super) const FIRST_BATCH_ROWS: usize = 1024;
 const MOST_BATCH_ROWS: usize = 8192;
@@ -54,15 +55,9 @@ impl TablePlan {
                         self.batch_rows.store(1 << fitting.ilog2(), Ordering::Relaxed);
                     }
                     let cut = plan.paging.cut(&rows, Some(size), token)?;
-                    let total = match count.filter(|_| counts && cut.next.is_some()) {
-                        Some(query) => {
-                            let count = Built { query, unjoined: None };
-                            let read = Read::built(plan, count, &bindings)?;
-                            Total::Uncounted(Box::new(Count { read, freshness: wanted.freshness }))
-                        }
-                        None => Total::default(),
-                    };
-                    return Ok(Page { rows, cut, total });
+                    let count = count.filter(|_| counts && cut.next.is_some());
+                    let count = count.map(|it| lazy_count(plan, it, &bindings, wanted.freshness));
+                    return Ok(Page { rows, cut, count: count.transpose()? });
                 }
             }
         }
@@ -114,19 +109,23 @@ impl TablePlan {
     }
 }
 
-/// The count of a table's list, to be run while its first page is written.
-pub(crate) struct Count {
-    read: Read,
+/// It runs once it is awaited. The page is good without it, so a busy database is no error.
+fn lazy_count(
+    plan: &Arc<Plan>,
+    query: PlannedQuery,
+    bindings: &Bindings<'_>,
     freshness: Freshness,
-}
-
-impl Count {
-    /// The page is good without it, so a busy database is no error.
-    pub(crate) async fn run(self, plan: &Arc<Plan>) -> Result<Option<i64>, Error> {
-        match plan.find_or_run(self.read, self.freshness).await {
-            Ok(fetched) => Ok(fetched.total.filter(|total| *total <= MOST_COUNTED)),
-            Err(error) if error.is_transient() => Ok(None),
-            Err(error) => Err(error),
+) -> Result<Count, Error> {
+    let read = Read::built(plan, Built { query, unjoined: None }, bindings)?;
+    let plan = Arc::clone(plan);
+    let count = async move {
+        match plan.find_or_run(read, freshness).await {
+            Ok(Fetched { count: Some(count), .. }) => {
+                Ok(count.await?.filter(|total| *total <= MOST_COUNTED))
+            }
+            Err(error) if !error.is_transient() => Err(error),
+            _ => Ok(None),
         }
-    }
+    };
+    Ok(count.boxed().shared())
 }
