@@ -19,6 +19,8 @@ use crate::{Body, Note};
 
 /// The API server compresses nothing smaller either.
 pub(super) const MIN_GZIP_BYTES: usize = 128 * 1024;
+/// This takes under a millisecond, so it is not worth a change of threads.
+const LONGEST_INLINE_GZIP: usize = 512 * 1024;
 
 /// Headers beyond a proxy's limit would lose the whole answer.
 /// Over the first limit, each is cut to the second.
@@ -93,6 +95,7 @@ pub(crate) async fn compress(mut response: Response<Body>, request: &HeaderMap) 
     let whole = response.body().as_whole().filter(|bytes| bytes.len() > MIN_GZIP_BYTES).cloned();
     let compressed = match whole {
         _ if !accepts_gzip(request) || response.headers().contains_key(CONTENT_ENCODING) => None,
+        Some(whole) if whole.len() <= LONGEST_INLINE_GZIP => gzip(&whole).ok().map(Body::from),
         Some(whole) => {
             let compressed = tokio::task::spawn_blocking(move || gzip(&whole)).await;
             compressed.ok().and_then(Result::ok).map(Body::from)
