@@ -46,6 +46,7 @@ impl<'a> Call<'a> {
     }
 
     /// The result then holds only the rows that `sink` was not given. Limits count all.
+    #[doc(hidden)]
     #[must_use]
     pub fn with_sink(self, sink: Option<&'a dyn Sink>) -> Self {
         Self { sink, ..self }
