@@ -15,8 +15,6 @@ const CONNECTIONS: usize = 16;
 /// A debug build only shows that the benchmark works.
 const REQUESTS: usize = if cfg!(debug_assertions) { 1_600 } else { 48_000 };
 const ROUNDS: usize = 5;
-/// With as many gets in flight as connections, most connections wait while gets are in HTTP.
-const IN_FLIGHT: [usize; 2] = [CONNECTIONS, 4 * CONNECTIONS];
 
 pub(crate) fn run() {
     let (Some(postgres), Some(h2load), Some(pgbench)) =
@@ -33,24 +31,21 @@ pub(crate) fn run() {
     let paths: Vec<_> = (0..REQUESTS).map(path).collect();
     let statement = projection["spec"]["queries"]["get"]["sql"].as_str().unwrap();
 
-    println!("gets by random name, over {CONNECTIONS} connections; median of {ROUNDS} pairs");
-    for in_flight in IN_FLIGHT {
-        let cpu_before = cpu_time(server.process.id());
-        let round = |_| {
-            let elapsed = h2load.get(&caller, &paths, 1, in_flight).elapsed;
-            let statements = statements_a_second(&pgbench, &database, statement);
-            (REQUESTS as f64 / elapsed.as_secs_f64(), statements)
-        };
-        let mut rounds: Vec<_> = (0..ROUNDS).map(round).collect();
-        let cpu = (cpu_time(server.process.id()) - cpu_before).div_f64((ROUNDS * REQUESTS) as f64);
-        rounds.sort_by(|left, right| (left.0 / left.1).total_cmp(&(right.0 / right.1)));
-        let (gets, statements) = rounds[ROUNDS / 2];
-        let share = gets / statements;
-        println!(
-            "  {in_flight} in flight: pgbench {statements:.0} a second, crisp {gets:.0}, \
-             {share:.2} of it; crisp's CPU {cpu:.0?} a get"
-        );
-    }
+    let cpu_before = cpu_time(server.process.id());
+    let round = |_| {
+        let gets =
+            REQUESTS as f64 / h2load.get(&caller, &paths, 1, CONNECTIONS).elapsed.as_secs_f64();
+        (gets, statements_a_second(&pgbench, &database, statement))
+    };
+    let mut rounds: Vec<_> = (0..ROUNDS).map(round).collect();
+    let cpu = (cpu_time(server.process.id()) - cpu_before).div_f64((ROUNDS * REQUESTS) as f64);
+    rounds.sort_by(|left, right| (left.0 / left.1).total_cmp(&(right.0 / right.1)));
+    let (gets, statements) = rounds[ROUNDS / 2];
+    println!("gets by random name, {CONNECTIONS} at a time; median of {ROUNDS} pairs");
+    println!(
+        "  pgbench {statements:.0} a second  crisp {gets:.0}  {:.2} of it; crisp's CPU {cpu:.0?} a get",
+        gets / statements
+    );
 }
 
 fn statements_a_second(pgbench: &Path, database: &Database, statement: &str) -> f64 {

@@ -1,11 +1,13 @@
 //! What is asked of each side, and how it is timed.
 
+use std::io::Read;
 use std::ops::Range;
 use std::sync::mpsc;
 use std::thread;
 use std::time::{Duration, Instant};
 
 use crisp_testbed::{Request, Response};
+use flate2::bufread::GzDecoder;
 use serde_json::json;
 
 use super::arena::{OBJECTS, Side};
@@ -21,12 +23,21 @@ const TURNS: usize = if cfg!(debug_assertions) { 1 } else { 5 };
 pub(super) enum Operation {
     Get,
     ManyGets,
-    Page,
-    List,
+    Page(Encoding),
+    List(Encoding),
     Create,
     Patch,
     Delete,
     Event,
+}
+
+/// What a client asks for.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Encoding {
+    /// As curl does. The aggregator then asks for gzip itself, and unpacks it.
+    None,
+    /// As kubectl and client-go do. The time includes unpacking it.
+    Gzip,
 }
 
 #[derive(Clone, Copy)]
@@ -56,11 +67,13 @@ struct Sample {
 }
 
 impl Operation {
-    pub(super) const ALL: [Self; 8] = [
+    pub(super) const ALL: [Self; 10] = [
         Self::Get,
         Self::ManyGets,
-        Self::Page,
-        Self::List,
+        Self::Page(Encoding::None),
+        Self::Page(Encoding::Gzip),
+        Self::List(Encoding::None),
+        Self::List(Encoding::Gzip),
         Self::Create,
         Self::Patch,
         Self::Delete,
@@ -71,8 +84,10 @@ impl Operation {
         match self {
             Self::Get => "get",
             Self::ManyGets => "get, 16 clients",
-            Self::Page => "list 500",
-            Self::List => "list all",
+            Self::Page(Encoding::None) => "list 500",
+            Self::Page(Encoding::Gzip) => "list 500, gzip",
+            Self::List(Encoding::None) => "list all",
+            Self::List(Encoding::Gzip) => "list all, gzip",
             Self::Create => "create",
             Self::Patch => "patch",
             Self::Delete => "delete",
@@ -84,8 +99,8 @@ impl Operation {
         match self {
             Self::ManyGets => OBJECTS / 2,
             Self::Get => OBJECTS / 25,
-            Self::Page => 20,
-            Self::List => 2,
+            Self::Page(_) => 20,
+            Self::List(_) => 2,
             Self::Create | Self::Patch | Self::Delete | Self::Event => OBJECTS / 100,
         }
     }
@@ -134,10 +149,17 @@ impl Operation {
             let body = json!({"spec": {field: 1_000_000 + number}}).to_string();
             request.header("Content-Type", "application/merge-patch+json").body(body)
         };
+        let list = |query: &str, encoding| {
+            let request = client.request("GET", &format!("{}{query}", side.path));
+            match encoding {
+                Encoding::None => request,
+                Encoding::Gzip => request.header("Accept-Encoding", "gzip"),
+            }
+        };
         match self {
             Self::Get | Self::ManyGets => client.request("GET", &existing),
-            Self::Page => client.request("GET", &format!("{}?limit=500", side.path)),
-            Self::List => client.request("GET", &side.path),
+            Self::Page(encoding) => list("?limit=500", encoding),
+            Self::List(encoding) => list("", encoding),
             Self::Create => client.request("POST", &side.path).json(&side.order(OBJECTS + number)),
             Self::Patch => patch("quantity"),
             Self::Delete => client.request("DELETE", &side.path_of(OBJECTS + number)),
@@ -191,8 +213,12 @@ fn sample(work: impl FnOnce() -> Timings) -> Sample {
 }
 
 fn succeed(request: Request) -> Response {
-    let answer = request.send();
+    let mut answer = request.send();
     assert!(matches!(answer.status, 200 | 201), "{answer:?}");
+    if answer.header("Content-Encoding") == Some("gzip") {
+        let packed = std::mem::take(&mut answer.body);
+        GzDecoder::new(&packed[..]).read_to_end(&mut answer.body).unwrap();
+    }
     answer
 }
 
