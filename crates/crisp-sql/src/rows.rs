@@ -193,14 +193,16 @@ impl Rows {
         }
     }
 
-    /// Gives `sink` the complete blocks, once there are enough.
+    /// Gives `sink` the complete blocks, or returns false if there are too few.
     #[inline]
-    pub(crate) fn hand_over(&mut self, sink: &dyn Sink) {
-        if self.full.len() >= BLOCKS_IN_A_PART {
-            let full = std::mem::take(&mut self.full);
-            self.handed_over += full.len() * ROWS_IN_A_BLOCK;
-            sink.take(Self { full, ..Self::new(Arc::clone(&self.columns)) });
+    pub(crate) fn hand_over(&mut self, sink: &dyn Sink) -> bool {
+        if self.full.len() < BLOCKS_IN_A_PART {
+            return false;
         }
+        let full = std::mem::take(&mut self.full);
+        self.handed_over += full.len() * ROWS_IN_A_BLOCK;
+        sink.take(Self { full, ..Self::new(Arc::clone(&self.columns)) });
+        true
     }
 
     /// Makes room for the first row, with `bytes` of text. Often it is the only one.

@@ -260,7 +260,10 @@ impl PostgresConnection {
                 let rows = answer.rows.get_or_insert_with(|| Rows::new(Arc::clone(&shape.columns)));
                 shape.push_row(self.wire.body(length).await?, rows)?;
                 limits.check(rows)?;
-                sink.inspect(|sink| rows.hand_over(*sink));
+                // Rows may keep coming for as long as the sink takes, and other tasks must run.
+                if sink.is_some_and(|sink| rows.hand_over(sink)) {
+                    tokio::task::yield_now().await;
+                }
                 continue;
             }
             let mut body = self.wire.body(length).await?;
