@@ -6,6 +6,8 @@ use std::pin::pin;
 use std::sync::Arc;
 use std::time::Duration;
 
+use http::Request;
+use hyper::body::Incoming;
 use hyper::service::service_fn;
 use hyper_util::rt::{TokioIo, TokioTimer};
 use hyper_util::server::conn::auto;
@@ -15,9 +17,11 @@ use tokio::sync::watch;
 use tokio::time::{Instant, sleep, sleep_until, timeout};
 use tokio_rustls::TlsAcceptor;
 
-use crate::delivery::{StreamExecutor, until_overdue};
+use crate::delivery::until_overdue;
 use crate::front::Front;
+use crate::streams::Streams;
 use crate::trust::PeerCertificate;
+use crate::{RequestInfo, Verb};
 
 /// As much as the API server allows: a user in many groups has many headers.
 const MAX_HEADER_BYTES: u32 = 1 << 20;
@@ -34,29 +38,32 @@ const LINGER: Duration = Duration::from_secs(2);
 /// Everything that connections share.
 pub(crate) struct Connections {
     tls: TlsAcceptor,
-    http: auto::Builder<StreamExecutor>,
     pub(crate) front: Front,
 }
 
 impl Connections {
     pub(crate) fn new(tls: TlsAcceptor, front: Front) -> Self {
-        let mut http = auto::Builder::new(StreamExecutor);
+        Self { tls, front }
+    }
+
+    fn http(&self, streams: Streams) -> auto::Builder<Streams> {
+        let (mut http, limits) = (auto::Builder::new(streams), &self.front.limits);
         http.http1()
             .timer(TokioTimer::new())
-            .header_read_timeout(front.limits.header_timeout)
+            .header_read_timeout(limits.header_timeout)
             .max_headers(MAX_HTTP1_HEADERS);
         http.http2()
             .timer(TokioTimer::new())
             .initial_stream_window_size(STREAM_WINDOW_BYTES)
             .initial_connection_window_size(CONNECTION_WINDOW_BYTES)
-            .max_concurrent_streams(front.limits.max_streams_per_connection)
+            .max_concurrent_streams(limits.max_streams_per_connection)
             // A client that exits cancels all its streams at once, which is no reason to hang up
             // on the others behind the same aggregator.
-            .max_pending_accept_reset_streams(front.limits.max_streams_per_connection as usize)
+            .max_pending_accept_reset_streams(limits.max_streams_per_connection as usize)
             .max_header_list_size(MAX_HEADER_BYTES)
             .keep_alive_interval(PING_INTERVAL)
-            .keep_alive_timeout(front.limits.header_timeout);
-        Self { tls, http, front }
+            .keep_alive_timeout(limits.header_timeout);
+        http
     }
 
     /// Serves `socket`. Once `draining` changes or closes, only requests in progress are finished.
@@ -80,15 +87,19 @@ impl Connections {
             certificate: stream.get_ref().1.peer_certificates().and_then(PeerCertificate::new),
             activity: Mutex::new(Activity { requests: 0, since: Instant::now(), used: false }),
         });
-        let service = service_fn(|request| {
+        let streams = Streams::default();
+        let http = self.http(streams.clone());
+        let service = service_fn(|request: Request<Incoming>| {
             let (connections, busy) = (Arc::clone(&self), Busy::new(&peer));
+            let info = RequestInfo::parse(request.method(), request.uri());
+            streams.expect(matches!(&info, RequestInfo::Resource(it) if it.verb == Verb::Get));
             // Boxed, since it is large and hyper and Tokio each move it.
-            Box::pin(
-                async move { Ok::<_, Infallible>(connections.front.answer(request, busy).await) },
-            )
+            Box::pin(async move {
+                Ok::<_, Infallible>(connections.front.answer(request, info, busy).await)
+            })
         });
-        until_overdue(async {
-            let mut connection = pin!(self.http.serve_connection(TokioIo::new(stream), service));
+        let connection = until_overdue(async {
+            let mut connection = pin!(http.serve_connection(TokioIo::new(stream), service));
             let drained = tokio::select! {
                 biased;
                 _ = connection.as_mut() => return,
@@ -114,8 +125,8 @@ impl Connections {
                 _ = connection => {}
                 () = give_up => {}
             }
-        })
-        .await;
+        });
+        streams.run_with(connection).await;
     }
 }
 

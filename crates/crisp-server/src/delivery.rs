@@ -1,8 +1,8 @@
 //! Gives up on answers that are not delivered in time.
 //!
 //! hyper stops polling a body when the client stops reading, so a body cannot time itself out.
-//! Instead it posts its deadline to the task that sends it (an HTTP/2 stream's, or an HTTP/1.1
-//! connection's), and that task ends when the deadline passes. This drops the body with all that
+//! Instead it posts its deadline to the future that sends it (an HTTP/2 stream's, or an HTTP/1.1
+//! connection's), and that ends when the deadline passes. This drops the body with all that
 //! it holds, and aborts the answer. An answer that is sent in one go never sets a timer.
 
 use std::cell::Cell;
@@ -48,16 +48,6 @@ pub(crate) async fn until_overdue(sender: impl Future) {
             .map(|()| tracing::debug!("an answer was not delivered in time, and is aborted"))
     });
     DUE.scope(Cell::new(None), supervise).await;
-}
-
-/// Spawns HTTP/2 streams under [`until_overdue`].
-#[derive(Clone, Copy)]
-pub(crate) struct StreamExecutor;
-
-impl<F: Future + Send + 'static> hyper::rt::Executor<F> for StreamExecutor {
-    fn execute(&self, stream: F) {
-        tokio::spawn(until_overdue(stream));
-    }
 }
 
 /// How long delivery may take.

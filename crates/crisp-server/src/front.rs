@@ -48,12 +48,15 @@ struct Passage {
     user: Option<Arc<UserInfo>>,
     seat: Option<Place>,
     classification: Option<Classification>,
+    /// The aggregator has given the answer its audit id and its `Cache-Control`, and would send ours too.
+    is_aggregated: bool,
 }
 
 impl Front {
     pub(crate) async fn answer(
         &self,
         request: Request<Incoming>,
+        info: RequestInfo,
         busy: Busy,
     ) -> Response<Delivery> {
         let started = Instant::now();
@@ -61,7 +64,6 @@ impl Front {
         let logged = tracing::enabled!(tracing::Level::DEBUG)
             .then(|| (request.method().clone(), request.uri().clone()));
         let is_head = request.method() == Method::HEAD;
-        let info = RequestInfo::parse(request.method(), request.uri());
         let record = self.observer.as_ref().map(|observer| {
             observer.begin(&Arrival::new(&request, &info, &audit_id, busy.address()))
         });
@@ -108,11 +110,11 @@ impl Front {
         if let Some(classification) = passage.classification {
             classification.write_to(response.headers_mut());
         }
-        response.headers_mut().insert(AUDIT_ID, audit_id);
-        response
-            .headers_mut()
-            .entry(CACHE_CONTROL)
-            .or_insert(HeaderValue::from_static("no-cache, private"));
+        if !passage.is_aggregated {
+            let (headers, uncached) = (response.headers_mut(), "no-cache, private");
+            headers.insert(AUDIT_ID, audit_id);
+            headers.entry(CACHE_CONTROL).or_insert(HeaderValue::from_static(uncached));
+        }
         let patience = if is_watch {
             // It needed its seat only to begin.
             passage.seat = None;
@@ -156,6 +158,7 @@ impl Front {
             .identify(certificate, headers)
             .await
             .ok_or_else(Status::unauthorized)?;
+        passage.is_aggregated = caller.through_front_proxy && headers.contains_key(AUDIT_ID);
         Note::Authenticated(&caller.user).record();
         record::settle().await?;
         if impersonation::is_requested(headers) {

@@ -22,6 +22,7 @@ mod namespaces;
 mod record;
 mod request_info;
 mod server;
+mod streams;
 mod tls;
 mod trust;
 

@@ -82,6 +82,15 @@ fn the_front_proxy_names_the_user() {
 }
 
 #[test]
+fn headers_that_the_aggregator_sets_are_not_sent_twice() {
+    let server = Fixture::start();
+    let request = server.proxy().request("GET", WHOAMI).header("X-Remote-User", "reader");
+    let answer = request.header("Audit-Id", "given").send();
+    assert_eq!(answer.status, 200);
+    assert_eq!([answer.header("audit-id"), answer.header("cache-control")], [None, None]);
+}
+
+#[test]
 fn identity_headers_count_from_nobody_else() {
     let server = Fixture::start();
     let wrong_name = server.proxy_ca.client_certificate("other", None);
