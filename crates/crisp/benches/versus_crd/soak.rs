@@ -78,6 +78,10 @@ pub(crate) fn run() {
         // A third of the requests change a row.
         assert!(events > requests / 10);
     }
+    // Lists are remembered for longer than a debug build's periods last.
+    if cfg!(debug_assertions) {
+        return;
+    }
     for (early, late) in periods[1].iter().zip(periods[PERIODS - 1]) {
         assert!(late <= early + early / 10 + 3, "{early} has grown to {late}");
     }
