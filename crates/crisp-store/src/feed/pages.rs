@@ -146,7 +146,7 @@ mod tests {
             (Rows::new(["n", "pad"].map(String::from).into()), Vec::new());
         for number in numbers {
             rows.push(Cell::Int(number));
-            rows.push(Cell::Text(&[b'x'; 200]));
+            rows.push(Cell::Text(&[b'x'; 300]));
             contents.push(xxhash_rust::xxh3::xxh3_64(&number.to_le_bytes()));
         }
         let indexes = (0..rows.len()).collect();

@@ -10,6 +10,9 @@ use parking_lot::Mutex;
 use super::entry::Entry;
 use crate::record::{Record, ResultSet};
 
+/// Rows are kept if their entries are more times as large.
+const MOST_GROWTH: usize = 3;
+
 #[derive(Clone, Debug)]
 enum Source {
     Rows(Arc<ResultSet>),
@@ -51,9 +54,16 @@ impl Part {
             Source::Rows(rows) if 2 * self.indexes.len() < rows.len() => {
                 return indexes.filter_map(|index| entry(rows.get(*index)?)).collect();
             }
-            Source::Rows(rows) => rows.iter().map(entry).collect(),
+            Source::Rows(rows) => {
+                let entries: Arc<[_]> = rows.iter().map(entry).collect();
+                // The receipt may outlive the feed's use of them, and is charged for the rows.
+                let size: usize = entries.iter().flatten().map(|entry| entry.heap_size()).sum();
+                if size <= MOST_GROWTH * rows.heap_size() {
+                    *self.source.lock() = Source::Entries(Arc::clone(&entries));
+                }
+                entries
+            }
         };
-        *self.source.lock() = Source::Entries(Arc::clone(&entries));
         indexes.filter_map(|index| entries.get(*index)?.clone()).collect()
     }
 }
