@@ -32,7 +32,7 @@ pub(crate) use self::field::Field;
 pub(crate) use self::keys::{cell_of, key_value};
 pub(crate) use self::metadata::RowMetadata;
 use self::origin::Origin;
-pub(crate) use self::unmap::{Previous, bind_value};
+pub(crate) use self::unmap::{LAST_APPLIED, Previous, bind_value};
 use crate::query::{Bind, PlannedQuery};
 use crate::record::{ColumnId, Columns, Record};
 use crate::scalar::{self, Scalar};

@@ -18,7 +18,7 @@ use crate::record::{ColumnId, Record};
 use crate::scalar::{self, Scalar};
 
 /// kubectl adds it to every apply and works without it, so its loss earns no warning.
-const LAST_APPLIED: &str = "kubectl.kubernetes.io/last-applied-configuration";
+pub(crate) const LAST_APPLIED: &str = "kubectl.kubernetes.io/last-applied-configuration";
 
 #[derive(Debug, Default)]
 pub(crate) struct Unmapped {

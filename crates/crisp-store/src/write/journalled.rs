@@ -8,10 +8,8 @@ use crisp_sql::Value;
 use super::Draft;
 use crate::Resource;
 use crate::journal::{Edit, Metadata};
+use crate::mapper::LAST_APPLIED;
 use crate::table::TablePlan;
-
-/// `kubectl apply` changes it with any field, so it is no write of metadata.
-const LAST_APPLIED: &str = "kubectl.kubernetes.io/last-applied-configuration";
 
 impl Resource {
     /// `None` without a journal. `unchanged` is the object as it is stored, if it is.
@@ -102,6 +100,7 @@ fn changed_metadata(
     let (new, old) = (&new.metadata, &old.metadata);
     let labels =
         |it: &ObjectMeta| it.labels.clone().into_iter().filter(|(key, _)| !has_column(key));
+    // `kubectl apply` changes that annotation with any field, so it is no write of metadata.
     let annotations =
         |it: &ObjectMeta| it.annotations.clone().into_iter().filter(|(key, _)| key != LAST_APPLIED);
     let fields = [
