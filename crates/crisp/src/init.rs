@@ -6,6 +6,7 @@ mod columns;
 mod credentials;
 mod database;
 mod database_flags;
+mod earlier;
 mod flags;
 mod frameworks;
 mod kinds;
@@ -29,6 +30,7 @@ use crisp_sql::{Dsn, DsnError, OpenError, RelationError};
 use tracing::level_filters::LevelFilter;
 
 pub(crate) use self::database_flags::DatabaseFlags;
+use self::earlier::Earlier;
 pub(crate) use self::flags::TableFlags;
 use self::plan::Plan;
 use crate::console::{FAILED, OutputError, UNUSABLE, say};
@@ -106,7 +108,10 @@ pub(crate) fn run(args: &Args, registry: &Registry) -> ExitCode {
     logging::init(LevelFilter::WARN, logging::LogFormat::Text);
     process::run_until_killed::<InitError>(async {
         let dsn = args.tables.dsn()?;
-        let plan = survey(&dsn, &args.tables, registry).await?;
+        let in_folder =
+            |folder| earlier::read(folder, args.tables.group(), &registry.capabilities());
+        let earlier = args.output.as_deref().map(in_folder).unwrap_or_default();
+        let plan = survey(&dsn, &args.tables, &earlier, registry).await?;
         plan.omissions.iter().for_each(|omission| say(&format!("left out {omission}")));
         plan.warnings.iter().for_each(|warning| say(&format!("warning: {warning}")));
         plan.outlines.iter().flat_map(|outline| outline.lines()).for_each(say);
@@ -141,7 +146,7 @@ pub(crate) async fn projections(
         tracing::warn!("--secret has no effect: the server has the DSN, and reads no Secret");
     }
     let dsn = flags.dsn()?;
-    let plan = survey(&dsn, flags, registry).await?;
+    let plan = survey(&dsn, flags, &[], registry).await?;
     plan.omissions.iter().for_each(|omission| tracing::warn!("left out {omission}"));
     plan.warnings.iter().for_each(|warning| tracing::warn!("{warning}"));
     if plan.drafts.is_empty() {
@@ -151,10 +156,15 @@ pub(crate) async fn projections(
     Ok((dsn, files::load_texts(texts, &registry.capabilities())))
 }
 
-async fn survey(dsn: &Dsn, flags: &TableFlags, registry: &Registry) -> Result<Plan, InitError> {
+async fn survey(
+    dsn: &Dsn,
+    flags: &TableFlags,
+    earlier: &[Earlier],
+    registry: &Registry,
+) -> Result<Plan, InitError> {
     let database = database::read(dsn, &flags.tables, registry).await?;
     if database.relations.is_empty() {
         return Err(InitError::NoTables);
     }
-    plan::plan(&database, flags, &registry.capabilities())
+    plan::plan(&database, flags, earlier, &registry.capabilities())
 }

@@ -9,6 +9,7 @@ use crisp_projection::{Capabilities, Projection, Refusal, files};
 use super::columns::{self, Chosen};
 use super::credentials::Credentials;
 use super::database::Database;
+use super::earlier::Earlier;
 use super::manifest::Manifest;
 use super::report::Omission;
 use super::selection::{self, spelled};
@@ -50,6 +51,7 @@ struct Planner<'a> {
 pub(super) fn plan(
     database: &Database,
     flags: &TableFlags,
+    earlier: &[Earlier],
     capabilities: &Capabilities,
 ) -> Result<Plan, InitError> {
     let credentials = Credentials::find(&database.relations);
@@ -65,8 +67,18 @@ pub(super) fn plan(
     }
     served.retain(|chosen| !failed.contains(&&chosen.relation.name));
     name(&mut served);
+    for chosen in &mut served {
+        if let Some(earlier) =
+            earlier.iter().find(|it| it.serves(chosen.relation, &database.dialect))
+        {
+            chosen.names = earlier.names.clone();
+        }
+    }
     for chosen in &served {
-        let Some(draft) = planner.draft(chosen, &served)? else { continue };
+        let Some(mut draft) = planner.draft(chosen, &served)? else { continue };
+        if let Some(earlier) = earlier.iter().find(|it| it.names.plural == chosen.names.plural) {
+            draft.file.clone_from(&earlier.file);
+        }
         let plan = &mut planner.plan;
         plan.omissions.extend(draft.omissions.iter().map(|omission| omission.of(&draft.table)));
         plan.drafts.push(draft);

@@ -126,3 +126,24 @@ fn assert_reports(log: &str, omissions: &[&str]) {
         assert!(log.contains(&format!("left out {omission}")), "{omission:?} is not in:\n{log}");
     }
 }
+
+#[test]
+fn a_second_run_serves_no_table_twice_when_a_new_one_wants_its_name() {
+    let Some(postgres) = crisp_testbed::Postgres::shared() else { return };
+    for form in [&[][..], &["--expand"]] {
+        let (database, folder) = (postgres.database(), tempfile::tempdir().unwrap());
+        let flags = [&["-o", folder.path().to_str().unwrap()], form].concat();
+        database.execute("create schema archive; create table archive.users (id int primary key)");
+        assert!(init(&database.dsn(), &flags).success());
+        std::fs::rename(folder.path().join("users.yaml"), folder.path().join("old.yaml")).unwrap();
+
+        database.execute(
+            "create table users (id int primary key); create table notes (id int primary key)",
+        );
+        let second = init(&database.dsn(), &flags);
+        assert!(second.success(), "{second:?}");
+        assert_reports(&second.stderr, &["archive.users: ", "users: "]);
+        let files = folder.path().read_dir().unwrap().map(|it| it.unwrap().file_name());
+        assert_eq!(BTreeSet::from_iter(files), ["notes.yaml".into(), "old.yaml".into()].into());
+    }
+}
