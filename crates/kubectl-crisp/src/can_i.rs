@@ -121,6 +121,8 @@ pub(crate) async fn run(
     let cluster = Cluster::connect(connection).await?;
     let mut roles = Roles::default();
     let served = if let Some(projections) = files {
+        // The roles cover whole groups, of which the files may hold a part.
+        roles.has_unknown_kinds = true;
         grants::served_in_files(&projections, output)
     } else {
         let found = projections::find(&cluster, &args.selection.names, output).await?;

@@ -3,7 +3,7 @@
 use crisp_testbed::wait_until;
 use serde_json::{Value, json};
 
-use crate::support::{RBAC, SHOP_FILE, Stage, assert_refused, json_of, objects, stdout};
+use crate::support::{RBAC, SHOP_FILE, Stage, assert_refused, json_of, objects, stdout, totals};
 
 const VIEW: &str = "kube-crisp:shop.example.com:view";
 const EDIT: &str = "kube-crisp:shop.example.com:edit";
@@ -43,6 +43,11 @@ fn the_table_has_all_four_marks_and_the_legend_names_the_missing_roles() {
     assert_eq!(role["rules"][0]["resources"], json!(["regions"]));
     let unmixed = stage.crisp_as(&user, "can-i totals").stderr;
     assert!(unmixed.ends_with(" kube-crisp:books.example.com:view, with a ClusterRoleBinding\n"));
+    // Files may hold a part of their group.
+    let file = tempfile::NamedTempFile::new().unwrap();
+    std::fs::write(&file, totals("sums", "shop.example.com").to_string()).unwrap();
+    let of_a_file = stage.crisp_as(&user, &format!("can-i -f {}", file.path().display())).stderr;
+    assert!(of_a_file.contains(&format!("bind:\n{cluster_wide}")), "{of_a_file}");
     let expected = "\
 RESOURCE                         GET   LIST   WATCH   CREATE   UPDATE   PATCH   DELETE   DELETECOLLECTION
 regions.shop.example.com         no    no     -       -        -        -       -        -
