@@ -71,7 +71,7 @@ impl Host<'_> {
     ) -> Result<(), Fatal> {
         match buffered(&mut self.stdout, write) {
             Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
-                Err(Fatal::new(format!("cannot write to standard output: {error}")))
+                Err(Fatal::new(format!("cannot write the output: {error}")))
             }
             _ => Ok(()),
         }

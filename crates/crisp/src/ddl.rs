@@ -80,7 +80,7 @@ impl process::Failure for DdlError {
     fn exit_status(&self) -> u8 {
         match self {
             Self::Flags(cause) => cause.exit_status(),
-            Self::Dsn(_) | Self::UnreadablePath | Self::Output(_) => UNUSABLE,
+            Self::Dsn(_) | Self::UnreadablePath | Self::NoRoles | Self::Output(_) => UNUSABLE,
             _ => FAILED,
         }
     }

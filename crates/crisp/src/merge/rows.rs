@@ -33,9 +33,7 @@ impl Rows {
     /// which would then seem not to be found.
     pub(super) fn load(directory: &Path, registry: &Registry) -> Result<Self, MergeError> {
         let loaded = files::load(&[directory], &registry.capabilities());
-        let problems = loaded.invalid.iter().flat_map(|invalid| &invalid.problems);
-        let mut faults: Vec<_> = problems.map(ToString::to_string).collect();
-        faults.extend(loaded.errors.iter().map(ToString::to_string));
+        let mut faults = loaded.faults();
         if faults.is_empty() && loaded.projections.is_empty() {
             faults.push(format!("{}: it holds no projection", directory.display()));
         }

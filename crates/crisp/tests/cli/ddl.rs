@@ -226,9 +226,7 @@ fn a_fault_prints_its_place_and_no_sql() {
     ] {
         fs::write(&file, text.replace(from, to)).unwrap();
         let output = site.crisp("ddl", flags, "notes.yaml");
-        assert!(
-            !output.success() && output.stdout.is_empty() && output.stderr.contains(cause),
-            "{output:?}"
-        );
+        assert!(output.stdout.is_empty() && output.stderr.contains(cause), "{output:?}");
+        assert_eq!(output.status.code(), Some(if flags.is_empty() { 1 } else { 2 }), "{cause}");
     }
 }

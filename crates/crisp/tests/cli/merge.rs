@@ -157,7 +157,12 @@ fn a_fatal_merge_exits_1_and_a_wrong_call_2() {
         1,
         "composition.yaml: line 21: step \"merge\"",
     );
-    let again = example.path("required-resources.yaml");
+    let (resources, copy) = (example.path("required-resources.yaml"), tempfile::tempdir().unwrap());
+    let [once, twice] =
+        [&[][..], &["--resources", &resources]].map(|flags| example.run(flags, &[]));
+    assert_eq!((twice.status, twice.stdout), (once.status, once.stdout));
+    let again = copy.path().join("again.yaml").display().to_string();
+    std::fs::copy(resources, &again).unwrap();
     for (flags, said) in [
         (&["--resources=no\nwhere"][..], r"no\nwhere: cannot be read"),
         (&["--resources", &again], "duplicate"),
