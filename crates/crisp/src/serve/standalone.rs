@@ -6,6 +6,7 @@ use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
 use base64::prelude::{BASE64_STANDARD, Engine};
+use crisp_api::document;
 use serde_json::{Value, json};
 
 use super::ca_bundle::certificates_in;
@@ -92,7 +93,8 @@ fn is_ours(kubeconfig: &str) -> bool {
         Some([user]) => user["name"] == USER,
         _ => false,
     };
-    kubeconfig.trim().is_empty() || serde_saphyr::from_str(kubeconfig).is_ok_and(only_our_user)
+    kubeconfig.trim().is_empty()
+        || document::read_value(kubeconfig.as_bytes()).is_ok_and(|it| only_our_user(it.value))
 }
 
 fn token(path: &Path) -> Result<String, ServeError> {
