@@ -1,10 +1,12 @@
 # The function's runtime image. Its context is the repository's root: see scripts/package-function.
 FROM rust:1.95-slim-bookworm AS build
+RUN apt-get update \
+    && apt-get install --yes --no-install-recommends ca-certificates tzdata \
+    && rm -rf /var/lib/apt/lists/*
 WORKDIR /src
 COPY . .
 RUN CARGO_PROFILE_RELEASE_STRIP=true cargo build --release --locked -p crisp-function-merge \
-    && install -D target/release/crisp-function-merge /image/usr/local/bin/crisp-function-merge \
-    && ldd target/release/crisp-function-merge | grep -o '/[^ ]*' | xargs -I{} install -D {} /image{}
+    && scripts/image-root target/release/crisp-function-merge /image
 
 FROM scratch
 COPY --from=build /image /
