@@ -24,6 +24,7 @@ struct Row {
 /// `--quick` leaves out all but PostgreSQL with durability off, and `--write` updates the docs.
 pub(crate) fn run() {
     let has_flag = |flag| std::env::args().any(|arg| arg == flag);
+    assert!(!(has_flag("--quick") && has_flag("--write")), "the docs need all rows; drop --quick");
     let Some(h2load) = H2load::new() else { return };
     let on_postgres = &Subject::ALL[..3];
     let runs: &[_] = if has_flag("--quick") {

@@ -21,20 +21,26 @@ mod usage;
 mod vet;
 mod watchers;
 
+const BENCHMARKS: [(&str, fn()); 9] = [
+    ("compare", compare::run),
+    ("scale", scale::run),
+    ("gets", gets::run),
+    ("dry-run", dry_run::run),
+    ("watchers", watchers::run),
+    ("projections", projections::run),
+    ("journal", journal::run),
+    ("vet", vet::run),
+    ("soak", soak::run),
+];
+
 fn main() {
     let chosen: Vec<String> =
         std::env::args().skip(1).filter(|arg| !arg.starts_with('-')).collect();
-    for (name, run) in [
-        ("compare", compare::run as fn()),
-        ("scale", scale::run),
-        ("gets", gets::run),
-        ("dry-run", dry_run::run),
-        ("watchers", watchers::run),
-        ("projections", projections::run),
-        ("journal", journal::run),
-        ("vet", vet::run),
-        ("soak", soak::run),
-    ] {
+    let names = BENCHMARKS.map(|(name, _)| name);
+    for wanted in &chosen {
+        assert!(names.contains(&wanted.as_str()), "there is no {wanted:?}; choose from {names:?}");
+    }
+    for (name, run) in BENCHMARKS {
         if (chosen.is_empty() && name != "soak") || chosen.iter().any(|wanted| wanted == name) {
             run();
         }

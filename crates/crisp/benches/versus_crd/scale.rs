@@ -58,6 +58,8 @@ fn compare(title: &str, postgres: &Postgres, make: fn(&Database, usize) -> Value
         }
         let [small, large]: [Duration; 2] = times.map(median);
         let (ratio, growth) = (large.div_duration_f64(small), bytes[1] / bytes[0]);
+        let expected = if label == "all" { 9.0..11.0 } else { 0.9..1.1 };
+        assert!(expected.contains(&growth), "{label} has {growth} times the bytes");
         println!(
             "    {label:<12} {small:>8.1?} {large:>8.1?}  {ratio:>5.2} times as long for {growth:>5.2} times the bytes"
         );

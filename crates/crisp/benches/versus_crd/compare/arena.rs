@@ -77,7 +77,9 @@ impl Arena {
         let cluster = match durability {
             Durability::Off => ControlPlane::start()?,
             Durability::On => {
-                postgres.database().execute(include_str!("durable.sql"));
+                let database = postgres.database();
+                database.execute(include_str!("durable.sql"));
+                wait_until("fsync", || (database.query("show fsync") == [["on"]]).then_some(()));
                 ControlPlane::start_durable()?
             }
         };

@@ -107,6 +107,7 @@ impl Operation {
 
     /// The sides take turns, so that a busy moment of the machine hits all alike.
     pub(super) fn measure(self, sides: &[Side], h2load: &H2load) -> Vec<Figures> {
+        sides.iter().for_each(|side| self.check_length(side));
         let mut totals: Vec<Sample> = sides.iter().map(|_| Sample::default()).collect();
         for turn in 0..=TURNS {
             let numbers = turn * self.requests_a_turn()..(turn + 1) * self.requests_a_turn();
@@ -126,6 +127,18 @@ impl Operation {
             p99: percentile(99, each),
         };
         totals.into_iter().map(figures).collect()
+    }
+
+    /// A short list would be quick.
+    fn check_length(self, side: &Side) {
+        let expected = match self {
+            Self::Page(_) => (500, true),
+            Self::List(_) => (OBJECTS, false),
+            _ => return,
+        };
+        let list = succeed(self.request(side, 0)).json();
+        let goes_on = list["metadata"]["continue"].as_str().is_some_and(|it| !it.is_empty());
+        assert_eq!((list["items"].as_array().unwrap().len(), goes_on), expected);
     }
 
     fn take_turn(self, side: &Side, numbers: Range<usize>, h2load: &H2load) -> Sample {
