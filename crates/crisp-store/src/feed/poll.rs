@@ -84,7 +84,7 @@ async fn read_changes(plan: &Plan, feed: &Feed, since: Option<&str>) -> Result<P
         .session(Route::Primary, &feed.variables, snapshot, limit(query.timeout))
         .await;
     if session.is_err() {
-        report(plan, query, QueryResult::of(&session), 0, started);
+        report(plan, query, QueryResult::of(&session), 0, started.elapsed());
     }
     let mut session = session?;
     let (mut found, mut mapped) = (Found::default(), Ok(()));
@@ -121,18 +121,21 @@ async fn fetch(
 ) -> Result<(), Error> {
     let anywhere = Bindings::new(&plan.versions[0].mapper, feed.caller.as_deref());
     let bindings = Bindings { limit: Some(query.unpaged_limit()), since, ..anywhere };
-    let (started, mut count) = (Instant::now(), 0);
+    let (started, mut count, mut mapping) = (Instant::now(), 0, Duration::ZERO);
     let counted = |rows: &ResultSet| {
+        let arrived = Instant::now();
         count += rows.len();
         take(rows);
+        mapping += arrived.elapsed();
     };
     let outcome = session.fetch_in_parts(query, &query.values(&bindings)?, counted).await;
-    report(plan, query, QueryResult::of(&outcome), outcome.as_ref().map_or(0, |()| count), started);
+    let waited = started.elapsed().saturating_sub(mapping);
+    report(plan, query, QueryResult::of(&outcome), outcome.as_ref().map_or(0, |()| count), waited);
     outcome
 }
 
-fn report(plan: &Plan, query: &PlannedQuery, result: QueryResult, rows: usize, started: Instant) {
-    let (tombstones, waited) = (query.kind == QueryKind::WatchDeleted, started.elapsed());
+fn report(plan: &Plan, query: &PlannedQuery, result: QueryResult, rows: usize, waited: Duration) {
+    let tombstones = query.kind == QueryKind::WatchDeleted;
     plan.report(Observation::PollQuery { tombstones, result, rows: rows as u64, waited });
 }
 

@@ -5,7 +5,7 @@ use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::sync::Arc;
 
 use crisp_api::UserInfo;
-use futures_util::future::{OptionFuture, join3};
+use futures_util::future::{OptionFuture, join};
 
 use super::showing::{Omissions, Showing};
 use super::{ListMeta, ListRequest, Page, Wanted};
@@ -113,13 +113,11 @@ impl Pager {
         let wanted = self.wanted.map(|wanted| wanted.saturating_sub(page.cut.rows));
         let goes_on = self.resource.plan.table.is_some() && wanted != Some(0);
         let next = page.cut.next.as_ref().filter(|_| goes_on);
-        let counting = OptionFuture::from(page.count.take().map(async |count| {
-            let _waiting = Waiting::begin();
-            count.await
-        }));
+        let counting = OptionFuture::from(page.count.take());
         // The database reads the next rows, and counts, while these are written.
         let reading = OptionFuture::from(next.map(|next| self.read(Some(next), wanted)));
-        let (ahead, total, omissions) = join3(reading, counting, self.write(showing, out)).await;
+        let reads = join(reading, counting);
+        let ((ahead, total), omissions) = Waiting::beside(reads, self.write(showing, out)).await;
         self.note(omissions?);
         self.total = total.transpose()?.flatten().or(self.total);
         if !batch.showing.is_finished() {

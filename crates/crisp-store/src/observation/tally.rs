@@ -7,6 +7,7 @@ use std::time::{Duration, Instant};
 
 use crisp_api::{Reason, Status};
 use crisp_projection::Verb;
+use futures_util::future::join;
 
 use super::{Observation, QueryResult};
 use crate::plan::Plan;
@@ -75,6 +76,17 @@ pub(crate) struct Waiting(Instant);
 impl Waiting {
     pub(crate) fn begin() -> Self {
         Self(Instant::now())
+    }
+
+    /// Runs both. Only the time by which `reads` outlast `work` counts as waiting.
+    pub(crate) async fn beside<R, W>(
+        reads: impl Future<Output = R>,
+        work: impl Future<Output = W>,
+    ) -> (R, W) {
+        let before = TALLY.try_with(|tally| tally.get().waited).unwrap_or_default();
+        let (read, (done, _waiting)) = join(reads, async { (work.await, Self::begin()) }).await;
+        update(|tally| tally.waited = before);
+        (read, done)
     }
 }
 
@@ -180,5 +192,22 @@ impl QueryResult {
             Err(Error::Contended(_)) => Self::Contended,
             Err(_) => Self::Error,
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[tokio::test]
+    async fn a_read_beside_other_work_adds_no_wait_of_its_own() {
+        const HOUR: Duration = Duration::from_secs(3600);
+        let add_an_hour = async || update(|tally| tally.waited += HOUR);
+        let waited = TALLY.scope(Cell::new(Tally::begin(Verb::List)), async {
+            add_an_hour().await;
+            Waiting::beside(add_an_hour(), async {}).await;
+            TALLY.with(Cell::get).waited
+        });
+        assert!((HOUR..2 * HOUR).contains(&waited.await));
     }
 }
