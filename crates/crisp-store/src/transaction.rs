@@ -65,9 +65,13 @@ fn removes(query: &PlannedQuery) -> bool {
 impl Resource {
     /// Returns the row that the write left, if the projection shows one.
     pub(crate) async fn commit(&self, write: Write<'_>) -> Result<Option<Stored>, Error> {
+        Ok(self.commit_and_count(&write).await?.0)
+    }
+
+    pub(crate) async fn commit_and_count(&self, write: &Write<'_>) -> Result<Committed, Error> {
         let (_waiting, sql) = (Waiting::begin(), Sql::of_write(write.query, write.then));
         let report = self.plan.database.reporter.write(write.query.kind, sql);
-        report.finish(self.attempt_in_turn(&write, sql).await)
+        report.finish(self.attempt_in_turn(write, sql).await)
     }
 
     async fn attempt_in_turn(&self, write: &Write<'_>, sql: Sql<'_>) -> Result<Committed, Error> {

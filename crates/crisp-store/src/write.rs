@@ -288,10 +288,12 @@ impl Resource {
         })
     }
 
-    /// Runs the `deleteCollection` statement, where [`Resource::can_delete_at_once`] allows it.
+    /// Runs the `deleteCollection` statement, where [`Resource::can_delete_at_once`] allows it. `listed` is what the
+    /// selection held just now.
     pub async fn delete_at_once(
         &self,
         selection: &Selection,
+        listed: &[Stored],
         options: WriteOptions<'_>,
     ) -> Result<(), Error> {
         let query = self.write_query(QueryKind::DeleteCollection)?;
@@ -300,8 +302,13 @@ impl Resource {
             selectors: Some(selection),
             ..Bindings::new(self.mapper(), Some(options.caller))
         };
-        if !options.dry_run {
-            self.commit(Write::new(query, bindings, options)).await?;
+        if options.dry_run {
+            return Ok(());
+        }
+        let write = Write::new(query, bindings, options);
+        // To a transaction that waited behind PostgreSQL's rewrite of the table, the table is empty.
+        if self.commit_and_count(&write).await?.1 == 0 && !listed.is_empty() {
+            self.commit_and_count(&write).await?;
         }
         Ok(())
     }

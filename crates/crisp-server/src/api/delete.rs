@@ -60,8 +60,10 @@ pub(super) async fn delete_collection(call: &mut Call, body: RequestBody<'_>) ->
         for listed in &objects {
             call.admit_delete(listed, &options).await?;
         }
-        let deleted =
-            call.resource.delete_at_once(&selection, call.write_options(options.dry_run)).await;
+        let deleted = call
+            .resource
+            .delete_at_once(&selection, &objects, call.write_options(options.dry_run))
+            .await;
         deleted.map_err(|error| call.failed(&error))?;
     } else {
         for listed in &objects {

@@ -73,14 +73,14 @@ pub(crate) struct WriteGuard<'a> {
 
 impl WriteGuard<'_> {
     /// `result` has the number of rows that the write changed.
-    pub(crate) fn finish<T>(mut self, result: Result<(T, u64), Error>) -> Result<T, Error> {
+    pub(crate) fn finish<T>(mut self, result: Result<(T, u64), Error>) -> Result<(T, u64), Error> {
         self.rows = match &result {
             Ok((_, rows)) => Some(*rows),
             Err(Error::CommitUnknown(_)) => None,
             Err(_) => Some(0),
         };
         tally::wrote(self.rows.unwrap_or(0), matches!(result, Err(Error::Contended(_))));
-        result.map(|(value, _)| value)
+        result
     }
 }
 

@@ -260,7 +260,7 @@ async fn a_dry_run_changes_nothing(database: Database) {
         "new"
     );
     tickets.delete(&current, options).await.unwrap();
-    tickets.delete_at_once(&select(Some("acme"), "", ""), options).await.unwrap();
+    tickets.delete_at_once(&select(Some("acme"), "", ""), &[], options).await.unwrap();
     assert_eq!(desk.database.query("select * from tickets"), before);
 }
 
@@ -279,7 +279,10 @@ async fn a_collection_goes_in_one_statement_only_if_that_selects_alike(database:
         assert!(!desk.tickets().can_delete_at_once(&narrower), "{narrower:?}");
     }
     assert!(desk.tickets().can_delete_at_once(&request("", "", None)));
-    desk.tickets().delete_at_once(&select(Some("acme"), "", ""), desk.options()).await.unwrap();
+    desk.tickets()
+        .delete_at_once(&select(Some("acme"), "", ""), &[], desk.options())
+        .await
+        .unwrap();
     assert_eq!(desk.database.query("select distinct team from tickets"), [["globex"]]);
 
     desk.serve(json!({"queries": {"deleteCollection": {"sql": "delete from tickets"}}})).await;

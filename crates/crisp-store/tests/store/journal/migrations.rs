@@ -1,4 +1,4 @@
-//! Reads that wait behind a migration. To a snapshot from before it, PostgreSQL shows a rewritten table as empty.
+//! Requests that wait behind a migration. To a snapshot from before it, PostgreSQL shows a rewritten table as empty.
 
 use crisp_testbed::{Postgres, wait_until};
 
@@ -43,4 +43,15 @@ async fn so_do_a_counted_page_and_a_get_with_settings() {
     let page = desk.page(ListRequest { limit: Some(2), ..ListRequest::default() }, Shape::Object);
     assert_eq!(behind_a_rewrite(&desk, "a", page).await.unwrap().0.len(), 2);
     behind_a_rewrite(&desk, "b", desk.get("acme", "t-1")).await.unwrap();
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_collection_is_deleted_all_the_same() {
+    let Some(postgres) = Postgres::shared() else { return };
+    let desk = Desk::open(postgres.database(), json!({})).await;
+    let (tickets, selection, listed) =
+        (desk.tickets(), acme(), [desk.get("acme", "t-1").await.unwrap()]);
+    let deletion = tickets.delete_at_once(&selection, &listed, desk.options());
+    behind_a_rewrite(&desk, "a", deletion).await.unwrap();
+    assert_eq!(desk.value("select count(*) from tickets where team = 'acme'"), "0");
 }
