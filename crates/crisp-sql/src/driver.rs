@@ -30,38 +30,23 @@ pub struct Call<'a> {
     /// what a transaction-mode pooler needs.
     pub prepared: bool,
     pub deadline: Instant,
-    /// Takes a long result's first rows while the rest arrive. A driver may as well return them all.
-    pub(crate) sink: Option<&'a dyn Sink>,
 }
 
 impl<'a> Call<'a> {
     /// One that is not [`prepared`](Self::prepared).
     pub fn new(sql: &'a str, values: &'a [Value], deadline: Instant) -> Self {
-        Self { sql, values, prepared: false, deadline, sink: None }
+        Self { sql, values, prepared: false, deadline }
     }
 
     #[must_use]
     pub fn with_prepared(self, prepared: bool) -> Self {
         Self { prepared, ..self }
     }
-
-    /// The result then holds only the rows that `sink` was not given. Limits count all.
-    #[doc(hidden)]
-    #[must_use]
-    pub fn with_sink(self, sink: Option<&'a dyn Sink>) -> Self {
-        Self { sink, ..self }
-    }
 }
 
 /// Takes a result in parts, so that it is never held whole.
 pub trait Sink: Sync {
     fn take(&self, rows: Rows);
-}
-
-impl fmt::Debug for dyn Sink + '_ {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("Sink")
-    }
 }
 
 /// What a statement would return.
@@ -214,6 +199,35 @@ pub trait Connection: Send + 'static {
     async fn describe(&mut self, sql: &str) -> Result<Description, Error>;
 
     async fn query(&mut self, call: Call<'_>, limits: Limits) -> Result<Rows, Error>;
+
+    /// May give `sink` a long result's first rows while the rest arrive, and returns the others.
+    /// Limits count all. By default it gives none, so a driver that wraps another sees every row.
+    #[doc(hidden)]
+    async fn query_in_parts(
+        &mut self,
+        call: Call<'_>,
+        limits: Limits,
+        _sink: &dyn Sink,
+    ) -> Result<Rows, Error> {
+        self.query(call, limits).await
+    }
+
+    /// Whether `query_each` takes one round trip.
+    #[doc(hidden)]
+    fn takes_batches(&self) -> bool {
+        false
+    }
+
+    /// The results of `call`, and of its statement with each of `others`.
+    #[doc(hidden)]
+    async fn query_each(
+        &mut self,
+        _call: Call<'_>,
+        _others: &[Vec<Value>],
+        _limits: Limits,
+    ) -> Result<Vec<Rows>, Error> {
+        Err(Error::other("this driver takes no batches"))
+    }
 
     /// Returns the number of rows matched, and discards any that the statement returns.
     async fn execute(&mut self, call: Call<'_>) -> Result<u64, Error>;

@@ -2,6 +2,7 @@
 //!
 //! What is shared is a statement's rows. Each request filters and encodes them for itself.
 
+mod batch;
 mod count;
 
 use std::collections::HashMap;
@@ -15,6 +16,7 @@ use futures_util::future::{BoxFuture, Shared, WeakShared, ready};
 use parking_lot::Mutex;
 use tokio::time::Instant;
 
+use self::batch::Batches;
 pub(crate) use self::count::Count;
 use crate::Error;
 use crate::bindings::Bindings;
@@ -69,7 +71,7 @@ pub(crate) struct Fetched {
 }
 
 type Query = BoxFuture<'static, Result<Fetched, Error>>;
-type ReadKey = Arc<[u8]>;
+pub(crate) type ReadKey = Arc<[u8]>;
 
 struct Cached {
     fetched: Fetched,
@@ -86,7 +88,10 @@ struct InFlight {
 }
 
 #[derive(Default)]
-pub(crate) struct SharedReads(Mutex<State>);
+pub(crate) struct SharedReads {
+    state: Mutex<State>,
+    batches: Batches,
+}
 
 #[derive(Default)]
 struct State {
@@ -136,7 +141,7 @@ impl Read {
     }
 
     /// The whole read as bytes, not a hash of it: two callers must never get each other's rows.
-    fn key(&self) -> ReadKey {
+    pub(crate) fn key(&self) -> ReadKey {
         let mut key = Vec::with_capacity(128);
         let mut push = |tag: u8, bytes: &[u8]| {
             key.push(tag);
@@ -182,6 +187,11 @@ impl Read {
                 count.clone().await?;
             }
             return Ok(Fetched { rows: Arc::new(rows), count: Some(count), is_fresh });
+        }
+        if let Some(query) = self.batchable(plan)
+            && let Some(rows) = self.in_a_batch(plan, query, route).await?
+        {
+            return Ok(Fetched { rows: Arc::new(rows), count: None, is_fresh });
         }
         let (query, unjoined) = match self.built.as_deref() {
             Some(Built { query, unjoined }) => (query, unjoined.as_ref()),
@@ -245,7 +255,7 @@ impl Plan {
         }
         let key = read.key();
         let (query, is_own) = {
-            let mut state = self.reads.0.lock();
+            let mut state = self.reads.state.lock();
             if freshness == Freshness::Any && self.spec.cache_ttl().is_some() {
                 let cached = state.cache.get(&key).filter(|cached| cached.expires > Instant::now());
                 self.report(Observation::CacheRead { hit: cached.is_some() });
@@ -302,7 +312,7 @@ impl Plan {
 
     /// Forgets what a change in `namespace`, or else anywhere, may have outdated.
     pub(crate) fn invalidate(&self, namespace: Option<&str>) {
-        let mut state = self.reads.0.lock();
+        let mut state = self.reads.state.lock();
         state.in_flight.clear();
         self.evict(&mut state, Eviction::Invalidated, |_, cached| {
             cached.namespace.as_deref().zip(namespace).is_none_or(|(own, changed)| own == changed)
@@ -317,7 +327,7 @@ impl Plan {
     }
 
     pub(crate) fn cache_entries(&self) -> usize {
-        self.reads.0.lock().cache.len()
+        self.reads.state.lock().cache.len()
     }
 }
 
@@ -334,7 +344,7 @@ impl Flight {
     }
 
     fn cache(&self, fetched: &Fetched, namespace: Option<String>, ttl: Duration) {
-        let (mut state, now) = (self.plan.reads.0.lock(), Instant::now());
+        let (mut state, now) = (self.plan.reads.state.lock(), Instant::now());
         if !self.is_listed_in(&state) {
             return;
         }
@@ -356,7 +366,7 @@ impl Flight {
 
 impl Drop for Flight {
     fn drop(&mut self) {
-        let mut state = self.plan.reads.0.lock();
+        let mut state = self.plan.reads.state.lock();
         if self.is_listed_in(&state) {
             state.in_flight.remove(&self.key);
         }

@@ -261,9 +261,12 @@ impl<'a> Session<'a> {
         };
         let (sql, datasource) = (Sql::of_statement(&query.last), self.datasource);
         let step = self.database.reporter.step(Step::Query { sql, datasource });
-        let mut call = self.call(&query.last, values).with_sink(sink);
+        let mut call = self.call(&query.last, values);
         call.prepared &= !(follows_journal && self.plans_go_stale());
-        let rows = step.finish(self.lease.query(call, limits).await);
+        let rows = step.finish(match sink {
+            Some(sink) => self.lease.query_in_parts(call, limits, sink).await,
+            None => self.lease.query(call, limits).await,
+        });
         rows.inspect_err(|cause| self.note(cause)).map_err(|cause| match cause.kind() {
             ErrorKind::TooManyRows => beyond(format!("{} rows", query.limits.max_rows), "maxRows"),
             ErrorKind::TooManyBytes => {
@@ -271,6 +274,25 @@ impl<'a> Session<'a> {
             }
             _ => cause.into(),
         })
+    }
+
+    pub(crate) fn takes_batches(&self) -> bool {
+        self.lease.takes_batches()
+    }
+
+    /// The rows for `values`, and then for each of `others`.
+    pub(crate) async fn read_each(
+        &mut self,
+        query: &PlannedQuery,
+        values: &[Value],
+        others: &[Vec<Value>],
+        patience: Duration,
+    ) -> Result<Vec<Rows>, crisp_sql::Error> {
+        let (sql, datasource) = (Sql::of_statement(&query.last), self.datasource);
+        let step = self.database.reporter.step(Step::Query { sql, datasource });
+        let mut call = self.call(&query.last, values);
+        call.deadline = call.deadline.min(Instant::now() + patience);
+        step.finish(self.lease.query_each(call, others, query.limits).await)
     }
 
     fn note(&self, failure: &crisp_sql::Error) {

@@ -1,6 +1,7 @@
 //! A projection that gives `spec.table`: what it has beyond the plan that is derived for it.
 
 mod conditions;
+mod count;
 mod page;
 mod survey;
 
@@ -52,6 +53,7 @@ pub(crate) struct TablePlan {
     is_exempt: bool,
     /// How many rows a statement of a list asks for. It follows their width.
     batch_rows: AtomicUsize,
+    counter: count::Counter,
 }
 
 impl TablePlan {
@@ -62,8 +64,8 @@ impl TablePlan {
         is_standalone: bool,
     ) -> Result<Self, Vec<Refusal>> {
         let derived = derive(projection, &facts.relation, dialect)?;
-        let mut table =
-            Self { facts, derived, is_exempt: false, batch_rows: page::FIRST_BATCH_ROWS.into() };
+        let (batch_rows, counter) = (page::FIRST_BATCH_ROWS.into(), count::Counter::default());
+        let mut table = Self { facts, derived, is_exempt: false, batch_rows, counter };
         // No garbage collector would copy it, and neither does its watch.
         table.is_exempt = is_standalone && table.layout().journal.is_some() && !table.is_scoped();
         Ok(table)

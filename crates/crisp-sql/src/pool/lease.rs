@@ -7,7 +7,10 @@ use crisp_projection::{Dialect, Statement};
 use tokio::time::{Instant, timeout_at};
 
 use super::shared::{CLEAN_UP_TIMEOUT, Held};
-use crate::{Call, Connection, Description, Error, ErrorKind, Limits, Rows, Settings, Transaction};
+use crate::{
+    Call, Connection, Description, Error, ErrorKind, Limits, Rows, Settings, Sink, Transaction,
+    Value,
+};
 
 type Work<'a, T> = Pin<Box<dyn Future<Output = Result<T, Error>> + Send + 'a>>;
 
@@ -52,6 +55,40 @@ impl Lease {
         let result = turn.finish(result);
         let writes = || Statement::parse(call.sql, &self.dialect).has_returning();
         result.map_err(|error| if writes() { self.of_write(error) } else { error })
+    }
+
+    /// Runs a read. The result holds only the rows that `sink` was not given while they arrived.
+    #[doc(hidden)]
+    pub async fn query_in_parts(
+        &mut self,
+        call: Call<'_>,
+        limits: Limits,
+        sink: &dyn Sink,
+    ) -> Result<Rows, Error> {
+        let mut turn = self.turn(call.deadline)?;
+        let rest = turn.connection()?.query_in_parts(call, limits, sink);
+        let rest = within(call.deadline, rest).await;
+        turn.finish(rest)
+    }
+
+    /// Whether [`Lease::query_each`] takes one round trip.
+    #[doc(hidden)]
+    pub fn takes_batches(&self) -> bool {
+        self.held.as_ref().is_some_and(|held| held.session.connection.takes_batches())
+    }
+
+    /// Runs a read with its own values, and then with each of `others`. `limits` hold for each result.
+    #[doc(hidden)]
+    pub async fn query_each(
+        &mut self,
+        call: Call<'_>,
+        others: &[Vec<Value>],
+        limits: Limits,
+    ) -> Result<Vec<Rows>, Error> {
+        let mut turn = self.turn(call.deadline)?;
+        let results = turn.connection()?.query_each(call, others, limits);
+        let results = within(call.deadline, results).await;
+        turn.finish(results)
     }
 
     /// Runs a statement for the number of rows that it matched, changed or not.

@@ -54,9 +54,19 @@ pub(super) struct PostgresConnection {
 struct Request<'a> {
     sql: &'a str,
     values: &'a [Value],
+    /// Values for further runs of the statement.
+    others: &'a [Vec<Value>],
     prepared: bool,
     /// `None` discards the rows.
     wanted: Option<Wanted<'a>>,
+}
+
+impl<'a> Request<'a> {
+    fn of(call: Call<'a>, limits: Option<Limits>) -> Self {
+        let Call { sql, values, prepared, .. } = call;
+        let wanted = limits.map(|limits| Wanted { limits, sink: None });
+        Self { sql, values, others: &[], prepared, wanted }
+    }
 }
 
 /// What becomes of a result's rows.
@@ -74,6 +84,9 @@ struct Answer {
     statement: Option<Arc<Statement>>,
     /// The statement got as far as running.
     bound: bool,
+    /// How many runs have yet to complete before the last.
+    runs_ahead: usize,
+    earlier_results: Vec<Rows>,
     rows: Option<Rows>,
     count: u64,
     error: Option<ServerError>,
@@ -88,7 +101,7 @@ impl Answer {
         self.statement.as_ref().map_or_else(Arc::default, |s| Arc::clone(&s.shape.columns))
     }
 
-    fn into_rows(mut self) -> Rows {
+    fn take_rows(&mut self) -> Rows {
         self.rows.take().unwrap_or_else(|| Rows::new(self.columns()))
     }
 }
@@ -134,8 +147,8 @@ impl PostgresConnection {
 
     pub(super) async fn ask(&mut self, sql: &str) -> Result<Rows, Error> {
         let wanted = Some(Wanted { limits: Limits::NONE, sink: None });
-        let request = Request { sql, values: &[], prepared: false, wanted };
-        self.run(request).await.map(Answer::into_rows)
+        let request = Request { sql, values: &[], others: &[], prepared: false, wanted };
+        Ok(self.run(request).await?.take_rows())
     }
 
     /// Runs a statement, preparing it again if the cached one proves stale. That shows at
@@ -185,11 +198,12 @@ impl PostgresConnection {
             }
             let name = cached.as_ref().map_or(&new_name, |statement| &statement.name);
             bind_and_execute(name, request.values, out)?;
+            request.others.iter().try_for_each(|values| bind_and_execute(name, values, out))?;
             frontend::sync(out);
             Ok(())
         })?;
-        let preamble = preamble.statements().count();
-        let answer = Answer { preamble, statement: cached, ..Answer::default() };
+        let (preamble, runs_ahead) = (preamble.statements().count(), request.others.len());
+        let answer = Answer { preamble, runs_ahead, statement: cached, ..Answer::default() };
         let answer = self.exchange(answer, &new_name, request.wanted).await;
         match &answer {
             Ok(Answer { statement: Some(statement), bound: true, .. }) if keep => {
@@ -276,6 +290,11 @@ impl PostgresConnection {
                 }
                 tag::BIND_COMPLETE => answer.bound = answer.preamble == 0,
                 tag::COMMAND_COMPLETE if answer.preamble > 0 => answer.preamble -= 1,
+                tag::COMMAND_COMPLETE if answer.runs_ahead > 0 => {
+                    let rows = answer.take_rows();
+                    answer.earlier_results.push(rows);
+                    answer.runs_ahead -= 1;
+                }
                 tag::COMMAND_COMPLETE => answer.count = row_count(body.string()?),
                 tag::ROW_DESCRIPTION => answer.statement = described(Shape::parse(body)?),
                 tag::NO_DATA => answer.statement = described(Shape::default()),
@@ -327,14 +346,37 @@ impl Connection for PostgresConnection {
     }
 
     async fn query(&mut self, call: Call<'_>, limits: Limits) -> Result<Rows, Error> {
-        let Call { sql, values, prepared, sink, .. } = call;
-        let wanted = Some(Wanted { limits, sink });
-        Ok(self.run(Request { sql, values, prepared, wanted }).await?.into_rows())
+        Ok(self.run(Request::of(call, Some(limits))).await?.take_rows())
+    }
+
+    async fn query_in_parts(
+        &mut self,
+        call: Call<'_>,
+        limits: Limits,
+        sink: &dyn Sink,
+    ) -> Result<Rows, Error> {
+        let wanted = Some(Wanted { limits, sink: Some(sink) });
+        Ok(self.run(Request { wanted, ..Request::of(call, None) }).await?.take_rows())
+    }
+
+    fn takes_batches(&self) -> bool {
+        self.statements.is_enabled()
+    }
+
+    async fn query_each(
+        &mut self,
+        call: Call<'_>,
+        others: &[Vec<Value>],
+        limits: Limits,
+    ) -> Result<Vec<Rows>, Error> {
+        let mut answer = self.run(Request { others, ..Request::of(call, Some(limits)) }).await?;
+        let last = answer.take_rows();
+        answer.earlier_results.push(last);
+        Ok(answer.earlier_results)
     }
 
     async fn execute(&mut self, call: Call<'_>) -> Result<u64, Error> {
-        let Call { sql, values, prepared, .. } = call;
-        Ok(self.run(Request { sql, values, prepared, wanted: None }).await?.count)
+        Ok(self.run(Request::of(call, None)).await?.count)
     }
 
     async fn begin(&mut self, transaction: Transaction) -> Result<(), Error> {

@@ -84,6 +84,8 @@ async fn outcomes(answers: Pieces) -> Vec<String> {
         };
         outcomes.push(format!("{:?}", connection.query(call, LIMITS).await.map(cells)));
     }
+    let batch = connection.query_each(call, &[Vec::new()], LIMITS).await;
+    outcomes.push(format!("{:?}", batch.map(|all| Vec::from_iter(all.iter().map(Rows::len)))));
     outcomes.push(format!("{:?}", (connection.execute(call).await, connection.is_usable())));
     outcomes
 }

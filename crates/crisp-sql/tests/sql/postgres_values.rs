@@ -118,8 +118,9 @@ impl Sink for Numbers {
 async fn a_sink_gets_the_first_rows_in_order_and_they_count_towards_the_limits(f: Fixture) {
     for count in [512, 1000] {
         let (sql, numbers) = (format!("select generate_series(1, {count})"), Numbers::default());
-        let call = call(&sql, &[]).with_sink(Some(&numbers));
-        let rest = f.lease().await.query(call, Limits::new(count, 8 * count)).await.unwrap();
+        let query =
+            async |limits| f.lease().await.query_in_parts(call(&sql, &[]), limits, &numbers).await;
+        let rest = query(Limits::new(count, 8 * count)).await.unwrap();
         assert!(rest.len() < 256);
         numbers.take(rest);
         assert_eq!(*numbers.0.lock().unwrap(), Vec::from_iter((1..=count as i64).map(Value::Int)));
@@ -127,7 +128,7 @@ async fn a_sink_gets_the_first_rows_in_order_and_they_count_towards_the_limits(f
             (Limits::new(count - 1, usize::MAX), ErrorKind::TooManyRows),
             (Limits::new(count, 8 * count - 1), ErrorKind::TooManyBytes),
         ] {
-            assert_eq!(f.lease().await.query(call, limits).await.unwrap_err().kind(), expected);
+            assert_eq!(query(limits).await.unwrap_err().kind(), expected);
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crisp_sql::{ErrorKind, Limits, Value};
+use crisp_sql::{ErrorKind, Limits, Rows, Value};
 
 use crate::support::*;
 
@@ -17,6 +17,7 @@ test_on!([postgres, pgbouncer, mysql, mariadb, sqlite]:
     a_call_that_cannot_run_leaves_the_pool_working,
 );
 test_on!([postgres, mysql, mariadb, sqlite]: runs_of_a_cached_statement_share_their_columns);
+test_on!([postgres, pgbouncer]: a_batch_gives_each_run_its_own_rows);
 test_on!([postgres, mysql, mariadb]: the_statement_cache_is_bounded_and_optional);
 
 async fn values_come_back_as_bound(f: Fixture) {
@@ -164,4 +165,18 @@ async fn the_statement_cache_is_bounded_and_optional(f: Fixture) {
         let rows = lease.query(call(count, &[]).with_prepared(false), Limits::NONE).await;
         assert_eq!(rows.unwrap().get(0).unwrap().cell(0), crisp_sql::Cell::Int(expected));
     }
+}
+
+async fn a_batch_gives_each_run_its_own_rows(f: Fixture) {
+    let sql = "select n from generate_series(1, 6 / $1::int) n";
+    let (mut lease, limits) = (f.lease().await, Limits::new(3, usize::MAX));
+    let mut lengths = async |first, others: &[i64]| {
+        let others = Vec::from_iter(others.iter().map(|it| vec![Value::Int(*it)]));
+        let results = lease.query_each(call(sql, &[Value::Int(first)]), &others, limits).await;
+        results.map(|all| Vec::from_iter(all.iter().map(Rows::len))).map_err(|error| error.kind())
+    };
+    assert_eq!(lengths(2, &[7, 6, 2]).await, Ok(vec![3, 0, 1, 3]));
+    assert!(lengths(2, &[0, 3]).await.is_err());
+    assert_eq!(lengths(7, &[3, 7]).await, Ok(vec![0, 2, 0]));
+    assert_eq!(lengths(2, &[1]).await, Err(ErrorKind::TooManyRows));
 }

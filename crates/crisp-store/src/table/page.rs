@@ -6,10 +6,10 @@ use std::sync::atomic::Ordering;
 use crisp_projection::QueryKind;
 use crisp_projection::derive::{Select, TableColumn};
 use crisp_sql::{Limits, Value};
-use futures_util::FutureExt;
 
 use super::TablePlan;
 use super::conditions::Conditions;
+use super::count::MOST_COUNTED;
 use crate::Error;
 use crate::bindings::Bindings;
 use crate::journal::Unjoined;
@@ -17,7 +17,7 @@ use crate::list::{Page, Wanted};
 use crate::paging::Token;
 use crate::plan::Plan;
 use crate::query::PlannedQuery;
-use crate::reads::{Built, Count, Fetched, Freshness, Read};
+use crate::reads::{Built, Fetched, Read};
 
 pub(super) const FIRST_BATCH_ROWS: usize = 1024;
 const MOST_BATCH_ROWS: usize = 8192;
@@ -26,8 +26,6 @@ const BATCH_BYTES: usize = 2 << 20;
 const MOST_BATCH_BYTES: usize = 16 << 20;
 /// For a batch of one row, with the next that shows that more exist.
 const MOST_ROW_BYTES: usize = 256 << 20;
-/// To count further would cost more than the page.
-const MOST_COUNTED: i64 = 20_000;
 
 impl TablePlan {
     /// It may hold fewer rows than are wanted, although more exist.
@@ -56,8 +54,10 @@ impl TablePlan {
                     }
                     let cut = plan.paging.cut(&rows, Some(size), token)?;
                     let count = count.filter(|_| counts && cut.next.is_some());
-                    let count = count.map(|it| lazy_count(plan, it, &bindings, wanted.freshness));
-                    return Ok(Page { rows, cut, count: count.transpose()? });
+                    let count = count.map(|query| Built { query, unjoined: None });
+                    let count = count.map(|it| Read::built(plan, it, &bindings)).transpose()?;
+                    let count = count.map(|it| self.counter.count(plan, it, wanted.freshness));
+                    return Ok(Page { rows, cut, count });
                 }
             }
         }
@@ -107,25 +107,4 @@ impl TablePlan {
         let count = || built(QueryKind::Count, &all.counted(MOST_COUNTED + 1).to_string());
         (Built { query: list(&page.to_string()), unjoined }, conditions.is_complete.then(count))
     }
-}
-
-/// It runs once it is awaited. The page is good without it, so a busy database is no error.
-fn lazy_count(
-    plan: &Arc<Plan>,
-    query: PlannedQuery,
-    bindings: &Bindings<'_>,
-    freshness: Freshness,
-) -> Result<Count, Error> {
-    let read = Read::built(plan, Built { query, unjoined: None }, bindings)?;
-    let plan = Arc::clone(plan);
-    let count = async move {
-        match plan.find_or_run(read, freshness).await {
-            Ok(Fetched { count: Some(count), .. }) => {
-                Ok(count.await?.filter(|total| *total <= MOST_COUNTED))
-            }
-            Err(error) if !error.is_transient() => Err(error),
-            _ => Ok(None),
-        }
-    };
-    Ok(count.boxed().shared())
 }

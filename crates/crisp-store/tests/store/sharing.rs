@@ -239,3 +239,52 @@ async fn only_watching_callers_count_towards_the_limit_on_feeds() {
     watchers.pop();
     assert!(desk.watch(Selection::default(), WatchStart::Now).await.is_ok());
 }
+
+/// Each get shows its transaction. The condition `fault` is for the rows of `globex`.
+async fn desk_for_batches(database: Database, fault: &str) -> Desk {
+    let sql = format!(
+        "select tickets.*, pg_backend_pid() || ' ' || now() as batch from tickets \
+         where team = :namespace and ref = :name and case when team = 'acme' then true else {fault} end"
+    );
+    let queries = json!({"list": {"sql": "select tickets.*, '' as batch from tickets", "keysetColumn": null}, "get": {"sql": sql}});
+    let mapping = json!({"annotations": {"batch": "batch"}});
+    let desk = Desk::open(database, json!({"queries": queries, "mapping": mapping})).await;
+    let share_a_batch = async {
+        loop {
+            let gets = ["t-2", "t-9", "t-1", "t-3"].map(|name| desk.get("acme", name));
+            let [second, missing, first, third] = join_all(gets).await.try_into().unwrap();
+            assert!(matches!(missing, Err(Error::NotFound)));
+            let found = [first, second, third].map(|it| parse(it.unwrap().encoded()));
+            assert_eq!(names(&found), ["acme/t-1", "acme/t-2", "acme/t-3"]);
+            if found[0]["metadata"]["annotations"] == found[2]["metadata"]["annotations"] {
+                return;
+            }
+            desk.get("acme", "t-1").await.unwrap();
+        }
+    };
+    tokio::time::timeout(std::time::Duration::from_secs(120), share_a_batch).await.unwrap();
+    desk
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_get_that_fails_in_a_batch_fails_alone() {
+    let Some(postgres) = Postgres::shared() else { return };
+    let desk = desk_for_batches(postgres.database(), "1 / (priority - priority) = 1").await;
+    let (before, failed, after) =
+        tokio::join!(desk.get("acme", "t-1"), desk.get("globex", "t-1"), desk.get("acme", "t-2"));
+    assert!(matches!(failed, Err(Error::Database(_))), "{failed:?}");
+    let found = [before, after].map(|it| parse(it.unwrap().encoded()));
+    assert_eq!(names(&found), ["acme/t-1", "acme/t-2"]);
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_get_that_is_stuck_holds_up_no_other_of_its_batch() {
+    let Some(postgres) = Postgres::shared() else { return };
+    let desk = desk_for_batches(postgres.database(), "pg_sleep(3600) is null").await;
+    let others = join_all(["t-1", "t-2"].map(|name| desk.get("acme", name)));
+    tokio::select! {
+        biased;
+        found = others => assert!(found.iter().all(Result::is_ok), "{found:?}"),
+        stuck = desk.get("globex", "t-1") => panic!("{stuck:?}"),
+    }
+}

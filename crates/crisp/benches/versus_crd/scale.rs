@@ -39,7 +39,11 @@ fn compare(title: &str, postgres: &Postgres, make: fn(&Database, usize) -> Value
         let projection = make(&database, rows);
         orders::fill(&database, &projection, rows);
         let (server, caller) = Server::standalone(&projection, &database.dsn(), &[]);
-        Table { rows, path: orders::path(&projection), client: caller.client, _server: server }
+        // The first list settles the load's entries in the journal, which are then dead rows.
+        let path = orders::path(&projection);
+        assert_eq!(caller.client.get(&path).status, 200);
+        database.execute("vacuum analyze");
+        Table { rows, path, client: caller.client, _server: server }
     });
     let middles = tables.each_ref().map(|table| {
         let half = table.client.get(&format!("{}?limit={}", table.path, table.rows / 2)).json();
