@@ -3,9 +3,10 @@
 use std::path::{Path, PathBuf};
 
 use crisp_projection::files::{self, FileProjection};
-use crisp_projection::relation::{Relation, RelationName};
+use crisp_projection::relation::RelationName;
 use crisp_projection::{Capabilities, Dialect, Statement};
 
+use super::columns::Chosen;
 use super::kinds::Names;
 
 pub(super) struct Earlier {
@@ -41,17 +42,21 @@ pub(super) fn read(folder: &Path, group: &str, capabilities: &Capabilities) -> V
 }
 
 impl Earlier {
-    pub(super) fn serves(&self, relation: &Relation, dialect: &Dialect) -> bool {
-        let is_named = |text: &str, own: RelationName| {
+    pub(super) fn serves(&self, chosen: &Chosen, dialect: &Dialect) -> bool {
+        let relation = chosen.relation;
+        let is_named = |text: &str, own: &RelationName| {
             let (schema, name) = RelationName::split(text);
             name == own.name && schema.map_or(relation.in_default_schema, |it| it == own.schema)
         };
         let RelationName { schema, name } = &relation.name;
         match &self.source {
-            Source::Table(table) => is_named(table, relation.name.clone()),
+            Source::Table(table) => is_named(table, &relation.name),
             Source::Sql(sql) => {
                 let own = RelationName { schema: schema.to_lowercase(), name: name.to_lowercase() };
-                matches!(Statement::parse(sql, dialect).tables(), [only] if is_named(only, own))
+                let statement = Statement::parse(sql, dialect);
+                // A join serves only the table that it is named for.
+                (statement.tables().len() == 1 || self.names.plural == chosen.names.plural)
+                    && statement.tables().iter().any(|table| is_named(table, &own))
             }
         }
     }

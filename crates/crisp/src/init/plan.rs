@@ -10,6 +10,7 @@ use super::columns::{self, Chosen};
 use super::credentials::Credentials;
 use super::database::Database;
 use super::earlier::Earlier;
+use super::kinds::Names;
 use super::manifest::Manifest;
 use super::report::Omission;
 use super::selection::{self, spelled};
@@ -67,13 +68,7 @@ pub(super) fn plan(
     }
     served.retain(|chosen| !failed.contains(&&chosen.relation.name));
     name(&mut served);
-    for chosen in &mut served {
-        if let Some(earlier) =
-            earlier.iter().find(|it| it.serves(chosen.relation, &database.dialect))
-        {
-            chosen.names = earlier.names.clone();
-        }
-    }
+    served.retain_mut(|chosen| planner.yield_to(earlier, chosen));
     for chosen in &served {
         let Some(mut draft) = planner.draft(chosen, &served)? else { continue };
         if let Some(earlier) = earlier.iter().find(|it| it.names.plural == chosen.names.plural) {
@@ -118,6 +113,21 @@ impl<'a> Planner<'a> {
             }
         }
         Ok(chosen)
+    }
+
+    /// Gives a table the names under which it is served already. False if another has its names.
+    fn yield_to(&mut self, earlier: &[Earlier], chosen: &mut Chosen) -> bool {
+        if let Some(own) = earlier.iter().find(|it| it.serves(chosen, &self.database.dialect)) {
+            chosen.names = own.names.clone();
+            return true;
+        }
+        let Names { kind, plural, .. } = &chosen.names;
+        let has_them = |it: &&Earlier| it.names.plural == *plural || it.names.kind == *kind;
+        let Some(rival) = earlier.iter().find(has_them) else { return true };
+        let file = rival.file.display();
+        let reason = format!("{file} gives its kind {kind} to other rows; use another --group");
+        self.leave_out(chosen.relation, reason);
+        false
     }
 
     fn outline(&self, relation: &Relation) -> String {

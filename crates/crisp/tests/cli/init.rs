@@ -138,11 +138,14 @@ fn a_second_run_serves_no_table_twice_when_a_new_one_wants_its_name() {
         std::fs::rename(folder.path().join("users.yaml"), folder.path().join("old.yaml")).unwrap();
 
         database.execute(
-            "create table users (id int primary key); create table notes (id int primary key)",
+            "create table users (id int primary key); \
+             create table notes (id int primary key, user_id int references users)",
         );
         let second = init(&database.dsn(), &flags);
         assert!(second.success(), "{second:?}");
         assert_reports(&second.stderr, &["archive.users: ", "users: "]);
+        let notes = std::fs::read_to_string(folder.path().join("notes.yaml")).unwrap();
+        assert!(!notes.contains("kind: User") && !notes.contains("userRef"), "{notes}");
         let files = folder.path().read_dir().unwrap().map(|it| it.unwrap().file_name());
         assert_eq!(BTreeSet::from_iter(files), ["notes.yaml".into(), "old.yaml".into()].into());
     }
