@@ -36,6 +36,8 @@ pub(crate) struct Write<'a> {
     pub expected: Option<&'a Stored>,
     /// What it stores in the journal.
     pub edit: Option<&'a Edit>,
+    /// With no `key`: if it matches no row, it is rolled back as `Raced`.
+    pub must_match: bool,
     pub options: WriteOptions<'a>,
 }
 
@@ -46,7 +48,8 @@ impl<'a> Write<'a> {
         bindings: Bindings<'a>,
         options: WriteOptions<'a>,
     ) -> Self {
-        Self { query, bindings, then: None, key: None, expected: None, edit: None, options }
+        let (then, key, expected, edit, must_match) = Default::default();
+        Self { query, bindings, then, key, expected, edit, must_match, options }
     }
 
     /// For a write to `current`, unless that has changed.
@@ -65,13 +68,9 @@ fn removes(query: &PlannedQuery) -> bool {
 impl Resource {
     /// Returns the row that the write left, if the projection shows one.
     pub(crate) async fn commit(&self, write: Write<'_>) -> Result<Option<Stored>, Error> {
-        Ok(self.commit_and_count(&write).await?.0)
-    }
-
-    pub(crate) async fn commit_and_count(&self, write: &Write<'_>) -> Result<Committed, Error> {
         let (_waiting, sql) = (Waiting::begin(), Sql::of_write(write.query, write.then));
         let report = self.plan.database.reporter.write(write.query.kind, sql);
-        report.finish(self.attempt_in_turn(write, sql).await)
+        report.finish(self.attempt_in_turn(&write, sql).await)
     }
 
     async fn attempt_in_turn(&self, write: &Write<'_>, sql: Sql<'_>) -> Result<Committed, Error> {
@@ -157,6 +156,7 @@ impl Resource {
         write: &Write<'_>,
     ) -> Result<Option<Stored>, Error> {
         let row = match (write.key, session.write(query, bindings).await?) {
+            (None, effect) if write.must_match && effect.rows() == 0 => return Err(Error::Raced),
             (None, _) => None,
             (_, effect) if effect.rows() == 0 => {
                 let is_guarded =

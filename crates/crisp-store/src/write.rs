@@ -297,7 +297,7 @@ impl Resource {
         options: WriteOptions<'_>,
     ) -> Result<(), Error> {
         let query = self.write_query(QueryKind::DeleteCollection)?;
-        let bindings = Bindings {
+        let bindings = || Bindings {
             namespace: Some(selection.namespace.as_deref().unwrap_or_default()),
             selectors: Some(selection),
             ..Bindings::new(self.mapper(), Some(options.caller))
@@ -305,12 +305,12 @@ impl Resource {
         if options.dry_run {
             return Ok(());
         }
-        let write = Write::new(query, bindings, options);
+        let write = |must_match| Write { must_match, ..Write::new(query, bindings(), options) };
         // To a transaction that waited behind PostgreSQL's rewrite of the table, the table is empty.
-        if self.commit_and_count(&write).await?.1 == 0 && !listed.is_empty() {
-            self.commit_and_count(&write).await?;
+        match self.commit(write(!listed.is_empty())).await {
+            Err(Error::Raced) => self.commit(write(false)).await.map(drop),
+            result => result.map(drop),
         }
-        Ok(())
     }
 
     fn write_query(&self, kind: QueryKind) -> Result<&PlannedQuery, Error> {

@@ -46,6 +46,11 @@ impl StepGuard<'_> {
         self.ok = true;
     }
 
+    /// Reports nothing.
+    pub(crate) fn withdraw(mut self) {
+        self.started = None;
+    }
+
     pub(crate) fn finish<T, E>(mut self, result: Result<T, E>) -> Result<T, E> {
         self.ok = result.is_ok();
         result
@@ -73,14 +78,14 @@ pub(crate) struct WriteGuard<'a> {
 
 impl WriteGuard<'_> {
     /// `result` has the number of rows that the write changed.
-    pub(crate) fn finish<T>(mut self, result: Result<(T, u64), Error>) -> Result<(T, u64), Error> {
+    pub(crate) fn finish<T>(mut self, result: Result<(T, u64), Error>) -> Result<T, Error> {
         self.rows = match &result {
             Ok((_, rows)) => Some(*rows),
             Err(Error::CommitUnknown(_)) => None,
             Err(_) => Some(0),
         };
         tally::wrote(self.rows.unwrap_or(0), matches!(result, Err(Error::Contended(_))));
-        result
+        result.map(|(value, _)| value)
     }
 }
 

@@ -480,3 +480,16 @@ async fn a_nul_is_stored_or_its_field_is_named(database: Database) {
         }
     }
 }
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_collections_deletion_that_matches_no_row_is_committed_once() {
+    let statements = [
+        "insert into notes (ticket, body) values (4, :namespace)",
+        "delete from tickets where team = :namespace and priority > 99",
+    ];
+    let queries = json!({"deleteCollection": {"sql": null, "statements": statements}});
+    let desk = Desk::open(Database::sqlite(), json!({"queries": queries})).await;
+    let (acme, listed) = (select(Some("acme"), "", ""), [desk.get("acme", "t-1").await.unwrap()]);
+    desk.tickets().delete_at_once(&acme, &listed, desk.options()).await.unwrap();
+    assert_eq!(desk.value("select count(*) from notes"), "1");
+}
