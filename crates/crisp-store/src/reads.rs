@@ -53,6 +53,8 @@ pub(crate) struct Read {
     count: Option<(usize, Vec<Value>)>,
     variables: Variables,
     namespace: Option<String>,
+    /// It decides no result, only which batch a get may join.
+    caller: UserQueue,
 }
 
 /// A query that was built for one request.
@@ -115,6 +117,7 @@ impl Read {
             count: None,
             variables: plan.database.variables(bindings)?,
             namespace: bindings.namespace.map(str::to_owned),
+            caller: bindings.caller.map(|it| UserQueue::of(&it.name)).unwrap_or_default(),
         })
     }
 

@@ -259,7 +259,7 @@ impl Shared {
         }
     }
 
-    /// A connection is checked before use, because a statement is never sent a second time.
+    /// A connection is checked before use, because a write is never sent a second time.
     async fn live_session(self: &Arc<Self>) -> Result<Session, Error> {
         let now = Instant::now();
         while let Some(mut session) = self.take_idle(now) {

@@ -48,10 +48,16 @@ enum Pace {
     },
 }
 
-struct Batch {
-    number: u64,
+/// What a batch's gets have in common, since they share a transaction.
+#[derive(Clone, Copy, PartialEq, Eq)]
+struct Party {
     user: UserQueue,
     route: Route,
+}
+
+struct Batch {
+    number: u64,
+    party: Party,
     followers: Followers,
 }
 
@@ -88,12 +94,12 @@ impl Pace {
 }
 
 impl Batches {
-    fn follow(&self, route: Route, values: &[Value]) -> Option<oneshot::Receiver<Rows>> {
-        let (mut state, user) = (self.0.lock(), UserQueue::current());
-        let Batch { followers, .. } = state.open.iter_mut().find(|batch| {
-            (batch.user, batch.route) == (user, route)
-                && batch.followers.values.len() < MOST_FOLLOWERS
-        })?;
+    fn follow(&self, party: Party, values: &[Value]) -> Option<oneshot::Receiver<Rows>> {
+        let mut state = self.0.lock();
+        let Batch { followers, .. } = state
+            .open
+            .iter_mut()
+            .find(|batch| batch.party == party && batch.followers.values.len() < MOST_FOLLOWERS)?;
         let (answer, rows) = oneshot::channel();
         followers.values.push(values.to_vec());
         followers.answers.push(answer);
@@ -101,8 +107,8 @@ impl Batches {
     }
 
     /// Lets the gets that are ready to run join a new batch. It waits for no other.
-    async fn gather(&self, route: Route) -> Followers {
-        let Some(open) = self.open(route) else { return Followers::default() };
+    async fn gather(&self, party: Party) -> Followers {
+        let Some(open) = self.open(party) else { return Followers::default() };
         // Tokio's own `yield_now` would wait for a turn of its I/O driver.
         let mut has_yielded = false;
         poll_fn(|cx| {
@@ -116,14 +122,14 @@ impl Batches {
         open.close()
     }
 
-    fn open(&self, route: Route) -> Option<Open<'_>> {
+    fn open(&self, party: Party) -> Option<Open<'_>> {
         let mut state = self.0.lock();
         if matches!(state.pace, Pace::Apart(_)) {
             return None;
         }
         state.opened += 1;
-        let (number, user) = (state.opened, UserQueue::current());
-        state.open.push(Batch { number, user, route, followers: Followers::default() });
+        let number = state.opened;
+        state.open.push(Batch { number, party, followers: Followers::default() });
         Some(Open { batches: self, number })
     }
 
@@ -162,7 +168,9 @@ impl Read {
             && database.prepared
             && !database.statement_timeout
             && database.journal.is_none();
-        plan.query(self.kind).filter(|query| is_plain && query.format == ResultFormat::Rows)
+        let has_time_to_spare = |query: &PlannedQuery| query.timeout >= 10 * PATIENCE;
+        let query = plan.query(self.kind).filter(|_| is_plain)?;
+        (query.format == ResultFormat::Rows && has_time_to_spare(query)).then_some(query)
     }
 
     /// `None` if it was in a batch that came to nothing.
@@ -173,14 +181,20 @@ impl Read {
         route: Route,
     ) -> Result<Option<ResultSet>, Error> {
         let (database, batches) = (&plan.database, &plan.reads.batches);
-        if let Some(rows) = batches.follow(route, &self.values) {
+        let party = Party { user: self.caller, route };
+        if let Some(rows) = batches.follow(party, &self.values) {
             let (sql, datasource) = (Sql::of_statement(&query.last), database.datasource(route));
-            let rows = database.reporter.step(Step::Query { sql, datasource }).finish(rows.await);
-            return Ok(rows.ok().map(|rows| ResultSet::new(rows, &database.columns)));
+            let step = database.reporter.step(Step::Query { sql, datasource });
+            let Ok(rows) = rows.await else {
+                step.withdraw();
+                return Ok(None);
+            };
+            step.succeed();
+            return Ok(Some(ResultSet::new(rows, &database.columns)));
         }
         let mut session = database.session(route, &self.variables, None, query.timeout).await?;
         let followers = if session.takes_batches() {
-            batches.gather(route).await
+            batches.gather(party).await
         } else {
             Followers::default()
         };
@@ -197,7 +211,14 @@ impl Read {
         for (answer, rows) in followers.answers.into_iter().zip(results) {
             drop(answer.send(rows));
         }
-        Ok(own.map(|rows| ResultSet::new(rows, &database.columns)))
+        match own {
+            Some(rows) => Ok(Some(ResultSet::new(rows, &database.columns))),
+            // The connection has survived, and the leader keeps its turn.
+            None if session.takes_batches() => {
+                session.fetch(query, &self.values, self.limits).await.map(Some)
+            }
+            None => Ok(None),
+        }
     }
 }
 
@@ -229,13 +250,13 @@ mod tests {
     #[tokio::test]
     async fn only_the_leaders_user_and_route_follow_and_a_dropped_leader_lets_them_go() {
         let batches = Batches::default();
-        assert!(batches.open(Route::Primary).is_none());
+        let party = Party { user: UserQueue::of("ada"), route: Route::Primary };
+        assert!(batches.open(party).is_none());
         batches.pace(|_| TOGETHER);
-        let open = batches.open(Route::Primary).unwrap();
-        let as_another = async { batches.follow(Route::Primary, &[]).is_some() };
-        assert!(!UserQueue::of("another").scope(as_another).await);
-        assert!(batches.follow(Route::Replica, &[]).is_none());
-        let followers = Vec::from_iter(std::iter::from_fn(|| batches.follow(Route::Primary, &[])));
+        let open = batches.open(party).unwrap();
+        assert!(batches.follow(Party { user: UserQueue::of("bo"), ..party }, &[]).is_none());
+        assert!(batches.follow(Party { route: Route::Replica, ..party }, &[]).is_none());
+        let followers = Vec::from_iter(std::iter::from_fn(|| batches.follow(party, &[])));
         assert_eq!(followers.len(), MOST_FOLLOWERS);
         drop(open);
         for rows in followers {
