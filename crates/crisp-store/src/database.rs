@@ -29,6 +29,9 @@ pub(crate) struct Database {
     pub pool: Pool,
     pub replica: Option<Replica>,
     pub prepared: bool,
+    /// One hand-written statement serves pages, selectors and polls. After a few that read every row,
+    /// PostgreSQL would keep a plan that does so for all.
+    pub plans_lists_afresh: bool,
     pub statement_timeout: bool,
     pub variables: Vec<(String, Bind)>,
     pub slots: Option<Seats>,

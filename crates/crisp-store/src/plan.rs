@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use crisp_projection::{
-    Projection, ProjectionSpec, QueryKind, Refusal, ServedVerbs, ServedVersion,
+    Projection, ProjectionSpec, QueryKind, Refusal, ServedVerbs, ServedVersion, TableSql,
 };
 use crisp_schema::{FieldManager, Schema};
 use crisp_sql::{Pool, Seats};
@@ -89,6 +89,8 @@ impl Plan {
             VersionPlan::compile(spec, version, schema, manager, &columns)
         });
         let versions = versions.collect::<Result<_, _>>()?;
+        let plans_lists_afresh =
+            table.is_none() && pool.dialect().table_sql == Some(TableSql::Postgres);
         Ok(Self {
             name: projection.metadata.name.clone(),
             spec: spec.clone(),
@@ -117,6 +119,7 @@ impl Plan {
                     .iter()
                     .map(variable_bind)
                     .collect::<Result<_, _>>()?,
+                plans_lists_afresh,
                 prepared: spec.data_source.prepared_statements(),
                 slots: spec.data_source.max_concurrent_queries(pool_cap).map(Seats::new),
                 reporter: Reporter::default(),

@@ -262,6 +262,8 @@ impl<'a> Session<'a> {
         let (sql, datasource) = (Sql::of_statement(&query.last), self.datasource);
         let step = self.database.reporter.step(Step::Query { sql, datasource });
         let mut call = self.call(&query.last, values);
+        let is_list = matches!(query.kind, QueryKind::List | QueryKind::Count | QueryKind::Watch);
+        call.prepared &= !(is_list && self.database.plans_lists_afresh);
         call.prepared &= !(follows_journal && self.plans_go_stale());
         let rows = step.finish(match sink {
             Some(sink) => self.lease.query_in_parts(call, limits, sink).await,

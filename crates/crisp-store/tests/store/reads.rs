@@ -295,3 +295,21 @@ async fn a_lost_column_is_no_empty_table(database: Database) {
         matches!(desk.list(Selection::default()).await, Err(Error::Projection(message)) if message.contains("urgent"))
     );
 }
+
+#[tokio::test(flavor = "multi_thread")]
+async fn postgres_keeps_the_plan_of_a_get_and_not_that_of_a_list() {
+    let Some(postgres) = crisp_testbed::Postgres::shared() else { return };
+    let select = "select *, exists (select from pg_prepared_statements where statement = current_query())::text \
+                  as kept from tickets where team = coalesce(:namespace, team)";
+    let list = json!({"sql": select, "keysetColumn": null});
+    let queries = json!({"list": list, "get": {"sql": format!("{select} and ref = :name")}});
+    let mapping = json!({"annotations": {"kept": "kept"}});
+    let desk =
+        Desk::open(postgres.database(), json!({"queries": queries, "mapping": mapping})).await;
+    let got = parse(desk.get("acme", "t-1").await.unwrap().encoded());
+    let listed = desk.list(Selection::default()).await.unwrap().0.remove(0);
+    assert_eq!(
+        [got, listed].map(|it| it["metadata"]["annotations"]["kept"].clone()),
+        ["true", "false"]
+    );
+}
