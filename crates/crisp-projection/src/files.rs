@@ -79,6 +79,13 @@ pub enum FileError {
     Unparseable { path: PathBuf, cause: ReadError },
 }
 
+impl FileError {
+    pub fn path(&self) -> &Path {
+        let (Self::Unreadable { path, .. } | Self::Unparseable { path, .. }) = self;
+        path
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 pub enum EmptyPath {

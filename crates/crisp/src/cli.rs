@@ -1,5 +1,6 @@
 //! The command line.
 
+use std::borrow::Cow;
 use std::ffi::OsString;
 use std::path::Path;
 use std::process::ExitCode;
@@ -81,6 +82,7 @@ enum ApiServerCommand {
 
 /// Exits if the arguments are wrong, or ask for help.
 pub(crate) fn parse(arguments: Vec<OsString>) -> Command {
+    refuse_stray_dsn(&arguments);
     let program = arguments.first().and_then(|program| Path::new(program).file_stem());
     let has_command =
         || arguments.get(1).and_then(|first| first.to_str()).is_some_and(Command::has_subcommand);
@@ -92,6 +94,31 @@ pub(crate) fn parse(arguments: Vec<OsString>) -> Command {
             Command::Validate(args)
         }
         ApiServer { command: None, flags } => Command::Serve(Box::new(flags)),
+    }
+}
+
+/// The usual error would quote the argument, and so its password.
+fn refuse_stray_dsn(arguments: &[OsString]) {
+    let texts = Vec::from_iter(arguments.iter().map(|argument| argument.to_string_lossy()));
+    // Their arguments may be URLs and image references.
+    if texts.get(1).is_some_and(|first| ["vendor", "vet", "build", "apply"].contains(&&**first)) {
+        return;
+    }
+    let holds_password = |text: &str| {
+        let has_user_info = text.rsplit_once('@').is_some_and(|(user, _)| user.contains(':'));
+        (has_user_info || text.to_lowercase().contains("password="))
+            && !text.starts_with('-')
+            && !Path::new(text).exists()
+    };
+    let is_stray = |pair: &[Cow<str>]| {
+        !["--dsn", "--dsn-env"].contains(&&*pair[0]) && holds_password(&pair[1])
+    };
+    if let Some(index) = texts.windows(2).position(is_stray) {
+        let message = format!(
+            "argument {} looks like a DSN, or a part of one; give a DSN to --dsn, in quotes\n",
+            index + 1
+        );
+        clap::Error::raw(clap::error::ErrorKind::UnknownArgument, message).exit();
     }
 }
 

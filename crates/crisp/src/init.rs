@@ -48,7 +48,7 @@ Examples:
 #[command(after_help = AFTER_HELP, mut_group("database", |group| group.required(true)))]
 pub(crate) struct Args {
     /// Write a file for each table into this folder, keeping any that is there
-    /// [default: standard output]
+    /// [default: -, which is standard output]
     #[arg(short, long, value_name = "DIR")]
     output: Option<PathBuf>,
     #[command(flatten)]
@@ -83,6 +83,11 @@ pub(crate) enum InitError {
     NothingServed,
     #[error("--table names {0}, which cannot be served, for the reason above")]
     Missed(String),
+    #[error(
+        "cannot tell which tables {} serves already; mend the files above, or use another -o",
+        .0.display()
+    )]
+    FaultyFolder(PathBuf),
     #[error("cannot write {}: {cause}", path.display())]
     Write { path: PathBuf, cause: io::Error },
     #[error(transparent)]
@@ -108,30 +113,19 @@ pub(crate) fn run(args: &Args, registry: &Registry) -> ExitCode {
     logging::init(LevelFilter::WARN, logging::LogFormat::Text);
     process::run_until_killed::<InitError>(async {
         let dsn = args.tables.dsn()?;
-        let in_folder =
-            |folder| earlier::read(folder, args.tables.group(), &registry.capabilities());
-        let earlier = args.output.as_deref().map(in_folder).unwrap_or_default();
-        let plan = survey(&dsn, &args.tables, &earlier, registry).await?;
+        let folder = args.output.as_deref().filter(|path| !crisp_files::is_stdin(path));
+        let earlier = folder.map(|it| earlier::read(it, &registry.capabilities()));
+        let earlier = earlier.unwrap_or_default();
+        let plan = survey(&dsn, &args.tables, &earlier.projections, registry).await?;
         plan.omissions.iter().for_each(|omission| say(&format!("left out {omission}")));
         plan.warnings.iter().for_each(|warning| say(&format!("warning: {warning}")));
         plan.outlines.iter().flat_map(|outline| outline.lines()).for_each(say);
         if plan.drafts.is_empty() {
             return Err(InitError::NothingServed);
         }
-        match &args.output {
+        match folder {
             None => output::print(&plan.drafts)?,
-            Some(folder) => {
-                for draft in &plan.drafts {
-                    let (path, table) = (folder.join(&draft.file), &draft.table);
-                    say(&match output::write_new(folder, draft)? {
-                        true => format!("wrote {} for {table}", path.display()),
-                        false => format!(
-                            "left out {table}: {} exists, and is kept as it is",
-                            path.display()
-                        ),
-                    });
-                }
-            }
+            Some(folder) => output::write(folder, &plan.drafts, &earlier.faults)?,
         }
         plan.missed.is_empty().then_some(()).ok_or(InitError::Missed(plan.missed.join(", ")))
     })

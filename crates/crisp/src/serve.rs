@@ -17,6 +17,7 @@ mod files;
 mod fingerprint;
 mod flag_forms;
 mod flags;
+mod idle_flags;
 mod inert_flags;
 mod leadership;
 mod listener;
@@ -292,7 +293,7 @@ fn check(flags: &Flags, standalone: bool) -> Result<(), ServeError> {
              only the health paths are open"
         );
     }
-    flags.controller.log_idle(standalone);
+    idle_flags::log(flags, standalone);
     Ok(())
 }
 

@@ -78,9 +78,12 @@ pub(super) fn aligned(rows: &[Vec<String>]) -> String {
             .max()
     };
     let widths: Vec<usize> = (0..).map_while(width).collect();
+    // A format's own padding panics beyond 65,535 characters.
+    let padded = |(cell, width): (&String, &usize)| {
+        format!("{cell}{}", " ".repeat(width - cell.chars().count()))
+    };
     let line = |row: &Vec<String>| {
-        let cells: Vec<_> =
-            row.iter().zip(&widths).map(|(cell, &width)| format!("{cell:width$}")).collect();
+        let cells: Vec<_> = row.iter().zip(&widths).map(padded).collect();
         format!("  {}\n", cells.join(GAP).trim_end())
     };
     rows.iter().map(line).collect()

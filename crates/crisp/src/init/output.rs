@@ -6,8 +6,9 @@ use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 
 use super::InitError;
+use super::earlier::Fault;
 use super::plan::Draft;
-use crate::console::{self, OutputError};
+use crate::console::{self, OutputError, say};
 
 /// As one stream of documents.
 pub(super) fn print(drafts: &[Draft]) -> Result<(), OutputError> {
@@ -15,9 +16,29 @@ pub(super) fn print(drafts: &[Draft]) -> Result<(), OutputError> {
     console::print(texts.join("---\n"))
 }
 
+/// Adds those that the folder lacks.
+pub(super) fn write(folder: &Path, drafts: &[Draft], faults: &[Fault]) -> Result<(), InitError> {
+    // A faulty file is taken to serve the table that it is named for. Any other may hide a table's
+    // columns, which a second projection would show.
+    let is_placed = |fault: &&Fault| drafts.iter().any(|draft| draft.file == fault.file);
+    let unplaced = Vec::from_iter(faults.iter().filter(|fault| !is_placed(fault)));
+    if !unplaced.is_empty() {
+        unplaced.iter().for_each(|fault| say(&fault.message));
+        return Err(InitError::FaultyFolder(folder.to_owned()));
+    }
+    for draft in drafts {
+        let (path, table) = (folder.join(&draft.file), &draft.table);
+        say(&match write_new(folder, draft)? {
+            true => format!("wrote {} for {table}", path.display()),
+            false => format!("left out {table}: {} exists, and is kept as it is", path.display()),
+        });
+    }
+    Ok(())
+}
+
 /// False if something has that name already.
 /// A server that follows the folder sees all of the file or none.
-pub(super) fn write_new(folder: &Path, draft: &Draft) -> Result<bool, InitError> {
+fn write_new(folder: &Path, draft: &Draft) -> Result<bool, InitError> {
     let path = folder.join(&draft.file);
     let write = || {
         fs::create_dir_all(folder)?;

@@ -10,7 +10,6 @@ use super::columns::{self, Chosen};
 use super::credentials::Credentials;
 use super::database::Database;
 use super::earlier::Earlier;
-use super::kinds::Names;
 use super::manifest::Manifest;
 use super::report::Omission;
 use super::selection::{self, spelled};
@@ -71,8 +70,8 @@ pub(super) fn plan(
     served.retain_mut(|chosen| planner.yield_to(earlier, chosen));
     for chosen in &served {
         let Some(mut draft) = planner.draft(chosen, &served)? else { continue };
-        if let Some(earlier) = earlier.iter().find(|it| it.names.plural == chosen.names.plural) {
-            draft.file.clone_from(&earlier.file);
+        if let Some(own) = planner.serving(earlier, chosen) {
+            draft.file.clone_from(&own.file);
         }
         let plan = &mut planner.plan;
         plan.omissions.extend(draft.omissions.iter().map(|omission| omission.of(&draft.table)));
@@ -117,17 +116,18 @@ impl<'a> Planner<'a> {
 
     /// Gives a table the names under which it is served already. False if another has its names.
     fn yield_to(&mut self, earlier: &[Earlier], chosen: &mut Chosen) -> bool {
-        if let Some(own) = earlier.iter().find(|it| it.serves(chosen, &self.database.dialect)) {
+        if let Some(own) = self.serving(earlier, chosen) {
             chosen.names = own.names.clone();
             return true;
         }
-        let Names { kind, plural, .. } = &chosen.names;
-        let has_them = |it: &&Earlier| it.names.plural == *plural || it.names.kind == *kind;
-        let Some(rival) = earlier.iter().find(has_them) else { return true };
-        let file = rival.file.display();
-        let reason = format!("{file} gives its kind {kind} to other rows; use another --group");
+        let objection = |it: &Earlier| it.objection_to(&chosen.names, self.flags.group());
+        let Some(reason) = earlier.iter().find_map(objection) else { return true };
         self.leave_out(chosen.relation, reason);
         false
+    }
+
+    fn serving<'e>(&self, earlier: &'e [Earlier], chosen: &Chosen) -> Option<&'e Earlier> {
+        earlier.iter().find(|it| it.group == self.flags.group() && it.serves(chosen, self.database))
     }
 
     fn outline(&self, relation: &Relation) -> String {

@@ -51,13 +51,6 @@ impl AdmissionFlags {
                  remove it from one",
             ));
         }
-        for (flag, names) in [("enable", enabled), ("disable", disabled)] {
-            if !self.enable_admission && !names.is_empty() {
-                tracing::warn!(
-                    "--{flag}-admission-plugins has no effect without --enable-admission"
-                );
-            }
-        }
         Ok(())
     }
 

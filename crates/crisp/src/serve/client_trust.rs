@@ -26,11 +26,6 @@ impl ClientTrust {
     pub(super) async fn load(flags: &Flags, cluster: Option<&Cluster>) -> Result<Self, ServeError> {
         let given = &flags.client_certificates;
         let has_front_proxy = given.requestheader_client_ca_file.get().is_some();
-        if !has_front_proxy && !items(&given.requestheader_allowed_names).is_empty() {
-            tracing::warn!(
-                "--requestheader-allowed-names has no effect without --requestheader-client-ca-file"
-            );
-        }
         let complete = has_front_proxy && given.client_ca_file.get().is_some();
         let lookup = cluster
             .filter(|_| !complete && !flags.cluster.authentication_skip_lookup)

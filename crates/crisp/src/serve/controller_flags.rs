@@ -36,31 +36,6 @@ pub(super) struct ControllerFlags {
 }
 
 impl ControllerFlags {
-    /// Names the settings of a part that does not run.
-    pub(super) fn log_idle(&self, standalone: bool) {
-        let warn = |is_idle: bool, flag: &str, need: &str| {
-            if is_idle {
-                tracing::warn!("--{flag} has no effect without {need}");
-            }
-        };
-        warn(
-            self.apiservice_ca_bundle_file.get().is_some()
-                && (standalone || !self.manage_apiservices),
-            "apiservice-ca-bundle-file",
-            "a cluster and --manage-apiservices",
-        );
-        warn(
-            self.projection_webhook_ca_bundle_file.get().is_some() && !self.manages_webhook(),
-            "projection-webhook-ca-bundle-file",
-            "--enable-projection-webhook and --manage-projection-webhook",
-        );
-        warn(
-            self.projection_webhook_allow_anonymous && !self.enable_projection_webhook,
-            "projection-webhook-allow-anonymous",
-            "--enable-projection-webhook",
-        );
-    }
-
     pub(super) fn manages_webhook(&self) -> bool {
         self.enable_projection_webhook && self.manage_projection_webhook
     }

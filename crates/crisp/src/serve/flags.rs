@@ -13,6 +13,7 @@ use super::controller_flags::ControllerFlags;
 use super::credential_flags::CredentialFlags;
 use super::fairness::FairnessFlags;
 use super::flag_forms::{FlagForms, PathFlag, items};
+use super::idle_flags::SetFlags;
 use super::inert_flags::InertFlags;
 use super::leadership::LeaderFlags;
 use super::telemetry::TelemetryFlags;
@@ -53,6 +54,8 @@ pub(crate) struct Flags {
     pub(super) admission: AdmissionFlags,
     #[command(flatten)]
     pub(super) inert: InertFlags,
+    #[command(flatten)]
+    pub(super) set: SetFlags,
 }
 
 #[derive(Debug, Args)]
@@ -69,7 +72,7 @@ pub(super) struct ProjectionFlags {
     #[arg(long, boolean = false)]
     pub(super) local_dsn_from_env: bool,
     /// Namespaces whose Secrets may be used; empty for any [default: $POD_NAMESPACE, or kube-crisp]
-    #[arg(long, list = &[])]
+    #[arg(long, list = &[], value_parser = label_or_none)]
     pub(super) datasource_namespaces: Option<Vec<String>>,
     /// Use only Secrets labelled crisp.kubecrisp.io/allow-projection=true
     #[arg(long, boolean = true)]
@@ -116,10 +119,10 @@ pub(super) struct ServingFlags {
     pub(super) permit_port_sharing: bool,
     /// The Service in front of the server, for APIServices,
     /// the webhook and the self-signed certificate
-    #[arg(long, value_name = "NAME", default_value = "kube-crisp-apiserver")]
+    #[arg(long, value_name = "NAME", default_value = "kube-crisp-apiserver", value_parser = label)]
     apiservice_service_name: String,
     /// That Service's namespace [default: $POD_NAMESPACE, or kube-crisp]
-    #[arg(long, value_name = "NAME")]
+    #[arg(long, value_name = "NAME", value_parser = label_or_none)]
     apiservice_service_namespace: Option<String>,
 }
 
@@ -272,6 +275,18 @@ pub(super) fn own_namespace() -> String {
     namespace.unwrap_or_else(|| "kube-crisp".to_owned())
 }
 
+fn label(text: &str) -> Result<String, &'static str> {
+    let is_valid = crisp_api::names::is_dns_label(text);
+    is_valid.then(|| text.to_owned()).ok_or("write up to 63 lower-case letters, digits and '-'")
+}
+
+fn label_or_none(text: &str) -> Result<String, &'static str> {
+    match text.trim() {
+        "" => Ok(String::new()),
+        text => label(text),
+    }
+}
+
 fn tls_version(name: &str) -> Result<TlsVersion, &'static str> {
     match name {
         // A lower minimum is met by 1.2.
@@ -312,6 +327,18 @@ mod tests {
         );
         assert_eq!(namespaces("--datasource-namespaces="), [""; 0]);
         assert_eq!(namespaces(""), [own_namespace()]);
+    }
+
+    #[test]
+    fn a_name_that_kubernetes_cannot_have_is_refused() {
+        for flag in [
+            "datasource-namespaces=a,",
+            "apiservice-service-name=",
+            "apiservice-service-namespace=",
+        ] {
+            let parsed = |name| Flags::try_parse_from(["serve", &format!("--{flag}{name}")]);
+            assert!(parsed("a-1").is_ok() && parsed("Bad_Name").is_err(), "{flag}");
+        }
     }
 
     #[test]

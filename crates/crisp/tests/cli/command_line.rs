@@ -79,6 +79,46 @@ fn a_flag_without_effect_says_so_unless_it_is_switched_off() {
 }
 
 #[test]
+fn a_flag_of_a_part_that_does_not_run_says_what_it_needs() {
+    let idle = [
+        ("--audit-log-maxsize=5", "--audit-log-path"),
+        ("--audit-webhook-mode=blocking", "--audit-webhook-config-file"),
+        ("--disable-admission-plugins=NamespaceLifecycle", "--enable-admission"),
+        ("--leader-election-name=mine", "--enable-leader-election"),
+        ("--projection-webhook-name=mine", "--enable-projection-webhook"),
+        ("--requestheader-username-headers=x-who", "--requestheader-client-ca-file"),
+        ("--authentication-skip-lookup=true", "a cluster"),
+        ("--datasource-namespaces=shop", "DSNs from a cluster's Secrets"),
+        ("--tls-cipher-suites=TLS_ECDHE_RSA_WITH_AES_128_GCM_SHA256", "--tls-min-version"),
+    ];
+    let unset =
+        ["--audit-log-path=", "--audit-log-compress=false", "--tls-min-version=VersionTLS13"];
+    let (desk, flags) = (Desk::new(), idle.iter().map(|(flag, _)| flag).chain(&unset));
+    let log = flags.fold(desk.serve(), |serve, flag| serve.arg(flag)).standalone().process.stderr();
+    for (flag, need) in idle {
+        let name = flag.split('=').next().unwrap();
+        assert!(log.contains(&format!("{name} has no effect without {need}")), "{name}:\n{log}");
+    }
+    assert_eq!(log.matches("has no effect").count(), idle.len(), "{log}");
+}
+
+#[test]
+fn a_dsn_in_the_wrong_place_is_not_quoted() {
+    for arguments in [
+        &["postgres://u:hunter2@127.0.0.1:1/db"][..],
+        &["init", "--writable", "postgres://u:hunter2@127.0.0.1:1/db"],
+        &["serve", "u:hunter2@tcp(127.0.0.1:1)/db"],
+        &["serve", "--dsn", "host=127.0.0.1", "password=hunter2"],
+        &["ddl", "--dsn", "host=127.0.0.1", "password=hunter2", "."],
+    ] {
+        let output = Process::run(CRISP, arguments, &[]);
+        let said = &output.stderr;
+        assert!(!output.success() && said.contains("to --dsn, in quotes"), "{output:?}");
+        assert!(!said.contains("hunter2"), "{said}");
+    }
+}
+
+#[test]
 fn what_cannot_work_stops_the_start_and_names_the_remedy() {
     let (desk, empty) = (Desk::new(), tempfile::tempdir().unwrap());
     let taken = TcpListener::bind("127.0.0.1:0").unwrap();

@@ -78,6 +78,18 @@ fn later_runs_in_the_same_folder_keep_rows_and_edits() {
 }
 
 #[test]
+fn a_cell_of_any_length_is_printed() {
+    let folder = tempfile::tempdir().unwrap();
+    let (first, title) = (start(folder.path()), "x".repeat(70_000));
+    let client = Client::from_kubeconfig(folder.path().join("kubeconfig"));
+    let patch = client.request("PATCH", &format!("{FILMS}/marmalade-protocol"));
+    let patch = patch.header("Content-Type", "application/merge-patch+json");
+    assert_eq!(patch.body(format!(r#"{{"spec":{{"title":"{title}"}}}}"#)).send().status, 200);
+    assert!(first.terminate().success());
+    assert!(start(folder.path()).stdout().contains(&title));
+}
+
+#[test]
 fn the_printed_kubectl_lines_work_as_pasted() {
     let folder = tempfile::tempdir().unwrap();
     let awkward = folder.path().join("it's a \"shop\"? 100%");

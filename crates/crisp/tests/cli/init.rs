@@ -33,6 +33,7 @@ mod awkward;
 mod choices;
 mod django;
 mod pagila;
+mod second_run;
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -124,29 +125,5 @@ fn assert_serves(
 fn assert_reports(log: &str, omissions: &[&str]) {
     for omission in omissions {
         assert!(log.contains(&format!("left out {omission}")), "{omission:?} is not in:\n{log}");
-    }
-}
-
-#[test]
-fn a_second_run_serves_no_table_twice_when_a_new_one_wants_its_name() {
-    let Some(postgres) = crisp_testbed::Postgres::shared() else { return };
-    for form in [&[][..], &["--expand"]] {
-        let (database, folder) = (postgres.database(), tempfile::tempdir().unwrap());
-        let flags = [&["-o", folder.path().to_str().unwrap()], form].concat();
-        database.execute("create schema archive; create table archive.users (id int primary key)");
-        assert!(init(&database.dsn(), &flags).success());
-        std::fs::rename(folder.path().join("users.yaml"), folder.path().join("old.yaml")).unwrap();
-
-        database.execute(
-            "create table users (id int primary key); \
-             create table notes (id int primary key, user_id int references users)",
-        );
-        let second = init(&database.dsn(), &flags);
-        assert!(second.success(), "{second:?}");
-        assert_reports(&second.stderr, &["archive.users: ", "users: "]);
-        let notes = std::fs::read_to_string(folder.path().join("notes.yaml")).unwrap();
-        assert!(!notes.contains("kind: User") && !notes.contains("userRef"), "{notes}");
-        let files = folder.path().read_dir().unwrap().map(|it| it.unwrap().file_name());
-        assert_eq!(BTreeSet::from_iter(files), ["notes.yaml".into(), "old.yaml".into()].into());
     }
 }
