@@ -33,6 +33,8 @@ pub const MAX_FILE_BYTES: usize = 256 << 20;
 pub const MERGE_KEY: &str = "\0<<";
 /// The API server stops listing duplicate fields here too.
 const MAX_DUPLICATES: usize = 100;
+/// A tree shares what an alias repeats, but a value copies it. No object can be this large.
+const MAX_ALIAS_BYTES_OF_A_VALUE: usize = 8 << 20;
 
 /// A request body.
 #[derive(Clone, Debug, PartialEq)]
@@ -81,7 +83,7 @@ pub fn read_value(bytes: &[u8]) -> Result<Parsed, ReadError> {
     {
         return Ok(parsed);
     }
-    match read_documents(bytes)?.as_slice() {
+    match read_stream(bytes, Merges::Resolve, MAX_ALIAS_BYTES_OF_A_VALUE)?.as_slice() {
         [] => Ok(Parsed { value: Value::Null, duplicate_fields: Vec::new() }),
         [node] => Ok(Parsed {
             value: node.to_value(),
@@ -93,27 +95,36 @@ pub fn read_value(bytes: &[u8]) -> Result<Parsed, ReadError> {
 
 /// Reads every document of a YAML stream, or of JSON values in a row. Empty ones are left out.
 pub fn read_documents(bytes: &[u8]) -> Result<Vec<Node>, ReadError> {
-    read_stream(bytes, Merges::Resolve)
+    read_stream(bytes, Merges::Resolve, usize::MAX)
 }
 
 /// Like [`read_documents`], but each `<<` stays a field, as it does in SOPS. See [`MERGE_KEY`].
 pub fn read_unmerged(bytes: &[u8]) -> Result<Vec<Node>, ReadError> {
-    read_stream(bytes, Merges::Keep)
+    read_stream(bytes, Merges::Keep, usize::MAX)
 }
 
-fn read_stream(bytes: &[u8], merges: Merges) -> Result<Vec<Node>, ReadError> {
+fn read_stream(
+    bytes: &[u8],
+    merges: Merges,
+    max_alias_bytes: usize,
+) -> Result<Vec<Node>, ReadError> {
     if bytes.len() > MAX_FILE_BYTES {
         return Err(ReadErrorKind::TooLarge.at(Position::START));
     }
     let text = decode_text(bytes)?;
     let Some(parts) = json::split_stream(&text) else {
-        return yaml::read(&text, Position::START, merges);
+        return yaml::read(&text, Position::START, merges, max_alias_bytes);
     };
     let mut documents = Vec::new();
     let mut start = Position::START;
     for part in parts {
         let (space, object) = part.split_at(part.len() - part.trim_ascii_start().len());
-        documents.extend(yaml::read(&json::as_yaml(object), start.after(space), merges)?);
+        documents.extend(yaml::read(
+            &json::as_yaml(object),
+            start.after(space),
+            merges,
+            max_alias_bytes,
+        )?);
         start = start.after(part);
     }
     Ok(documents)

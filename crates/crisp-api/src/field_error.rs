@@ -56,6 +56,9 @@ pub struct FieldError {
 }
 
 impl FieldError {
+    /// What the API server writes for the field of a fault that has none.
+    pub const NO_FIELD: &str = "<nil>";
+
     pub fn new(
         cause: CauseType,
         field: impl Into<String>,

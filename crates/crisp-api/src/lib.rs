@@ -30,7 +30,7 @@ pub use label_selector::{LabelSelector, LabelSelectorError, LabelTest, Requireme
 pub use object::{DecodeError, Decoded, ManagedFieldsEntry, Object, ObjectMeta, OwnerReference};
 pub use patch::{Patch, PatchError};
 pub use printable::{needs_escape, printable};
-pub use quote::Quoted;
+pub use quote::{Quoted, is_invisible};
 pub use shown::Shown;
 pub use status::{Reason, Relayed, Status, StatusCause, StatusDetails};
 pub use time::Time;

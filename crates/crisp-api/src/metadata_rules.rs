@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use crate::quote::is_invisible;
 use crate::shown::go_json;
 use crate::{
     CauseType, FieldError, ManagedFieldsEntry, ObjectMeta, OwnerReference, Quoted, json, names,
@@ -9,8 +10,9 @@ use crate::{
 
 /// How often one fault is reported, since each report quotes the whole value.
 const MAX_REPEATS: usize = 8;
+/// Beyond this, no more items of a list or a map are looked at. An answer repeats each at length.
+const MAX_FAULTS: usize = 4096;
 const MAX_ANNOTATION_BYTES: usize = 256 * 1024;
-const MAX_MANAGER_BYTES: usize = 128;
 const MAX_SUBRESOURCE_BYTES: usize = 256;
 
 impl ObjectMeta {
@@ -94,31 +96,24 @@ impl ObjectMeta {
     }
 
     fn validate_mutable_fields(&self, errors: &mut Vec<FieldError>) {
-        for (key, value) in &self.labels {
+        check_each(&self.labels, errors, |(key, value), errors| {
             errors.extend(invalid("metadata.labels", key, names::qualified_name(key)));
             errors.extend(invalid("metadata.labels", value, names::label_value(value)));
-        }
-        for key in self.annotations.keys() {
-            errors.extend(invalid(
-                "metadata.annotations",
-                key,
-                names::qualified_name(&key.to_ascii_lowercase()),
-            ));
-        }
+        });
+        check_each(self.annotations.keys(), errors, |key, errors| {
+            let faults = names::qualified_name(&key.to_ascii_lowercase());
+            errors.extend(invalid("metadata.annotations", key, faults));
+        });
         if !self.annotations_fit() {
             errors.push(FieldError::too_long("metadata.annotations", MAX_ANNOTATION_BYTES));
         }
         validate_owners(&self.owner_references, errors);
-        for (index, entry) in self.managed_fields.iter().enumerate() {
+        check_each(self.managed_fields.iter().enumerate(), errors, |(index, entry), errors| {
             validate_manager(entry, index, errors);
-        }
-        for finalizer in &self.finalizers {
-            errors.extend(invalid(
-                "metadata.finalizers",
-                finalizer,
-                names::qualified_name(finalizer),
-            ));
-        }
+        });
+        check_each(&self.finalizers, errors, |name, errors| {
+            errors.extend(invalid("metadata.finalizers", name, names::qualified_name(name)));
+        });
         if ["orphan", "foregroundDeletion"]
             .iter()
             .all(|name| self.finalizers.iter().any(|held| held == name))
@@ -130,6 +125,19 @@ impl ObjectMeta {
                 detail,
             ));
         }
+    }
+}
+
+fn check_each<T>(
+    items: impl IntoIterator<Item = T>,
+    errors: &mut Vec<FieldError>,
+    mut check: impl FnMut(T, &mut Vec<FieldError>),
+) {
+    for item in items {
+        if errors.len() >= MAX_FAULTS {
+            return;
+        }
+        check(item, errors);
     }
 }
 
@@ -150,17 +158,25 @@ fn validate_manager(entry: &ManagedFieldsEntry, index: usize, errors: &mut Vec<F
             "must be `FieldsV1`",
         ));
     }
-    if entry.manager.len() > MAX_MANAGER_BYTES {
-        errors.push(FieldError::too_long(field("manager"), MAX_MANAGER_BYTES));
-    }
-    for (at, character) in
-        entry.manager.char_indices().filter(|(_, c)| c.is_control()).take(MAX_REPEATS)
-    {
-        let detail = format!("invalid character U+{:04X} (at position {at})", u32::from(character));
-        errors.push(FieldError::invalid(field("manager"), &*entry.manager, detail));
-    }
+    errors.extend(ManagedFieldsEntry::check_manager(&field("manager"), &entry.manager));
     if entry.subresource.len() > MAX_SUBRESOURCE_BYTES {
         errors.push(FieldError::too_long(field("subresource"), MAX_SUBRESOURCE_BYTES));
+    }
+}
+
+impl ManagedFieldsEntry {
+    pub const MAX_MANAGER_BYTES: usize = 128;
+
+    /// The faults of a field manager's name, which stands at `field`.
+    pub fn check_manager(field: &str, manager: &str) -> impl Iterator<Item = FieldError> {
+        let is_too_long = manager.len() > Self::MAX_MANAGER_BYTES;
+        let length = is_too_long.then(|| FieldError::too_long(field, Self::MAX_MANAGER_BYTES));
+        let unprintable = manager.char_indices().filter(|(_, c)| is_invisible(*c));
+        length.into_iter().chain(unprintable.take(MAX_REPEATS).map(move |(at, character)| {
+            let code = u32::from(character);
+            let detail = format!("invalid character U+{code:04X} (at position {at})");
+            FieldError::invalid(field, manager, detail)
+        }))
     }
 }
 
@@ -173,7 +189,7 @@ fn invalid_owners(owners: &(impl serde::Serialize + ?Sized), detail: &str) -> Fi
 fn validate_owners(owners: &[OwnerReference], errors: &mut Vec<FieldError>) {
     let mut controller: Option<&OwnerReference> = None;
     let mut rivals = 0..MAX_REPEATS;
-    for owner in owners {
+    check_each(owners, errors, |owner, errors| {
         errors.extend(owner.missing_fields().map(|(field, value, called)| {
             let detail = format!("{called}must not be empty");
             FieldError::invalid(format!("metadata.ownerReferences.{field}"), value, detail)
@@ -182,7 +198,7 @@ fn validate_owners(owners: &[OwnerReference], errors: &mut Vec<FieldError>) {
             errors.push(invalid_owners(owner, "/v1, Kind=Event is disallowed from being an owner"));
         }
         if owner.controller != Some(true) {
-            continue;
+            return;
         }
         if let Some(first) = controller.filter(|_| rivals.next().is_some()) {
             let detail = format!(
@@ -193,7 +209,7 @@ fn validate_owners(owners: &[OwnerReference], errors: &mut Vec<FieldError>) {
             errors.push(invalid_owners(owners, &detail));
         }
         controller.get_or_insert(owner);
-    }
+    });
 }
 
 impl OwnerReference {

@@ -29,7 +29,8 @@ impl fmt::Display for Quoted<'_> {
     }
 }
 
-fn is_invisible(character: char) -> bool {
+/// Whether Go would not print it.
+pub fn is_invisible(character: char) -> bool {
     character.is_control()
         || (character.is_whitespace() && character != ' ')
         || matches!(character, '\u{ad}' | '\u{200b}'..='\u{200f}' | '\u{202a}'..='\u{202e}')

@@ -72,7 +72,8 @@ fn zone_offset(zone: &str) -> Option<SignedDuration> {
     if matches!(zone, "" | "Z" | "z") {
         return Some(SignedDuration::ZERO);
     }
-    let offset = zone.split_whitespace().next()?;
+    // PostgreSQL writes the era after the offset.
+    let offset = zone.split_whitespace().next().filter(|_| !zone.ends_with(" BC"))?;
     let (sign, digits) =
         offset.split_at_checked(1).filter(|(sign, _)| matches!(*sign, "+" | "-"))?;
     let digits: Vec<u32> =

@@ -17,11 +17,13 @@ pub struct Context<'h> {
     steps: u64,
     limit: u64,
     host: &'h dyn Any,
+    /// The last one that was no constant, since a macro asks for it again with each item.
+    pub(crate) last_pattern: Option<crate::regex::Regex>,
 }
 
 impl<'h> Context<'h> {
     pub(crate) fn new(limit: u64, host: &'h dyn Any) -> Self {
-        Self { cost: 0, steps: 0, limit, host }
+        Self { cost: 0, steps: 0, limit, host, last_pattern: None }
     }
 
     /// What was given to [`crate::Program::evaluate_with`], if it is a `T`.

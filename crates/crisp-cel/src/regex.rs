@@ -36,7 +36,7 @@ impl RegexError {
 
     /// The memory that was filled before the pattern was given up.
     pub(crate) fn wasted_bytes(&self) -> usize {
-        if self.problem == TOO_LARGE { MAX_BYTES } else { 0 }
+        if self.problem == TOO_LARGE { 2 * MAX_BYTES } else { 0 }
     }
 }
 
@@ -46,10 +46,12 @@ impl Regex {
         let config = meta::Config::new()
             .nfa_size_limit(Some(MAX_BYTES))
             .which_captures(WhichCaptures::Implicit);
-        let compiled = meta::Builder::new()
-            .configure(config)
-            .build(&translation.pattern)
-            .map_err(|_| RegexError::new(TOO_LARGE, pattern))?;
+        let build =
+            |config| meta::Builder::new().configure(config).build(&translation.pattern).ok();
+        // The quick engines also need the automaton in reverse, which is far larger for Unicode.
+        let compiled = build(config.clone())
+            .or_else(|| build(config.hybrid(false).dfa(false)))
+            .ok_or_else(|| RegexError::new(TOO_LARGE, pattern))?;
         let translate::Translation { atoms, effort, .. } = translation;
         Ok(Self { pattern: pattern.into(), compiled, atoms, effort })
     }

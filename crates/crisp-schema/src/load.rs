@@ -8,8 +8,12 @@ mod node;
 mod rules;
 mod structure;
 
+use std::cell::RefCell;
+use std::collections::HashMap;
+
 use crisp_api::FieldError;
 use crisp_api::document::FieldPath;
+use crisp_cel::Regex;
 use serde_json::Value;
 
 use self::keywords::Keywords;
@@ -22,13 +26,17 @@ const MAX_DEPTH: usize = 128;
 
 pub(crate) fn load(schema: &Value, is_stored: bool) -> Result<Structural, Vec<SchemaError>> {
     let mut errors = Errors(Vec::new());
-    let context = Context { is_stored, ..Context::default() };
+    let patterns = Patterns::default();
+    let context = Context { is_stored, patterns: Some(&patterns), ..Context::default() };
     let root = read(schema, &FieldPath::default(), context, &mut errors);
     if errors.0.is_empty() {
         defaults::check(&root, &mut errors);
     }
     if errors.0.is_empty() { Ok(*root) } else { Err(errors.0) }
 }
+
+/// A pattern over Unicode takes megabytes, so equal ones share their automaton.
+type Patterns = RefCell<HashMap<String, Regex>>;
 
 /// What a node's ancestors mean for it.
 #[derive(Clone, Copy, Default)]
@@ -43,6 +51,7 @@ struct Context<'a> {
     no_default: Option<&'static str>,
     /// The outermost list above the node whose items have no stored partner.
     uncorrelated_list: Option<&'a FieldPath>,
+    patterns: Option<&'a Patterns>,
 }
 
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
@@ -84,7 +93,7 @@ fn read(schema: &Value, at: &FieldPath, context: Context, errors: &mut Errors) -
     }
     let before = errors.0.len();
     let Some(keywords) = Keywords::new(schema, at, errors) else { return Box::default() };
-    let mut node = keywords.node(errors);
+    let mut node = keywords.node(context.patterns, errors);
     read_children(&mut node, &keywords, context, errors);
     branches::read(&mut node, &keywords, context, errors);
     if context.role == Role::Branch {

@@ -2,9 +2,6 @@
 
 use crate::structural::Structural;
 
-/// What the API server calls the field of a fault that concerns the whole object.
-pub(crate) const NO_FIELD: &str = "<nil>";
-
 #[derive(Clone, Copy)]
 pub(crate) enum Place<'a> {
     Root,
@@ -32,7 +29,7 @@ impl<'a> Place<'a> {
     /// `spec.limits[cpu]`, as rules, list types and embedded resources name a field.
     pub(crate) fn field(&self) -> String {
         if self.is_root() {
-            return NO_FIELD.to_owned();
+            return crisp_api::FieldError::NO_FIELD.to_owned();
         }
         self.spell(|text, step| match step {
             Self::Field(_, "") => text.push_str("[]"),

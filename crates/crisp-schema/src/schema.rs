@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use crate::findings::Findings;
 use crate::keywords::{self, Subject};
-use crate::place::{NO_FIELD, Place};
+use crate::place::Place;
 use crate::rules::{self, Ratcheting};
 use crate::structural::Structural;
 use crate::{defaults, embedded, list_types, load, prune};
@@ -148,7 +148,7 @@ impl Schema {
         if root.has_rules && found.into_iter().flatten().any(keeps_rules_from_running) {
             let detail = "some validation rules were not checked because the object was invalid; \
                 correct the existing errors to complete validation";
-            faults.rules.push(FieldError::invalid(NO_FIELD, Value::Null, detail));
+            faults.rules.push(FieldError::invalid(FieldError::NO_FIELD, Value::Null, detail));
             return faults;
         }
         let Validation { errors, warnings } = rules::check(root, object, old, Ratcheting::On);

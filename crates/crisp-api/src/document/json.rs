@@ -57,9 +57,14 @@ pub(super) fn as_yaml(json: &str) -> String {
     yaml
 }
 
+/// Many repeats under a long key would otherwise take quadratic time.
+const MAX_PATH_BYTES: usize = 4 << 20;
+
 #[derive(Default)]
 struct Findings {
     duplicates: Vec<String>,
+    /// Of all the paths that were spelled out, repeats included.
+    path_bytes: usize,
     too_deep: bool,
 }
 
@@ -87,8 +92,9 @@ impl Place<'_> {
 
 impl Findings {
     fn note_duplicate(&mut self, place: &Place) {
-        if self.duplicates.len() < MAX_DUPLICATES {
+        if self.duplicates.len() < MAX_DUPLICATES && self.path_bytes < MAX_PATH_BYTES {
             let path = place.path().to_string();
+            self.path_bytes += path.len();
             if !self.duplicates.contains(&path) {
                 self.duplicates.push(path);
             }

@@ -36,7 +36,10 @@ impl Scalar {
             | ("int", Some(scalar @ Self::Integer(_)))
             | ("float", Some(scalar @ Self::Float(_))) => Ok(scalar),
             ("float", Some(Self::Integer(number))) => Ok(Self::Float(number as f64)),
-            ("null" | "bool" | "int" | "float", _) => Err(format!("{text:?} is not a !!{name}")),
+            // The text may be a password, so it is not quoted.
+            ("null" | "bool" | "int" | "float", _) => {
+                Err(format!("the value is not a !!{name}; remove the tag, or put both in quotes"))
+            }
             ("binary", _) => binary(text),
             _ => Ok(string()),
         }

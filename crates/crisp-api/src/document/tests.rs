@@ -274,3 +274,10 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn duplicates_under_a_long_key_are_not_all_spelled_out() {
+    let repeats = Vec::from_iter((0..100).map(|key| format!(r#""{key}":1,"{key}":1"#)));
+    let text = format!(r#"{{"{}":{{{}}}}}"#, "k".repeat(1 << 20), repeats.join(","));
+    assert_eq!(read_json(text.as_bytes()).unwrap().duplicate_fields.len(), 4);
+}

@@ -24,7 +24,12 @@ pub(super) enum Merges {
 }
 
 /// The documents of `text` that are not empty. `start` is where the text begins in its file.
-pub(super) fn read(text: &str, start: Position, merges: Merges) -> Result<Vec<Node>, ReadError> {
+pub(super) fn read(
+    text: &str,
+    start: Position,
+    merges: Merges,
+    max_alias_bytes: usize,
+) -> Result<Vec<Node>, ReadError> {
     let options = granit_parser::options! {
         emit_comments: false,
         block_scalar_eof_without_line_feed: true,
@@ -34,6 +39,7 @@ pub(super) fn read(text: &str, start: Position, merges: Merges) -> Result<Vec<No
         block_nesting_limit: MAX_DEPTH,
     };
     let mut builder = Builder::new(text.len(), merges);
+    builder.allowance.bytes = builder.allowance.bytes.min(max_alias_bytes);
     for event in Parser::new_from_str_with_options(text, options) {
         let (event, span) =
             event.map_err(|error| fault(&error, text).at(position(*error.marker(), start)))?;

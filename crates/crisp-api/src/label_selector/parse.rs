@@ -87,8 +87,12 @@ impl<'a> Parser<'a> {
             return Err(format!("found '{key}', expected: identifier"));
         }
         if !names::is_qualified_name(key) {
-            return Err(FieldError::invalid("<nil>", key, names::qualified_name(key).join("; "))
-                .to_string());
+            return Err(FieldError::invalid(
+                FieldError::NO_FIELD,
+                key,
+                names::qualified_name(key).join("; "),
+            )
+            .to_string());
         }
         let test = match self.peek() {
             _ if negated => LabelTest::DoesNotExist,

@@ -45,13 +45,23 @@ impl RegexCall {
             };
             return Err(EvalError::no_overload_for(name, values));
         };
+        let regex = match context.last_pattern.take().filter(|last| last.as_str() == pattern) {
+            Some(regex) => regex,
+            None => self.compile(pattern, context)?,
+        };
+        let outcome = self.apply(&regex, values.value(0)?, limit, context);
+        context.last_pattern = Some(regex);
+        outcome
+    }
+
+    fn compile(self, pattern: &str, context: &mut Context) -> Result<Regex, EvalError> {
         context.step(pattern.len().saturating_mul(16))?;
         let regex = Regex::new(pattern).or_else(|error| {
             context.allocate(error.wasted_bytes())?;
             fail!("{}{error}", if self == Self::Matches { "" } else { "Illegal regex: " })
         })?;
         context.step(regex.weight() / 8)?;
-        self.apply(&regex, values.value(0)?, limit, context)
+        Ok(regex)
     }
 
     /// `limit` is the most matches that `findAll` gives; a negative one means all.

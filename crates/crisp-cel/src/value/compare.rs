@@ -144,6 +144,16 @@ fn maps_equal<'a>(
         }
         return Ok(true);
     }
+    // Beside plain JSON or a literal, fields pair by their keys as JSON spells them.
+    if let &Source::Object(ours, _) = &left.0 {
+        for key in ours.keys() {
+            match (left.property(key, context)?, right.property(key, context)?) {
+                (Some(ours), Some(theirs)) if ours.equals(&theirs, context)? => {}
+                _ => return Ok(false),
+            }
+        }
+        return Ok(true);
+    }
     let mut compared = 0;
     for key in left.keys() {
         match (left.find(&key, context)?, right.find(&key, context)?) {

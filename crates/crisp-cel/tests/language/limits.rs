@@ -158,3 +158,9 @@ fn damaged_rules_and_patterns_do_not_panic() {
     }
     assert!(evaluated > 500, "only {evaluated} damaged rules reached the evaluator");
 }
+
+#[test]
+fn a_unicode_class_can_be_counted_to_five_hundred() {
+    let name = crisp_cel::Regex::new(r"^[\p{L}\p{N} ]{1,500}$").unwrap();
+    assert!(name.is_match("Zoë 7") && !name.is_match("a!"));
+}

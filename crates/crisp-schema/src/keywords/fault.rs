@@ -4,7 +4,7 @@ use crisp_api::{CauseType, FieldError, Quoted, Shown};
 use serde_json::Value;
 
 use super::scalars::Numeric;
-use crate::place::{NO_FIELD, Place};
+use crate::place::Place;
 
 #[derive(Clone, Copy)]
 pub(super) enum Fault<'a> {
@@ -59,7 +59,7 @@ pub(super) enum Fault<'a> {
 impl Fault<'_> {
     pub(super) fn into_error(self, at: &Place, base: Option<&str>) -> FieldError {
         let name = at.in_body();
-        let whole = base.unwrap_or(NO_FIELD);
+        let whole = base.unwrap_or(FieldError::NO_FIELD);
         let field = match (base, name.strip_prefix('.').unwrap_or(&name)) {
             (_, "") => whole.to_owned(),
             (Some(base), name) => format!("{base}.{name}"),

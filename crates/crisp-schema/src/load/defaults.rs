@@ -7,7 +7,7 @@ use serde_json::{Map, Value, json};
 
 use super::Errors;
 use crate::findings::Findings;
-use crate::place::{NO_FIELD, Place};
+use crate::place::Place;
 use crate::structural::{Structural, is_resource_field};
 use crate::{embedded, keywords, prune, rules};
 
@@ -23,7 +23,8 @@ fn walk<'a>(node: &'a Structural, at: &FieldPath, steps: &[Step<'a>], errors: &m
     if let Some(default) = &node.default {
         let is_root = at.segments().is_empty();
         for error in faults(node, default, steps, is_root) {
-            let message = if error.field == NO_FIELD { error.body() } else { error.to_string() };
+            let message =
+                if error.field == FieldError::NO_FIELD { error.body() } else { error.to_string() };
             errors.add(at.key("default"), message);
         }
     }
@@ -59,8 +60,13 @@ fn faults(node: &Structural, default: &Value, steps: &[Step], is_root: bool) -> 
 fn shape_faults(node: &Structural, default: &Value, is_root: bool) -> Vec<FieldError> {
     let (mut value, mut faults) = (default.clone(), Findings::default());
     if !prune::unknown_fields(node, &mut value, is_root).is_empty() {
-        faults
-            .add(|| FieldError::invalid(NO_FIELD, default.clone(), "must not have unknown fields"));
+        faults.add(|| {
+            FieldError::invalid(
+                FieldError::NO_FIELD,
+                default.clone(),
+                "must not have unknown fields",
+            )
+        });
     }
     match embedded::coerce(node, &mut value, &Place::Root, &mut Findings::default()) {
         Ok(()) => embedded::check(node, &value, &Place::Root, &mut faults),
@@ -92,6 +98,6 @@ fn metadata_fault(default: &Value, steps: &[Step]) -> Option<FieldError> {
     let faults = faults.into_vec();
     (!faults.is_empty()).then(|| {
         let detail = format!("must result in valid metadata: {}", FieldError::join(&faults));
-        FieldError::invalid(NO_FIELD, default.clone(), detail)
+        FieldError::invalid(FieldError::NO_FIELD, default.clone(), detail)
     })
 }

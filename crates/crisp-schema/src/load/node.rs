@@ -4,11 +4,11 @@ use crisp_api::json;
 use crisp_cel::Regex;
 use serde_json::Value;
 
-use super::Errors;
 use super::keywords::{
     EMBEDDED_RESOURCE, INT_OR_STRING, Keywords, LIST_MAP_KEYS, LIST_TYPE, MAP_TYPE,
     PRESERVE_UNKNOWN_FIELDS, integer,
 };
+use super::{Errors, Patterns};
 use crate::formats::Format;
 use crate::structural::{Count, ListType, MapType, Structural, Type, ValueValidations};
 
@@ -32,7 +32,7 @@ impl Keywords<'_> {
     }
 
     /// The node without its children, branches and rules.
-    pub(super) fn node(&self, errors: &mut Errors) -> Box<Structural> {
+    pub(super) fn node(&self, patterns: Option<&Patterns>, errors: &mut Errors) -> Box<Structural> {
         self.check_forbidden(errors);
         let list_types =
             [("atomic", ListType::Atomic), ("set", ListType::Set), ("map", ListType::Map)];
@@ -47,12 +47,16 @@ impl Keywords<'_> {
             int_or_string: self.is_set(INT_OR_STRING),
             nullable: self.is_set("nullable"),
             default: self.get("default").map(normalized),
-            validations: self.validations(errors),
+            validations: self.validations(patterns, errors),
             ..Structural::default()
         })
     }
 
-    fn validations(&self, errors: &mut Errors) -> Box<ValueValidations> {
+    fn validations(
+        &self,
+        patterns: Option<&Patterns>,
+        errors: &mut Errors,
+    ) -> Box<ValueValidations> {
         let number = |name| self.get(name).and_then(Value::as_f64);
         Box::new(ValueValidations {
             format: self.text("format").filter(|name| !name.is_empty()).map(Format::new),
@@ -63,7 +67,7 @@ impl Keywords<'_> {
             exclusive_maximum: self.is_set("exclusiveMaximum"),
             multiple_of: number("multipleOf"),
             length: self.count("minLength", "maxLength"),
-            pattern: self.pattern(errors),
+            pattern: self.pattern(patterns, errors),
             items: self.count("minItems", "maxItems"),
             properties: self.count("minProperties", "maxProperties"),
             required: self.texts("required"),
@@ -71,13 +75,16 @@ impl Keywords<'_> {
         })
     }
 
-    fn pattern(&self, errors: &mut Errors) -> Option<Regex> {
+    fn pattern(&self, patterns: Option<&Patterns>, errors: &mut Errors) -> Option<Regex> {
         let source = self.text("pattern")?;
         let refuse = |error: &_| {
             let detail = format!("must be a valid regular expression, but isn't: {error}");
             errors.invalid(self.at.key("pattern"), source, &detail);
         };
-        Regex::new(source).inspect_err(refuse).ok()
+        let known = patterns.and_then(|all| all.borrow().get(source).cloned());
+        let regex = known.or_else(|| Regex::new(source).inspect_err(refuse).ok())?;
+        patterns.inspect(|all| drop(all.borrow_mut().insert(source.to_owned(), regex.clone())));
+        Some(regex)
     }
 
     fn check_forbidden(&self, errors: &mut Errors) {

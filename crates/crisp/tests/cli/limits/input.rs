@@ -138,6 +138,23 @@ fn yaml_aliases_that_multiply_are_400() {
 }
 
 #[test]
+fn a_small_body_cannot_make_a_huge_object_or_answer() {
+    let fixture = Fixture::new();
+    let (text, aliases) = ("x".repeat(MIB), "*a, ".repeat(90));
+    fixture.refuses(
+        YAML,
+        yaml_note(&format!("  {{a: &a {text}, b: [{aliases}]}}")),
+        400,
+        "aliases",
+    );
+
+    let labels = serde_json::Map::from_iter((0..40_000).map(|n| (format!("!{n}"), json!("!"))));
+    let patch = json!({"metadata": {"labels": labels}}).to_string();
+    let (status, answer) = fixture.send(MERGE_PATCH, patch.into());
+    assert!(status == 422 && answer.to_string().len() < 8 * MIB, "{status}");
+}
+
+#[test]
 fn a_json_patch_of_too_many_operations_or_copies_is_413() {
     let fixture = Fixture::new();
     let additions =

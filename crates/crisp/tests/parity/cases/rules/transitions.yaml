@@ -107,6 +107,11 @@ cases:
   old: {a: 1}
   value: {a: 1}
   expect: ok
+- rule: {rule: "!oldSelf.hasValue() || self == oldSelf.value()", optionalOldSelf: true}
+  type: {type: object, properties: {namespace: {type: string}, max-size: {type: integer}}}
+  old: {namespace: x, max-size: 1}
+  value: {namespace: x, max-size: 1}
+  expect: ok
 - rule: {rule: "!oldSelf.hasValue() || type(oldSelf.value()[0]) == double", optionalOldSelf: true}
   type: {type: array, items: {type: number}, maxItems: 2}
   old: [1]

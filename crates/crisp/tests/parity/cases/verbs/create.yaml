@@ -52,6 +52,7 @@ cases:
 - {create: {}, query: dryRun=, expect: 422}
 - {create: {}, query: dryRun=All&dryRun=Some, expect: 422}
 - {create: {}, query: dryRun=No&fieldValidation=No&fieldManager=%01, expect: 422}
+- {create: {}, query: fieldManager=a%C2%A0b, expect: 422}
 - {create: {}, query: pretty=true, expect: 201}
 - {create: {}, query: unheard=of, expect: 201}
 - {create: {}, query: force=true, expect: 201}
