@@ -70,7 +70,12 @@ pub fn derive(
         resource.subresources.status = Some(StatusSubresource {});
     }
     // Selectors find their columns by path.
-    resource.selectable_fields.iter_mut().for_each(|field| field.column = None);
+    for (index, field) in resource.selectable_fields.iter_mut().enumerate() {
+        if field.column.take().is_some() {
+            let at = format!("spec.resource.selectableFields[{index}].column");
+            notices.push(Refusal::new(at, "has no effect with a table; remove it"));
+        }
+    }
     *mapping = mapping_of(table, &layout);
     if table.journal {
         journalled::extend(mapping, &layout, resource.schema.as_ref());

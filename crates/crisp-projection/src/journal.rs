@@ -207,7 +207,7 @@ impl Journal {
         })
     }
 
-    pub fn retention_micros(&self) -> i64 {
+    pub(crate) fn retention_micros(&self) -> i64 {
         self.retention.as_micros().try_into().unwrap_or(i64::MAX)
     }
 
@@ -311,6 +311,9 @@ fn blind_spots(relation: &Relation, sql: TableSql) -> Vec<String> {
     match sql {
         TableSql::Postgres if relation.kind == RelationKind::PartitionedTable => {
             vec!["attaching, detaching or dropping a partition".to_owned()]
+        }
+        TableSql::Postgres if relation.is_unlogged => {
+            vec!["a crash, which empties an unlogged table".to_owned()]
         }
         TableSql::Postgres => Vec::new(),
         TableSql::MySql => {

@@ -34,11 +34,18 @@ pub struct Relation {
     pub may_delete: bool,
     /// Whether row-level security decides which rows the role sees.
     pub row_security: bool,
+    /// Whether a crash empties it, as it does PostgreSQL's unlogged tables.
+    pub is_unlogged: bool,
     /// Whether a rollback leaves writes in place, as on MyISAM.
     pub ignores_rollback: bool,
     /// On SQLite: whether a unique index lets `REPLACE` displace a row that has another primary
     /// key.
     pub replaces_other_rows: bool,
+    /// On SQLite: whether a constraint says `ON CONFLICT`, so that a write may displace a row.
+    pub resolves_conflicts: bool,
+    /// On PostgreSQL: whether tables that are no partitions inherit from it. Its indexes do not
+    /// cover their rows.
+    pub has_children: bool,
     /// Why nobody can select from it, as for a view of a table that is gone.
     pub unreadable: Option<String>,
 }

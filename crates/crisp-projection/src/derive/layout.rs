@@ -20,6 +20,9 @@ pub struct Layout {
     pub(super) updated: Option<Column>,
     pub(super) lock: Option<Column>,
     pub(super) is_unique: bool,
+    pub(super) has_children: bool,
+    /// What follows `INSERT` and `UPDATE`.
+    pub(super) on_conflict: &'static str,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -91,6 +94,11 @@ impl Layout {
     /// Whether an index keeps two rows from having one name.
     pub fn is_unique(&self) -> bool {
         self.is_unique
+    }
+
+    /// Whether the database would take a second row of one name.
+    pub fn may_repeat_names(&self) -> bool {
+        !self.is_unique || self.has_children
     }
 
     pub(crate) fn created(&self) -> Option<&TableColumn> {

@@ -23,6 +23,10 @@ pub(super) fn of(table: &Table, relation: &Relation, layout: &Layout) -> Vec<Ref
         let risk = "rows that share one cannot be fetched, and a page may skip some";
         note("keyColumns", format!("no unique index covers the key, so {risk}; add one"));
     }
+    if layout.is_unique && layout.has_children {
+        let risk = "rows that share a key cannot be fetched, and a page may skip some";
+        note("name", format!("other tables inherit from it, so {risk}; keep their keys apart"));
+    }
     if table.allows(TableWrite::Create) {
         let given =
             layout.written_by(TableWrite::Create).filter(|it| it.section != Section::Status);

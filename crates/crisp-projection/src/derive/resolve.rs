@@ -53,6 +53,9 @@ pub(super) fn layout(
         updated: column(&table.updated_column),
         lock: column(&table.lock_column),
         is_unique: unique_key.is_some(),
+        has_children: relation.has_children,
+        // It also overrides what the table's triggers say, so it is used only where it must be.
+        on_conflict: if relation.resolves_conflicts { " OR ABORT" } else { "" },
         journal: None,
         columns,
     })
@@ -145,8 +148,16 @@ impl Parts<'_> {
         let field = chosen.and_then(|exposed| exposed.field.clone());
         let field = field.unwrap_or_else(|| field_name(name, is_reference));
         let inner = if is_reference { ".name" } else { "" };
+        let mut column = column.clone();
+        // MySQL's `tinyint(1)` holds 256 keys, which would all be named `true`.
+        if (is_identity || is_reference)
+            && (self.sql, &column.column_type) == (TableSql::MySql, &ColumnType::Boolean)
+            && column.declared_type.starts_with("tinyint")
+        {
+            let unsigned = column.declared_type.contains("unsigned");
+            column.column_type = ColumnType::Integer { bits: 8, unsigned };
+        }
         Some(TableColumn {
-            column: column.clone(),
             alias: String::new(),
             section,
             path: match section {
@@ -159,6 +170,7 @@ impl Parts<'_> {
             is_reference,
             is_identity,
             is_read_only,
+            column,
         })
     }
 

@@ -65,8 +65,12 @@ fn of_field(field: &TableColumn, table: &Table) -> Value {
 /// A rule fails on a time such as `infinity`, and would keep its row from any edit. The store
 /// guards every key.
 fn is_safe_for_rules(field: &TableColumn) -> bool {
-    use ColumnType::{Bytes, Date, Timestamp};
-    field.is_reference || !matches!(field.column.column_type, Bytes | Date | Timestamp { .. })
+    use ColumnType::{Bytes, Date, Float, Integer, Timestamp};
+    let may_read_as_text = matches!(
+        field.column.column_type,
+        Bytes | Date | Timestamp { .. } | Float { .. } | Integer { bits: 64, unsigned: true }
+    );
+    field.is_reference || !may_read_as_text
 }
 
 fn of_type(column_type: &ColumnType) -> Value {

@@ -145,7 +145,12 @@ impl Layout {
         }
         if given.is_empty() {
             let key = self.assigned_key().map(|key| &key.column);
-            return format!("INSERT INTO {} {}", self.table, self.sql.all_defaults(key));
+            return format!(
+                "INSERT{} INTO {} {}",
+                self.on_conflict,
+                self.table,
+                self.sql.all_defaults(key)
+            );
         }
         let overrides =
             given.iter().any(|(it, _)| matches!(it.source, Source::Assigned { always: true, .. }));
@@ -153,7 +158,7 @@ impl Layout {
         let (names, values): (Vec<_>, Vec<_>) =
             given.into_iter().map(|(column, value)| (self.sql.quote(&column.name), value)).unzip();
         let (table, names, values) = (&self.table, names.join(", "), values.join(", "));
-        format!("INSERT INTO {table} ({names}){overriding}\nVALUES ({values})")
+        format!("INSERT{} INTO {table} ({names}){overriding}\nVALUES ({values})", self.on_conflict)
     }
 
     /// One statement or two, of which the last returns the new row's key and namespace.
@@ -204,7 +209,12 @@ impl Layout {
         let assignments: Vec<_> = (given.chain(updated).chain(lock))
             .map(|(column, value)| format!("{} = {value}", name(column)))
             .collect();
-        format!("UPDATE {}\nSET {}\n{}", self.table, assignments.join(", "), self.of_one_row())
+        let (on_conflict, table) = (self.on_conflict, &self.table);
+        format!(
+            "UPDATE{on_conflict} {table}\nSET {}\n{}",
+            assignments.join(", "),
+            self.of_one_row()
+        )
     }
 
     pub fn delete(&self) -> String {

@@ -94,6 +94,11 @@ fn unless_same(layout: &Layout, column: &TableColumn) -> String {
             let is_same = layout.sql.equals(&column.column, &name, &value, false);
             format!("CASE WHEN {is_same} THEN {name} ELSE {value} END")
         }
+        // To name the column at all switches its `ON UPDATE` off.
+        value if column.column.set_on_update => {
+            let now = layout.sql.now(&column.column);
+            format!("CASE WHEN {name} <=> {value} THEN {now} ELSE {value} END")
+        }
         value => value,
     }
 }

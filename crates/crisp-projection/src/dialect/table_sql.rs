@@ -55,10 +55,11 @@ impl TableSql {
             (Self::Postgres, ColumnType::Text { padded: true, .. }) => {
                 format!("CAST({place} AS text)")
             }
-            // The session's time zone would shift it.
+            // The session's time zone would shift it. The zero date is no instant.
             (Self::MySql, ColumnType::Timestamp { zoned: true }) => format!(
-                "CONCAT(TIMESTAMPADD(MICROSECOND, UNIX_TIMESTAMP({place}) * 1000000, \
-                 '1970-01-01 00:00:00'))"
+                "IF(UNIX_TIMESTAMP({place}) = 0, CONCAT({place}), \
+                 CONCAT(TIMESTAMPADD(MICROSECOND, UNIX_TIMESTAMP({place}) * 1000000, \
+                 '1970-01-01 00:00:00')))"
             ),
             // The DSN's `loc` would.
             (Self::MySql, ColumnType::Date) => format!("CONCAT({place})"),
@@ -76,6 +77,10 @@ impl TableSql {
         match (self, &column.column_type) {
             (Self::MySql, ColumnType::Timestamp { zoned: true }) => {
                 format!("CONVERT_TZ({}, '+00:00', @@session.time_zone)", as_sql_time())
+            }
+            // Beside a `BIT`, bytes would be read as decimal digits.
+            (Self::MySql, ColumnType::Bytes) if column.declared_type.starts_with("bit") => {
+                format!("CAST(CONV(HEX({parameter}), 16, 10) AS UNSIGNED)")
             }
             // As `CURRENT_TIMESTAMP` spells it, so that the application's comparisons hold.
             (Self::Sqlite, ColumnType::Timestamp { .. }) if !is_key => as_sql_time(),
@@ -109,6 +114,9 @@ impl TableSql {
             }
             (Self::Sqlite, ColumnType::Date | ColumnType::Timestamp { .. }) if !is_key => {
                 format!("julianday({place}) = julianday({value})")
+            }
+            (Self::Sqlite, ColumnType::Bytes) => {
+                format!("{place} IN ({value}, CAST({value} AS TEXT))")
             }
             // Nothing converts the text to the type in which the value happens to be stored.
             (Self::Sqlite, ColumnType::Any) => format!(
@@ -158,7 +166,11 @@ impl TableSql {
         };
         match self {
             Self::Postgres => {
-                format!("COALESCE(CAST({value} AS {}), {default})", column.declared_type)
+                // A cast to `bit(n)` would cut a value that is too long.
+                let is_bits =
+                    column.declared_type.starts_with("bit") && column.declared_type.ends_with(')');
+                let r#type = if is_bits { "varbit" } else { &column.declared_type };
+                format!("COALESCE(CAST({value} AS {type}), {default})")
             }
             Self::MySql | Self::Sqlite => format!("COALESCE({value}, {default})"),
         }

@@ -4,6 +4,9 @@ use super::template::string;
 use super::{FORMAT, Journal, RESTART_KEY, key};
 use crate::TableSql;
 
+/// On PostgreSQL, far above what an application draws, so that a trigger can tell whose `lastval()` is.
+const FIRST_ENTRY: i64 = 1 << 62;
+
 /// Whether a kind's triggers may be there in another form, or on another table.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Triggers {
@@ -39,7 +42,7 @@ impl Journal {
             ("index_name", string(self.sql, &self.own("entries_by_key"))),
             ("tag", dollar_quote(&self.schema)),
         ];
-        self.fill(&format!("{tables}\n{entries}"), &names)
+        self.fill(&format!("{tables}\n{entries}"), &[&names[..], &self.lastval_names()].concat())
     }
 
     /// Installs the kind, or mends it. It changes nothing where all is sound.
@@ -97,6 +100,7 @@ impl Journal {
         });
         let tables: Vec<_> = self.shared_tables().map(|(table, _)| table).collect();
         let names = [
+            ("lastval", self.own("lastval")),
             ("drop_tables", string(self.sql, &format!("DROP TABLE {}", tables.join(", ")))),
             ("tag", dollar_quote(&self.schema)),
         ];
@@ -166,12 +170,25 @@ impl Journal {
         let rekey = self.fill(include_str!("sql/mysql/rekey.sql").trim_end(), &names);
         let more = [
             ("mariadb_rekey", string(self.sql, &rekey)),
+            ("if_back", self.entry_if_back()),
             ("begin", begin.to_owned()),
             ("end", end.to_owned()),
             ("spec_columns", self.spec_columns.clone()),
         ];
         let template = format!("{}\n{own}", include_str!("sql/row_triggers.sql"));
         self.fill(&template, &[&more[..], &names].concat())
+    }
+
+    /// On SQLite, a newer trigger may have put the deleted row back before ours fires.
+    fn entry_if_back(&self) -> String {
+        if self.sql != TableSql::Sqlite {
+            return String::new();
+        }
+        let names = self.key_parts.iter().map(|part| self.sql.quote(&part.column.name));
+        let is_same = Vec::from_iter(names.map(|name| format!("t.{name} = OLD.{name}")));
+        let insert = ";\n  INSERT INTO {entries} (kind, row_key, op)\n  \
+                      SELECT {kind}, {row_key}, 'i' FROM {table} AS t WHERE ";
+        self.fill(insert, &[]) + &is_same.join(" AND ")
     }
 
     fn create_postgres_triggers(&self) -> String {
@@ -194,8 +211,16 @@ impl Journal {
         ];
         self.fill(
             include_str!("sql/postgres/triggers.sql"),
-            &[&more[..], &self.trigger_names()].concat(),
+            &[&more[..], &self.trigger_names(), &self.lastval_names()].concat(),
         )
+    }
+
+    fn lastval_names(&self) -> [(&'static str, String); 3] {
+        [
+            ("lastval", self.own("lastval")),
+            ("lastval_name", string(self.sql, &self.own("lastval"))),
+            ("first_entry", FIRST_ENTRY.to_string()),
+        ]
     }
 
     fn trigger_names(&self) -> [(&'static str, String); 3] {

@@ -74,7 +74,7 @@ pub(super) fn check(TableColumn { column, .. }: &TableColumn) -> Result<(), Stri
 pub(super) fn of_row(layout: &Layout, row: &str) -> String {
     let sql = layout.sql;
     let part = |column: TableColumn| {
-        let text = text(sql, &column, row);
+        let text = key_text(sql, &column, row);
         if may_hold_separators(&column) {
             format!("replace(replace({text}, '%', '%25'), '/', '%2F')")
         } else {
@@ -96,6 +96,23 @@ pub(super) fn of_row(layout: &Layout, row: &str) -> String {
 fn may_hold_separators(column: &TableColumn) -> bool {
     use ColumnType::{Boolean, Bytes, Decimal, Integer, Uuid};
     !matches!(column.column.column_type, Boolean | Bytes | Decimal | Integer { .. } | Uuid)
+}
+
+/// MySQL's own text follows the column's precision and `ZEROFILL`, which may change under a name.
+fn key_text(sql: TableSql, part: &TableColumn, row: &str) -> String {
+    let text = text(sql, part, row);
+    // Only text is handled, since a trigger must not fail after the column has been retyped.
+    match (sql, &part.column.column_type) {
+        (TableSql::MySql, ColumnType::Integer { .. }) => {
+            let digits = format!("trim(LEADING '0' FROM {text})");
+            format!("if({digits} = '', '0', {digits})")
+        }
+        (TableSql::MySql, ColumnType::Date | ColumnType::Timestamp { .. }) => {
+            let with_point = format!("concat({text}, if(locate('.', {text}), '', '.'))");
+            format!("trim(TRAILING '.' FROM trim(TRAILING '0' FROM {with_point}))")
+        }
+        _ => text,
+    }
 }
 
 /// It compares bytewise, whatever the column's collation.

@@ -193,7 +193,12 @@ impl Journal {
     pub fn locked_head(&self) -> String {
         match self.sql {
             TableSql::Postgres => self.head() + " FOR NO KEY UPDATE",
-            TableSql::MySql => self.head() + " FOR UPDATE",
+            // A write takes the table's metadata lock first. In another order, the two would
+            // deadlock with an ALTER TABLE, which MySQL does not detect.
+            TableSql::MySql => {
+                let table = self.fill(" AND NOT EXISTS (SELECT 1 FROM {table} WHERE FALSE)", &[]);
+                self.head() + &table + " FOR UPDATE"
+            }
             TableSql::Sqlite => self.head(),
         }
     }

@@ -63,7 +63,9 @@ async fn describe(survey: &mut Survey<'_>) -> Result<Found, Error> {
     for row in &survey.rows(query!("storage.sql")).await? {
         let [schema, table, member_schema, member, is_partition, rows] = fields(row);
         if let Some(relation) = found.get(schema, table) {
-            relation.partitions.extend(is_partition.flag().then(|| named(member_schema, member)));
+            let member = named(member_schema, member);
+            relation.has_children |= !is_partition.flag() && member != relation.name;
+            relation.partitions.extend(is_partition.flag().then_some(member));
             *relation.estimated_rows.get_or_insert(0) += rows.number().unwrap_or(0);
         }
     }
@@ -73,8 +75,8 @@ async fn describe(survey: &mut Survey<'_>) -> Result<Found, Error> {
 }
 
 fn relation(row: Row) -> Relation {
-    let [schema, name, visible, kind, is_partition, of_extension, rest @ ..] = fields::<10>(row);
-    let [populated, comment, may_delete, row_security] = rest;
+    let [schema, name, visible, kind, is_partition, of_extension, rest @ ..] = fields::<11>(row);
+    let [populated, comment, may_delete, row_security, unlogged] = rest;
     Relation {
         name: named(schema, name),
         in_default_schema: visible.flag(),
@@ -90,6 +92,7 @@ fn relation(row: Row) -> Relation {
         comment: comment.unless_empty(),
         may_delete: may_delete.flag(),
         row_security: row_security.flag(),
+        is_unlogged: unlogged.flag(),
         unreadable: (!populated.flag())
             .then(|| "it has not been populated; run REFRESH MATERIALIZED VIEW".to_owned()),
         ..Relation::default()

@@ -29,7 +29,8 @@ impl Catalogue for Reader {
     async fn describe(&self, survey: &mut Survey<'_>) -> Result<Vec<Relation>, Error> {
         let mut found = Found::default();
         for row in &survey.rows(TABLES).await? {
-            let [schema, name, _, kind, may_collate, has_triggers, replaces] = fields(row);
+            let [schema, name, _, kind, may_collate, has_triggers, replaces, resolves] =
+                fields(row);
             let kind = match kind.text().as_str() {
                 "view" => RelationKind::View,
                 "virtual" => RelationKind::ForeignTable,
@@ -42,6 +43,7 @@ impl Catalogue for Reader {
                 kind,
                 may_delete: kind != RelationKind::View || has_triggers.flag(),
                 replaces_other_rows: replaces.flag(),
+                resolves_conflicts: resolves.flag(),
                 ..Relation::default()
             };
             survey.name = Some(name.text());

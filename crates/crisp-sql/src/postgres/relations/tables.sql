@@ -14,5 +14,6 @@ select
     and pg_catalog.has_table_privilege(w.oid, 'delete')
     and case when w.relkind in ('r', 'p') then true
       else pg_catalog.pg_relation_is_updatable(w.oid, true) & 16 <> 0 end,
-  pg_catalog.row_security_active(w.oid)
+  pg_catalog.row_security_active(w.oid),
+  w.relpersistence = 'u'
 from wanted w

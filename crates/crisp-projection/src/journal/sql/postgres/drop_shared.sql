@@ -5,6 +5,7 @@ BEGIN
   LOCK TABLE {kinds};
   IF NOT EXISTS (SELECT 1 FROM {kinds}) THEN
     DROP TABLE {entries}, {events}, {objects}, {kinds};
+    DROP SEQUENCE IF EXISTS {lastval};
   END IF;
 END
 {tag};

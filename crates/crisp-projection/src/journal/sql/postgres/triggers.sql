@@ -4,9 +4,19 @@ LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS {tag}
 DECLARE
   old_key text COLLATE "C";
   new_key text COLLATE "C";
+  drawn bigint;
 BEGIN
+  BEGIN
+    drawn := lastval();
+  EXCEPTION WHEN object_not_in_prerequisite_state OR insufficient_privilege THEN NULL;
+  END;
   IF to_regclass({table_name}) IS NULL THEN
-    INSERT INTO {entries} (kind, row_key, op) VALUES ({kind}, '{restart}', 'r');
+    -- The schema may be what was renamed.
+    EXECUTE (SELECT format('INSERT INTO %s.crisp_entries (kind, row_key, op) VALUES ($1, $2, $3)',
+                           p.pronamespace::regnamespace)
+             FROM pg_trigger AS t JOIN pg_proc AS p ON p.oid = t.tgfoid
+             WHERE t.tgrelid = TG_RELID AND t.tgname = TG_NAME)
+    USING {kind}, '{restart}', 'r';
   ELSIF TG_LEVEL = 'ROW' THEN
     -- Naming the table has every session plan these again when the key's type changes.
     old_key := CASE WHEN {table_name}::regclass IS NOT NULL THEN {old_key} END;
@@ -29,6 +39,13 @@ BEGIN
        OR current_setting('transaction_isolation') IN ('repeatable read', 'serializable') THEN
       INSERT INTO {entries} (kind, row_key, op) VALUES ({kind}, '{restart}', 'r');
     END IF;
+  END IF;
+  -- The application may ask lastval() for the id of its new row.
+  IF drawn < {first_entry} THEN
+    BEGIN
+      drawn := setval({lastval_name}, drawn + 0 * nextval({lastval_name}));
+    EXCEPTION WHEN insufficient_privilege OR undefined_table OR invalid_schema_name THEN NULL;
+    END;
   END IF;{notify}
   RETURN NULL;
 END
@@ -39,10 +56,14 @@ DO {tag}
 DECLARE
   table_owner regrole := (SELECT relowner FROM pg_class WHERE oid = {table_name}::regclass);
   journal_schema oid := (SELECT relnamespace FROM pg_class WHERE oid = {entries_name}::regclass);
+  entry_ids text := pg_get_serial_sequence({entries_name}, 'id');
   found record;
 BEGIN
   IF has_table_privilege({entries_name}, 'INSERT WITH GRANT OPTION') THEN
     EXECUTE format('GRANT INSERT ON %s TO %s', {entries_name}, table_owner);
+  END IF;
+  IF has_sequence_privilege(entry_ids, 'USAGE WITH GRANT OPTION') THEN
+    EXECUTE format('GRANT USAGE ON SEQUENCE %s TO %s', entry_ids, table_owner);
   END IF;
   IF NOT has_table_privilege(table_owner, {entries_name}, 'INSERT')
      OR NOT has_schema_privilege(table_owner, journal_schema, 'USAGE') THEN

@@ -19,10 +19,11 @@ CREATE TRIGGER IF NOT EXISTS crisp_entries_insert INSTEAD OF INSERT ON crisp_ent
   WHERE id = NEW.kind AND NEW.op <> 'd';
   UPDATE crisp_objects SET version = (SELECT version FROM crisp_kinds WHERE id = NEW.kind)
   WHERE kind = NEW.kind AND row_key = NEW.row_key;
+  -- An update with no record is taken for one by another trigger of an insert, whose entry is to come.
   INSERT INTO crisp_objects (kind, row_key, version, born, generation)
   SELECT id, NEW.row_key, version, CASE NEW.op WHEN 'i' THEN version END, 1 - max(resets, 0)
   FROM crisp_kinds
-  WHERE id = NEW.kind AND NEW.op <> 'd'
+  WHERE id = NEW.kind AND NEW.op NOT IN ('d', 'u')
     AND NOT EXISTS (SELECT 1 FROM crisp_objects WHERE kind = NEW.kind AND row_key = NEW.row_key);
   INSERT INTO crisp_events (kind, version, row_key, op, born, seed, generation)
   SELECT kind, version, row_key, CASE NEW.op WHEN 'u' THEN 'm' ELSE 'a' END, born, seed, generation
