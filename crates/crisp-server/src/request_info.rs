@@ -178,10 +178,13 @@ pub(crate) fn query_parameter<'a>(query: Option<&'a str>, name: &str) -> Option<
     form_urlencoded::parse(query?.as_bytes()).find(|(key, _)| key == name).map(|(_, value)| value)
 }
 
-/// Kubernetes takes every value but these two for true, the empty one included.
 fn asks_to_watch(query: Option<&str>) -> bool {
-    query_parameter(query, "watch")
-        .is_some_and(|value| value != "0" && !value.eq_ignore_ascii_case("false"))
+    query_parameter(query, "watch").is_some_and(|value| is_true(&value))
+}
+
+/// Kubernetes takes every value of a parameter but these two for true, the empty one included.
+pub(crate) fn is_true(value: &str) -> bool {
+    value != "0" && !value.eq_ignore_ascii_case("false")
 }
 
 #[cfg(test)]

@@ -117,16 +117,19 @@ pub(crate) fn acceptor(
 
 fn provider(allowed_suites: &[String]) -> CryptoProvider {
     let mut provider = crypto_provider();
+    // Go also spells the ChaCha20 suites without their hash.
+    let names = |allowed: &String, suite: &rustls::SupportedCipherSuite| {
+        let name = suite.suite().as_str().unwrap_or_default().replace("TLS13_", "TLS_");
+        *allowed == name || name.strip_suffix("_SHA256") == Some(allowed)
+    };
+    let suites = &mut provider.cipher_suites;
+    // A list that is right for Go may hold CBC suites, so this is no error.
+    for name in allowed_suites.iter().filter(|it| !suites.iter().any(|suite| names(it, suite))) {
+        tracing::warn!("--tls-cipher-suites: {name} is not supported, and is passed over");
+    }
     if !allowed_suites.is_empty() {
-        provider.cipher_suites.retain(|suite| {
-            // Go also spells the ChaCha20 suites without their hash.
-            let named = |name: &str| {
-                allowed_suites
-                    .iter()
-                    .any(|allowed| allowed == name || name.strip_suffix("_SHA256") == Some(allowed))
-            };
-            suite.tls13().is_some() || suite.suite().as_str().is_some_and(named)
-        });
+        suites
+            .retain(|it| it.tls13().is_some() || allowed_suites.iter().any(|name| names(name, it)));
     }
     provider
 }

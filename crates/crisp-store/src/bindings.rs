@@ -94,7 +94,13 @@ impl<'a> Bindings<'a> {
                         "a parameter from Field has a value only in a write".to_owned(),
                     )
                 };
-                return field_value(self.written.ok_or_else(on_a_read)?.0, path, *value_type);
+                let ((object, values), path) =
+                    (self.written.ok_or_else(on_a_read)?, self.mapper.place_of(path));
+                // A column's value has the digits that the object lacks.
+                return match self.mapper.exact_column(&path, *value_type) {
+                    Some(column) => Ok(values.get(column.0).cloned().unwrap_or(Value::Null)),
+                    None => field_value(object, &path, *value_type),
+                };
             }
         };
         Ok(or_null(text.map(str::to_owned)))

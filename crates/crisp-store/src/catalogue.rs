@@ -8,7 +8,6 @@ mod served;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::hash::{DefaultHasher, Hash, Hasher};
-use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, OnceLock};
 
 use arc_swap::ArcSwap;
@@ -133,7 +132,7 @@ pub struct Catalogue {
     served: ArcSwap<Served>,
     incomplete: ArcSwap<BTreeSet<GroupVersion>>,
     books: Arc<Mutex<Books>>,
-    watches_closed: AtomicBool,
+    watches_closed: tokio::sync::watch::Sender<bool>,
     is_leader: parking_lot::Mutex<bool>,
     observer: OnceLock<Arc<dyn Observer>>,
     /// Rung by each table's [`Alarm`].
@@ -190,8 +189,14 @@ impl Catalogue {
 
     /// Ends every watch and refuses new ones, for a shutdown.
     pub fn close_watches(&self) {
-        self.watches_closed.store(true, Ordering::SeqCst);
+        self.watches_closed.send_replace(true);
         self.served.load().resources().iter().for_each(|resource| resource.plan.close_watches());
+    }
+
+    /// Ends with [`Catalogue::close_watches`], for a watch of something else.
+    pub fn watches_closed(&self) -> impl Future<Output = ()> + use<> {
+        let mut is_closed = self.watches_closed.subscribe();
+        async move { drop(is_closed.wait_for(|is_closed| *is_closed).await) }
     }
 
     /// A replica that is not the leader polls at `followerPollInterval`. Until told otherwise, it is the leader.
@@ -317,7 +322,7 @@ impl Catalogue {
         self.tell_feeds_the_role();
         after.values().for_each(|loaded| loaded.plan.keep_up_journal());
         dropped.into_iter().for_each(|(_, old)| old.plan.close_watches());
-        if self.watches_closed.load(Ordering::SeqCst) {
+        if *self.watches_closed.borrow() {
             self.close_watches();
         }
     }

@@ -1,5 +1,6 @@
 //! An object that is not stored yet, at another version of its projection.
 
+use crisp_projection::ScaleSubresource;
 use serde_json::{Map, Value};
 
 use crate::Resource;
@@ -9,6 +10,11 @@ impl Resource {
     /// This resource at each served version, in the projection's order.
     pub fn versions(&self) -> impl Iterator<Item = Self> {
         (0..self.plan.versions.len()).map(|index| Self { plan: self.plan.clone(), index })
+    }
+
+    /// Where this version has the parts of a Scale.
+    pub fn scale_paths(&self) -> Option<&ScaleSubresource> {
+        self.version_plan().scale.as_ref()
     }
 
     /// `object` as the version `target` shows it: each column's value moves to its path there.

@@ -105,6 +105,10 @@ struct Feed {
 }
 
 impl Feeds {
+    pub(crate) fn polls_the_list(&self) -> bool {
+        self.poll_query == QueryKind::List
+    }
+
     pub(crate) fn new(
         spec: &crisp_projection::Watch,
         list: &PlannedQuery,

@@ -27,7 +27,7 @@ impl Stored {
         &self.encoded
     }
 
-    pub fn into_encoded(self) -> EncodedObject {
+    pub(crate) fn into_encoded(self) -> EncodedObject {
         self.encoded
     }
 
@@ -38,6 +38,11 @@ impl Stored {
 
     pub(crate) fn alone(&self) -> Rows {
         self.rows.alone(self.index)
+    }
+
+    /// All that its query returned: without a `get`, the list.
+    pub(crate) fn siblings(&self) -> &ResultSet {
+        &self.rows
     }
 
     pub(crate) fn record(&self) -> Result<Record<'_>, Error> {

@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 use std::collections::HashMap;
 
+use crisp_api::Time;
 use crisp_sql::{Cell, Rows};
 use serde_json::value::RawValue;
 
@@ -12,10 +13,12 @@ use crate::scalar::Text;
 type JsonRow<'a> = HashMap<Text<'a>, &'a RawValue>;
 
 /// Unpacks the first value of `result` into rows of the mapped columns and `keyset_column`.
+/// `has_times` is whether the database has a type for times, which its JSON spells in its own way.
 pub(crate) fn unpack(
     result: &Rows,
     columns: &Columns,
     keyset_column: Option<&str>,
+    has_times: bool,
 ) -> Result<ResultSet, String> {
     if result.columns().len() != 1 && !result.is_empty() {
         return Err(format!(
@@ -55,13 +58,22 @@ pub(crate) fn unpack(
             if column.holds_json {
                 rows.push(Cell::Text(json.as_bytes()));
             }
-            push_value(&mut rows, json);
+            match (has_times && column.is_version).then(|| as_time(json)).flatten() {
+                Some(time) => rows.push(Cell::Text(time.to_string().as_bytes())),
+                None => push_value(&mut rows, json),
+            }
         }
         if let Some(name) = keyset_column {
             push_value(&mut rows, value(name).unwrap_or("null"));
         }
     }
     Ok(ResultSet::from_parts(rows, positions, Gaps::Rows(gaps)))
+}
+
+/// A version must be spelled as other queries read it. No database writes `Z`, so that is text.
+fn as_time(json: &str) -> Option<Time> {
+    let text = json.strip_prefix('"')?.strip_suffix('"')?;
+    Time::parse(text).filter(|_| !text.ends_with('Z'))
 }
 
 /// A number with a fraction stays text, as a decimal column's does, and so keeps its digits.

@@ -54,4 +54,4 @@ pub use resource::Resource;
 pub use selection::{Key, Selection};
 pub use shape::{IncludeObject, MetaVersion, Shape};
 pub use watch::Watch;
-pub use write::{WriteOptions, Written};
+pub use write::{Redo, WriteOptions, Written};

@@ -14,6 +14,7 @@ pub(crate) mod fuzzing;
 mod keys;
 mod managers;
 mod metadata;
+mod moves;
 mod origin;
 mod preserve;
 mod tree;
@@ -34,7 +35,7 @@ pub(crate) use self::metadata::RowMetadata;
 use self::origin::Origin;
 pub(crate) use self::unmap::{LAST_APPLIED, Previous, bind_value};
 use crate::query::{Bind, PlannedQuery};
-use crate::record::{ColumnId, Columns, Record};
+use crate::record::{ColumnId, Columns, Record, ResultSet};
 use crate::scalar::{self, Scalar};
 
 /// Why a row is no object. It names a column, and quotes nothing of the row but its name.
@@ -90,6 +91,8 @@ pub(crate) struct Mapper {
     annotations: StringMap,
     /// Parents come before their children, so that a child's own column wins.
     fields: Vec<Field>,
+    /// Each path of the main version, with that of its column here.
+    moves: Vec<[Vec<String>; 2]>,
     template: Template,
     on_unmappable_row: OnUnmappableRow,
 }
@@ -144,6 +147,7 @@ impl Mapper {
             labels: string_map(&mapping.labels_from, &mapping.labels),
             annotations: string_map(&mapping.annotations_from, &mapping.annotations),
             fields,
+            moves: Vec::new(),
             on_unmappable_row: mapping.on_unmappable_row,
             columns,
         }
@@ -234,8 +238,9 @@ impl Mapper {
         &self,
         query: &PlannedQuery,
     ) -> Result<(), FieldError> {
-        let Some(column) =
-            self.finalizers.filter(|column| !query.binds_column(*column) && !query.binds_fields())
+        let Some(column) = self
+            .finalizers
+            .filter(|column| !query.binds_column(*column) && query.fields().next().is_none())
         else {
             return Ok(());
         };
@@ -259,6 +264,28 @@ impl Mapper {
     /// The row's own version, if it has one.
     pub(crate) fn stored_version<'a>(&self, record: Record<'a>) -> Option<Cow<'a, str>> {
         scalar::text(record.cell(self.resource_version?)).filter(|version| !version.is_empty())
+    }
+
+    /// The column that holds just the number or the JSON at `path`.
+    pub(crate) fn exact_column(&self, path: &[String], value_type: ValueType) -> Option<ColumnId> {
+        let path = Vec::from_iter(path.iter().map(String::as_str));
+        let field = self.fields.get(self.field_at(&path)?)?;
+        let may_be_rounded = matches!(value_type, ValueType::Number | ValueType::Json);
+        (may_be_rounded && field.is_single(value_type)).then_some(field.column)
+    }
+
+    /// Whether another of `rows` has the key of `record` but for case or padding.
+    pub(crate) fn has_near_miss(&self, rows: &ResultSet, record: Record<'_>) -> bool {
+        let key = |record: Record<'_>| -> Vec<_> {
+            let texts = self.name.iter().chain(&self.namespace);
+            texts
+                .map(|it| scalar::text(record.cell(*it)).unwrap_or_default().into_owned())
+                .collect()
+        };
+        let folded =
+            |key: &[String]| Vec::from_iter(key.iter().map(|it| it.trim_end().to_lowercase()));
+        let own = key(record);
+        rows.iter().map(key).any(|other| other != own && folded(&other) == folded(&own))
     }
 
     /// The field whose column alone decides the value at `path`.

@@ -1,6 +1,8 @@
 //! What a projection may say, but is unlikely to mean.
 
-use crisp_projection::{ColumnRole, ProjectionSpec, QueryKind, Refusal, Statement, ValueType};
+use crisp_projection::{
+    ColumnRole, ParameterSource, ProjectionSpec, QueryKind, Refusal, Scope, Statement, ValueType,
+};
 
 use crate::paging::Paging;
 use crate::plan::Plan;
@@ -10,20 +12,59 @@ use crate::query::Bind;
 pub(crate) fn notices(plan: &Plan) -> Vec<Refusal> {
     let pause = "is set, so every request gets 503 until it is removed";
     let paused = plan.spec.paused.then(|| Refusal::new("spec.paused", pause)).into_iter();
+    let general = paused.chain(unreachable_names(&plan.spec)).chain(unused_values(&plan.spec));
     if plan.spec.table.is_some() {
-        let Some(table) = &plan.table else { return paused.collect() };
+        let Some(table) = &plan.table else { return general.collect() };
         let size = table.too_large_to_watch().map(|why| Refusal::new("spec.watch.maxObjects", why));
-        return paused
+        return general
             .chain(table.derived.notices.iter().cloned())
             .chain(size)
             .chain(unused_by_journal(&plan.spec))
             .collect();
     }
-    paused
+    general
+        .chain(unused_query_fields(&plan.spec))
         .chain(shadowed_columns(plan))
         .chain(paging_slip(plan))
+        .chain(unused_watch_query(plan))
         .chain(mapping_slips(&plan.spec))
         .collect()
+}
+
+/// As for a CRD, `namespaces/NAME` in a path is a namespace.
+fn unreachable_names(spec: &ProjectionSpec) -> Option<Refusal> {
+    let message = "hides every object from requests by name; choose another plural";
+    (spec.resource.plural == "namespaces" && spec.resource.scope == Scope::Cluster)
+        .then(|| Refusal::new("spec.resource.plural", message))
+}
+
+fn unused_values(spec: &ProjectionSpec) -> impl Iterator<Item = Refusal> {
+    let variables = spec.data_source.session_variables.iter().enumerate();
+    let unused =
+        variables.filter(|(_, it)| it.from != ParameterSource::Value && !it.value.is_empty());
+    unused.map(|(index, _)| {
+        let field = format!("spec.dataSource.sessionVariables[{index}].value");
+        Refusal::new(field, "has no effect without from: Value")
+    })
+}
+
+fn unused_query_fields(spec: &ProjectionSpec) -> Vec<Refusal> {
+    let mut notices = Vec::new();
+    let mut note = |is_unused: bool, field: String, need: &str| {
+        notices.extend(is_unused.then(|| Refusal::new(field, format!("has no effect {need}"))));
+    };
+    for (kind, query) in spec.all_queries() {
+        let pages = kind == QueryKind::List || query.keyset_column.is_none();
+        note(!pages, format!("{}.keysetColumn", kind.field()), "outside the list query");
+        for (index, it) in query.parameters.iter().enumerate() {
+            let field = |name| format!("{}.parameters[{index}].{name}", kind.field());
+            let has_value = it.from != ParameterSource::Value && !it.value.is_empty();
+            note(has_value, field("value"), "without from: Value");
+            let has_path = it.from != ParameterSource::Field && !it.path.is_empty();
+            note(has_path, field("path"), "without from: Field");
+        }
+    }
+    notices
 }
 
 fn unused_by_journal(spec: &ProjectionSpec) -> impl Iterator<Item = Refusal> {
@@ -77,6 +118,13 @@ fn shadowed_columns(plan: &Plan) -> Vec<Refusal> {
         }
     }
     notices
+}
+
+fn unused_watch_query(plan: &Plan) -> Option<Refusal> {
+    let query = plan.query(QueryKind::Watch).filter(|_| plan.feeds.polls_the_list())?;
+    let message = "has no effect, since it would show rows that the list hides; \
+                   bind what the list binds of the caller here and in deletedQuery";
+    Some(Refusal::new(query.kind.field(), message))
 }
 
 /// Either would lose rows between pages. A view or a subquery may make it right, so it is no refusal.

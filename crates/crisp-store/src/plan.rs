@@ -4,7 +4,8 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use crisp_projection::{
-    Projection, ProjectionSpec, QueryKind, Refusal, ServedVerbs, ServedVersion, TableSql,
+    Projection, ProjectionSpec, QueryKind, Refusal, ScaleSubresource, ServedVerbs, ServedVersion,
+    TableSql,
 };
 use crisp_schema::{FieldManager, Schema};
 use crisp_sql::{Pool, Seats};
@@ -53,6 +54,7 @@ pub(crate) struct VersionPlan {
     pub mapper: Mapper,
     pub printer: Printer,
     pub selectable: Vec<Probe>,
+    pub scale: Option<ScaleSubresource>,
 }
 
 /// A row that has been written as JSON.
@@ -216,7 +218,16 @@ impl VersionPlan {
             version.mapping,
             columns.clone(),
         )
-        .derived(spec.table.is_some());
+        .derived(spec.table.is_some())
+        .beside(&spec.mapping);
+        let scale = resource.subresources.scale.as_ref().map(|main| ScaleSubresource {
+            spec_replicas_path: mapper.json_path_of(&main.spec_replicas_path),
+            status_replicas_path: mapper.json_path_of(&main.status_replicas_path),
+            label_selector_path: main
+                .label_selector_path
+                .as_ref()
+                .map(|it| mapper.json_path_of(it)),
+        });
         let printer = Printer::compile(version.printer_columns, &mapper).map_err(|error| {
             Refusal::new("spec.resource.additionalPrinterColumns", error.to_string())
         })?;
@@ -231,6 +242,7 @@ impl VersionPlan {
             mapper,
             printer,
             selectable,
+            scale,
         })
     }
 }

@@ -148,12 +148,7 @@ impl PlannedQuery {
             .any(|bind| matches!(bind, Bind::Column { column, .. } if *column == Some(wanted)))
     }
 
-    /// Whether it reads parts of the object through declared parameters.
-    pub(crate) fn binds_fields(&self) -> bool {
-        self.all_binds().any(|bind| matches!(bind, Bind::Field { .. }))
-    }
-
-    /// The paths of those parts.
+    /// The parts of the object that it reads through declared parameters, as in the main version.
     pub(crate) fn fields(&self) -> impl Iterator<Item = &[String]> {
         self.all_binds().filter_map(|bind| match bind {
             Bind::Field { path, .. } => Some(path.as_slice()),
@@ -179,6 +174,11 @@ impl PlannedQuery {
     /// The values of every statement, one after another.
     pub(crate) fn values(&self, bindings: &Bindings<'_>) -> Result<Vec<Value>, Error> {
         self.all_binds().map(|bind| bindings.value(bind)).collect()
+    }
+
+    /// Whether each bind has the same value with both, or none with either.
+    pub(crate) fn binds_alike(&self, left: &Bindings<'_>, right: &Bindings<'_>) -> bool {
+        self.all_binds().all(|bind| left.value(bind).ok() == right.value(bind).ok())
     }
 }
 

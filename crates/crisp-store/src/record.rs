@@ -14,6 +14,7 @@ pub(crate) struct Column {
     pub name: String,
     /// Some field reads it as `json`.
     pub holds_json: bool,
+    pub is_version: bool,
 }
 
 /// The columns that any served version maps.
@@ -25,9 +26,19 @@ impl Columns {
         let mut columns = Self::default();
         for mapped in mappings.into_iter().flat_map(Mapping::columns) {
             let holds_json = matches!(mapped.role, ColumnRole::Field(_, ValueType::Json));
+            let is_version = mapped.role == ColumnRole::Metadata("resourceVersion");
             match columns.0.iter_mut().find(|column| column.name == mapped.column) {
-                Some(column) => column.holds_json |= holds_json,
-                None => columns.0.push(Column { name: mapped.column.to_owned(), holds_json }),
+                Some(column) => {
+                    column.holds_json |= holds_json;
+                    column.is_version |= is_version;
+                }
+                None => {
+                    columns.0.push(Column {
+                        name: mapped.column.to_owned(),
+                        holds_json,
+                        is_version,
+                    });
+                }
             }
         }
         columns

@@ -16,9 +16,6 @@ use crate::record::ColumnId;
 use crate::transaction::Write;
 use crate::{Error, Resource, scalar};
 
-/// How Kubernetes names the whole object in a cause.
-const NO_FIELD: &str = "<nil>";
-
 /// After this long, the answer goes out without a field.
 const CATALOGUE_PATIENCE: Duration = Duration::from_secs(2);
 
@@ -55,7 +52,7 @@ impl Resource {
         let place =
             cause.constraint().map(|constraint| format!(" (constraint {constraint})")).or(column);
         let detail = format!("{problem}{}{remedy}", place.unwrap_or_default());
-        let field = field.as_deref().unwrap_or(NO_FIELD);
+        let field = field.as_deref().unwrap_or(FieldError::NO_FIELD);
         Error::Invalid(vec![FieldError::new(cause_type, field, None, detail)])
     }
 

@@ -182,10 +182,13 @@ impl<'a> Session<'a> {
         }
         match query.format {
             ResultFormat::Rows => Ok(ResultSet::new(rows, columns)),
-            ResultFormat::JsonArray => json_array::unpack(&rows, columns, keyset_column.as_deref())
-                .map_err(|problem| {
-                    Error::Projection(format!("the {} query {problem}", query.kind))
-                }),
+            ResultFormat::JsonArray => json_array::unpack(
+                &rows,
+                columns,
+                keyset_column.as_deref(),
+                !self.database.pool.dialect().stores_as_bound,
+            )
+            .map_err(|problem| Error::Projection(format!("the {} query {problem}", query.kind))),
         }
     }
 

@@ -1,7 +1,4 @@
 //! One write in one serializable transaction: check that the row is as it was read, write, read back, commit, publish.
-//!
-//! The check is a second read rather than a `:resourceVersion` guard, since a statement may have no guard and another
-//! program may change a row without its version. `FOR UPDATE` would lock nothing through many views.
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -21,9 +18,6 @@ use crate::{Error, Key, Resource, Stored, WriteOptions};
 
 /// How often a transaction is run if the database cannot serialize it.
 const ATTEMPTS: u32 = 12;
-
-/// After this many races, the row is taken to hold a value that differs on every read, such as an age.
-const RACES_OF_A_VOLATILE_ROW: u32 = 4;
 
 pub(crate) struct Write<'a> {
     pub query: &'a PlannedQuery,
@@ -61,7 +55,7 @@ impl<'a> Write<'a> {
 /// The row that a write left, if the projection shows one, and how many rows it changed.
 type Committed = (Option<Stored>, u64);
 
-fn removes(query: &PlannedQuery) -> bool {
+pub(crate) fn removes(query: &PlannedQuery) -> bool {
     matches!(query.kind, QueryKind::Delete | QueryKind::DeleteCollection)
 }
 
@@ -119,11 +113,8 @@ impl Resource {
             None => None,
         };
         let mut after = self.run(&mut session, write.query, &write.bindings, write).await?;
-        if let (Some(query), Some(row)) = (write.then, &after) {
-            let draft = self.draft_of(row)?;
-            after = self
-                .run(&mut session, query, &self.bindings(&draft, write.options.caller), write)
-                .await?;
+        if let Some(query) = write.then {
+            after = self.run_next(&mut session, query, after, write).await?;
         }
 
         let publication = self.plan.feeds.begin_commit().await;
@@ -147,6 +138,24 @@ impl Resource {
         Ok((after, session.rows_written))
     }
 
+    /// `left` is the row that the first query left, if the projection still shows it.
+    async fn run_next(
+        &self,
+        session: &mut Session<'_>,
+        query: &PlannedQuery,
+        left: Option<Stored>,
+        write: &Write<'_>,
+    ) -> Result<Option<Stored>, Error> {
+        let Some(row) = left else {
+            return match self.run(session, query, &write.bindings, write).await {
+                Err(Error::NotFound | Error::Stale) => Ok(None),
+                result => result,
+            };
+        };
+        let draft = self.draft_of(&row)?;
+        self.run(session, query, &self.bindings(&draft, write.options.caller), write).await
+    }
+
     /// Runs one query, and reads the row that it leaves.
     pub(crate) async fn run(
         &self,
@@ -155,9 +164,17 @@ impl Resource {
         bindings: &Bindings<'_>,
         write: &Write<'_>,
     ) -> Result<Option<Stored>, Error> {
-        let row = match (write.key, session.write(query, bindings).await?) {
+        let effect = session.write(query, bindings).await?;
+        // Before the row is read, since a deferred trigger may change it.
+        if let Some(statement) = self.plan.journal().and_then(|it| it.sql.check_deferred()) {
+            session.tell(statement, &[]).await?;
+        }
+        let row = match (write.key, effect) {
             (None, effect) if write.must_match && effect.rows() == 0 => return Err(Error::Raced),
             (None, _) => None,
+            (Some(key), effect) if effect.rows() == 0 && self.plan.table.is_some() => {
+                return Box::pin(self.after_skipped_write(session, query, key, write)).await;
+            }
             (_, effect) if effect.rows() == 0 => {
                 let is_guarded =
                     bindings.resource_version.is_some() && query.binds(&Bind::ResourceVersion);
@@ -174,6 +191,13 @@ impl Resource {
                     "the {kind} query matched {rows} rows for one object, and was rolled back; bind :name and :namespace in it"
                 )));
             }
+            (_, effect) if effect.rows() > 1 && self.has_near_miss(write.expected) => {
+                return Err(Error::Projection(format!(
+                    "the {} query matched several rows, beside one whose key differs only in case or \
+                     padding, and was rolled back; compare the key exactly in it",
+                    query.kind
+                )));
+            }
             _ if removes(query) => None,
             // All that a table's statement returns is the key that the database chose.
             (_, Effect::Returned(rows)) if self.plan.table.is_some() => {
@@ -182,7 +206,16 @@ impl Resource {
                 let key = Key { namespace: identity.namespace.into(), name: identity.name.into() };
                 Some(self.look_up(session, &key, write.options.caller).await?)
             }
-            (_, Effect::Returned(rows)) => Some(self.stored(&Arc::new(rows), 0)),
+            (Some(key), Effect::Returned(rows)) => {
+                let row = self.stored(&Arc::new(rows), 0);
+                // As when an integer column takes `007` for 7, where the caller may have no rights.
+                if row.as_ref().is_ok_and(|row| row.encoded().key().namespace != key.namespace) {
+                    let detail = "the database would store the row in another namespace";
+                    let error = FieldError::invalid("metadata.namespace", &*key.namespace, detail);
+                    return Err(Error::Invalid(vec![error]));
+                }
+                Some(row)
+            }
             (Some(key), Effect::Matched(_)) => {
                 match self.look_up(session, key, write.options.caller).await {
                     // As when an integer key takes `007` for 7.
@@ -202,37 +235,30 @@ impl Resource {
         row.transpose().map_err(|cause| self.unreadable(cause))
     }
 
-    /// Returns the row as it is now.
-    pub(crate) async fn check_unchanged(
+    /// A trigger may do a write's work in its place, or drop it. A 404 would say that the row is gone.
+    async fn after_skipped_write(
         &self,
         session: &mut Session<'_>,
-        expected: &Stored,
+        query: &PlannedQuery,
+        key: &Key,
         write: &Write<'_>,
-    ) -> Result<Stored, Error> {
-        let (caller, before) = (write.options.caller, expected.encoded());
-        let current = match self.look_up(session, before.key(), caller).await {
-            Ok(Ok(current)) => current,
-            Ok(Err(_)) | Err(Error::NotFound) => return Err(Error::Raced),
-            Err(error) => return Err(error),
-        };
-        // A row that came from a list may be spelled differently, and be the same object.
-        if current.record()?.same_as(&expected.record()?)
-            || (removes(write.query) && current.encoded().json() == before.json())
-        {
-            return Ok(current);
+    ) -> Result<Option<Stored>, Error> {
+        // Only then has the name been seen to be free.
+        let is_new = self.plan.table.as_ref().is_some_and(|it| it.layout().may_repeat_names());
+        match (query.kind, self.look_up(session, key, write.options.caller).await) {
+            (QueryKind::Create, Ok(Ok(row))) if is_new => Ok(Some(row)),
+            (QueryKind::Delete, Err(Error::NotFound)) if self.plan.journal().is_none() => Ok(None),
+            (QueryKind::Create, Err(Error::NotFound)) | (_, Ok(_)) => {
+                let detail = "a trigger, rule or policy of the database skipped this write";
+                Err(Error::Invalid(vec![FieldError::forbidden(FieldError::NO_FIELD, detail)]))
+            }
+            (_, Err(error)) => Err(error),
         }
-        // Such a row could never be written if all of it had to stand still. What the statement binds must.
-        let bound = |stored| write.query.values(&self.bindings(&self.draft_of(stored)?, caller));
-        let lifecycle = |stored| {
-            self.object(stored)
-                .map(|object| (object.metadata.finalizers, object.metadata.deletion_timestamp))
-        };
-        let stands_still = write.options.races >= RACES_OF_A_VOLATILE_ROW
-            && current.encoded().uid() == before.uid()
-            && (!write.options.names_version
-                || current.encoded().resource_version() == before.resource_version())
-            && lifecycle(&current)? == lifecycle(expected)?
-            && bound(&current)? == bound(expected)?;
-        if stands_still { Ok(current) } else { Err(Error::Raced) }
+    }
+
+    fn has_near_miss(&self, stored: Option<&Stored>) -> bool {
+        stored.is_some_and(|it| {
+            it.record().is_ok_and(|record| self.mapper().has_near_miss(it.siblings(), record))
+        })
     }
 }

@@ -1,6 +1,7 @@
 //! A client's watch, from whichever source its projection has.
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use crisp_api::UserInfo;
 use tokio::time::{Instant, Interval, MissedTickBehavior};
@@ -9,6 +10,12 @@ use crate::feed::PolledWatch;
 use crate::journal::JournalWatch;
 use crate::plan::Plan;
 use crate::{Error, Resource, WatchEvent, WatchRequest};
+
+/// How long watchers wait in silence for the database.
+pub(crate) const MAX_OUTAGE: Duration = Duration::from_mins(1);
+/// After a batch, so that many watchers get their events in fewer and larger writes, and leave
+/// time for requests.
+pub(crate) const PAUSE_PER_WATCHER: Duration = Duration::from_micros(50);
 
 pub struct Watch(Source);
 
@@ -66,5 +73,13 @@ impl Plan {
     pub(crate) fn close_watches(&self) {
         self.feeds.close();
         self.journal().inspect(|journal| journal.close());
+    }
+}
+
+/// Never ends without a timer.
+pub(crate) async fn bookmark_is_due(timer: &mut Option<Interval>) {
+    match timer {
+        Some(timer) => drop(timer.tick().await),
+        None => std::future::pending().await,
     }
 }

@@ -3,6 +3,8 @@
 mod journalled;
 mod spelling;
 mod table;
+mod unbound;
+mod unchanged;
 mod unmapped;
 
 use crisp_api::{Object, Time, UserInfo};
@@ -12,14 +14,16 @@ use crisp_sql::Value;
 use crate::bindings::Bindings;
 use crate::mapper::Previous;
 use crate::query::{Bind, PlannedQuery};
-use crate::record::ColumnId;
 use crate::transaction::Write;
 use crate::{EncodedObject, Error, Key, ListRequest, Resource, Selection, Stored};
 
 /// Twice the largest request, since field ownership repeats an object's keys.
 const MAX_ROW_BYTES: usize = 6 << 20;
 
-#[derive(Clone, Copy, Debug)]
+/// Decides a request again, on a row that has changed. `None` if it would now be refused.
+pub type Redo<'a> = &'a (dyn Fn(&Stored) -> Option<Object> + Sync);
+
+#[derive(Clone, Copy)]
 pub struct WriteOptions<'a> {
     pub caller: &'a UserInfo,
     /// Check all that can be checked without the write, and change nothing.
@@ -28,13 +32,23 @@ pub struct WriteOptions<'a> {
     pub names_version: bool,
     /// How often this request has already got [`Error::Raced`].
     pub races: u32,
+    /// Lets a write through if it would be the same on the row as it is. It runs in the transaction,
+    /// so it must not wait.
+    pub redo: Option<Redo<'a>>,
     /// The name was made from `generateName`, so the database may choose another.
     pub name_is_generated: bool,
 }
 
 impl<'a> WriteOptions<'a> {
     pub fn new(caller: &'a UserInfo) -> Self {
-        Self { caller, dry_run: false, names_version: false, races: 0, name_is_generated: false }
+        Self {
+            caller,
+            dry_run: false,
+            names_version: false,
+            races: 0,
+            redo: None,
+            name_is_generated: false,
+        }
     }
 }
 
@@ -100,8 +114,9 @@ impl Resource {
         if let Some(table) = &self.plan.table {
             return self.insert_row(table, object, options).await;
         }
-        let draft = self.draft(object, None)?;
+        let mut draft = self.draft(object, None)?;
         draft.check_size(None)?;
+        draft.warnings.extend(self.unbound_metadata(query, &draft));
         self.check_finalizers(query, &draft, &[])?;
         let key = Key {
             namespace: draft.object.metadata.namespace.clone(),
@@ -239,31 +254,6 @@ impl Resource {
         self.mapper().check_finalizers_are_bound(query).map_err(|error| Error::Invalid(vec![error]))
     }
 
-    /// Warns of the new values that `query` has no use for. One that was merely left out is no request to change it,
-    /// and a write to `/status` may be only a signal.
-    fn unbound_changes(
-        &self,
-        query: &PlannedQuery,
-        draft: &Draft,
-        unchanged: &Draft,
-    ) -> Vec<String> {
-        if query.kind != QueryKind::Update || query.binds_fields() {
-            return Vec::new();
-        }
-        let values = draft.values.iter().zip(&unchanged.values).enumerate();
-        let changed = values
-            .filter(|(_, (new, old))| new != old && **new != Value::Null)
-            .map(|(index, _)| ColumnId(index));
-        let warning = |column| {
-            let column = self.plan.database.columns.name(column);
-            let path = self.mapper().path_of(column)?;
-            Some(format!(
-                "the change to {path} was not stored: the projection's update query does not bind :{column}"
-            ))
-        };
-        changed.filter(|column| !query.binds_column(*column)).filter_map(warning).collect()
-    }
-
     /// Removes `current`, unless its row has changed since it was read.
     pub async fn delete(&self, current: &Stored, options: WriteOptions<'_>) -> Result<(), Error> {
         let query = self.write_query(QueryKind::Delete)?;
@@ -302,12 +292,13 @@ impl Resource {
             selectors: Some(selection),
             ..Bindings::new(self.mapper(), Some(options.caller))
         };
-        if options.dry_run {
+        // The database may take a namespace that lists nothing, such as `007`, for another.
+        if options.dry_run || listed.is_empty() {
             return Ok(());
         }
         let write = |must_match| Write { must_match, ..Write::new(query, bindings(), options) };
         // To a transaction that waited behind PostgreSQL's rewrite of the table, the table is empty.
-        match self.commit(write(!listed.is_empty())).await {
+        match self.commit(write(true)).await {
             Err(Error::Raced) => self.commit(write(false)).await.map(drop),
             result => result.map(drop),
         }

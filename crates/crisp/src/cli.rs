@@ -105,7 +105,8 @@ fn refuse_stray_dsn(arguments: &[OsString]) {
         return;
     }
     let holds_password = |text: &str| {
-        let has_user_info = text.rsplit_once('@').is_some_and(|(user, _)| user.contains(':'));
+        let has_user_info = text.rsplit_once('@').is_some_and(|(user, _)| user.contains(':'))
+            && ["://", "@tcp(", "@unix(", "@/"].iter().any(|mark| text.contains(mark));
         (has_user_info || text.to_lowercase().contains("password="))
             && !text.starts_with('-')
             && !Path::new(text).exists()

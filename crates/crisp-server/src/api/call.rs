@@ -50,6 +50,22 @@ impl Call {
         self.turn = Some(Box::new(self.resource.wait_for_turn(key).await));
     }
 
+    /// The same request, to be decided again with no trace in this one's answer.
+    pub(super) fn rehearsal(&self) -> Self {
+        Self {
+            resource: self.resource.clone(),
+            request: self.request.clone(),
+            parameters: self.parameters.clone(),
+            user: Arc::clone(&self.user),
+            user_agent: self.user_agent.clone(),
+            authorization: Arc::clone(&self.authorization),
+            admission: None,
+            turn: None,
+            warnings: Vec::new(),
+            ..*self
+        }
+    }
+
     pub(super) fn write_options(&self, dry_run: bool) -> WriteOptions<'_> {
         WriteOptions { dry_run, ..WriteOptions::new(&self.user) }
     }

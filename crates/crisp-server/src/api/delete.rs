@@ -44,10 +44,12 @@ pub(super) async fn delete_collection(call: &mut Call, body: RequestBody<'_>) ->
     let at_once = call.resource.can_delete_at_once(&request)
         && options.preconditions == Preconditions::default()
         && !(deletes_singly && call.admission.is_some());
+    let refusal = |message| Err(Status::failure(Reason::MethodNotAllowed, message));
     if !at_once && !deletes_singly {
-        let message = "this resource can delete only what its deleteCollection query selects, \
-                       not object by object";
-        return Err(Status::failure(Reason::MethodNotAllowed, message));
+        return refusal(
+            "this resource can delete only what its deleteCollection query selects, \
+             not object by object",
+        );
     }
 
     let selection = request.selection.clone();
@@ -56,6 +58,14 @@ pub(super) async fn delete_collection(call: &mut Call, body: RequestBody<'_>) ->
         .list_stored(request, &call.user)
         .await
         .map_err(|error| call.failed(&error))?;
+    // The statement might also take what the list left out, such as `ACME`'s rows for `acme`.
+    let at_once = at_once && (meta.warnings.is_empty() || objects.is_empty());
+    if !at_once && !deletes_singly {
+        return refusal(
+            "the list leaves rows out, which the deleteCollection query might delete too; \
+             mend the list query, or add a delete query",
+        );
+    }
     if at_once {
         for listed in &objects {
             call.admit_delete(listed, &options).await?;
@@ -139,5 +149,13 @@ async fn attempt(
     if metadata.deletion_timestamp.is_some() && !resource.stores_finalizers() {
         return Ok(Outcome::Held(Box::new(current.encoded().clone())));
     }
+    let redo = |row: &Stored| {
+        deletion.preconditions.check(call, row).ok()?;
+        let object = resource.object(row).ok()?;
+        let is_free = deletion.finalizers(&object.metadata.finalizers).is_empty();
+        (is_free && object.metadata.deletion_timestamp == metadata.deletion_timestamp)
+            .then_some(object)
+    };
+    let options = WriteOptions { redo: call.admission.is_none().then_some(&redo), ..options };
     resource.delete(current, options).await.map(|()| Outcome::Gone { uid: metadata.uid })
 }

@@ -6,7 +6,7 @@ use crisp_api::{FieldError, Quoted, Status};
 use crisp_store::IncludeObject;
 
 /// The decoded query.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(super) struct Parameters(Vec<(String, String)>);
 
 impl Parameters {
@@ -23,9 +23,8 @@ impl Parameters {
         self.all(name).next().filter(|value| !value.is_empty())
     }
 
-    /// Anything but `0` and `false` is true, the empty string too.
     pub(super) fn flag(&self, name: &str) -> Option<bool> {
-        self.all(name).next().map(|value| value != "0" && !value.eq_ignore_ascii_case("false"))
+        self.all(name).next().map(crate::request_info::is_true)
     }
 
     pub(super) fn integer(&self, name: &str) -> Result<Option<i64>, Status> {

@@ -1,12 +1,10 @@
 //! The options of a write that stores an object, checked as the API server checks them.
 
-use crisp_api::{FieldError, Status};
+use crisp_api::{FieldError, ManagedFieldsEntry, Status};
 use http::HeaderValue;
 
 use super::call::Call;
 use super::options::{check, dry_run};
-
-const MAX_FIELD_MANAGER_BYTES: usize = 128;
 
 /// What to do about unknown and repeated fields.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -34,22 +32,7 @@ impl SaveOptions {
     ) -> Result<Self, Status> {
         let parameters = &call.parameters;
         let manager = parameters.text("fieldManager").unwrap_or_default();
-        if manager.len() > MAX_FIELD_MANAGER_BYTES {
-            errors.push(FieldError::too_long("fieldManager", MAX_FIELD_MANAGER_BYTES));
-        }
-        errors.extend(
-            manager
-                .char_indices()
-                .take(MAX_FIELD_MANAGER_BYTES)
-                .filter(|(_, character)| character.is_control())
-                .map(|(at, character)| {
-                    let detail = format!(
-                        "invalid character U+{:04X} (at position {at})",
-                        u32::from(character)
-                    );
-                    FieldError::invalid("fieldManager", manager, detail)
-                }),
-        );
+        errors.extend(ManagedFieldsEntry::check_manager("fieldManager", manager));
         let dry_run = dry_run(parameters.all("dryRun"), &mut errors);
         let field_validation = match parameters.text("fieldValidation") {
             None | Some("Warn") => FieldValidation::Warn,
@@ -77,8 +60,11 @@ impl SaveOptions {
 fn manager_of(user_agent: Option<&HeaderValue>) -> String {
     let user_agent =
         user_agent.map(|value| String::from_utf8_lossy(value.as_bytes())).unwrap_or_default();
-    let mut program: String =
-        user_agent.chars().take_while(|c| *c != '/').filter(|c| !c.is_control()).collect();
-    program.truncate(program.floor_char_boundary(MAX_FIELD_MANAGER_BYTES));
+    let mut program: String = user_agent
+        .chars()
+        .take_while(|c| *c != '/')
+        .filter(|c| !crisp_api::is_invisible(*c))
+        .collect();
+    program.truncate(program.floor_char_boundary(ManagedFieldsEntry::MAX_MANAGER_BYTES));
     program
 }

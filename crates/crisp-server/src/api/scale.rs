@@ -28,7 +28,7 @@ fn at<'a>(object: &'a Object, path: &str) -> Option<&'a Value> {
 
 impl Call {
     pub(super) fn scale_paths(&self) -> Result<&ScaleSubresource, Status> {
-        self.resource.definition().subresources.scale.as_ref().ok_or_else(Status::no_such_path)
+        self.resource.scale_paths().ok_or_else(Status::no_such_path)
     }
 
     /// A count that is absent is 0.

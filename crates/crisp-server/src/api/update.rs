@@ -96,18 +96,23 @@ async fn update(
     let mut object = edit.to(call, &old, options)?;
     call.check_name(&object.metadata.name)?;
     let is_mutated = call.admit_changes(&mut object, Some(&old), options).await?;
-    check_version(call, &object, &old)?;
-    let mut object = call.prepare_update(object, &old);
-    FieldManager::keep_times_if_unchanged(&old, &mut object);
-    call.validate(&object, Some(&old))?;
+    let mut object = complete(call, object, &old)?;
     call.admit(&object, Some(&old), options).await?;
     if is_mutated {
         object = call.prune_mutated(&object, Some(&old))?;
     }
 
+    let redo = |row: &Stored| {
+        let (call, old) = (&mut call.rehearsal(), call.resource.object(row).ok()?);
+        let object = edit.to(call, &old, options).ok()?;
+        call.check_name(&object.metadata.name).ok()?;
+        complete(call, object, &old).ok()
+    };
     let options = WriteOptions {
         names_version: edit.names_version(),
         races,
+        // Admission would have to be asked again.
+        redo: call.admission.is_none().then_some(&redo),
         ..call.write_options(options.dry_run)
     };
     let written = match call.subresource {
@@ -118,6 +123,15 @@ async fn update(
         Err(Error::Raced) => Ok(None),
         written => written.map(Some).map_err(|error| call.failed(&error)),
     }
+}
+
+/// Adds what the server sets, and validates the result.
+fn complete(call: &mut Call, object: Object, old: &Object) -> Result<Object, Status> {
+    check_version(call, &object, old)?;
+    let mut object = call.prepare_update(object, old);
+    FieldManager::keep_times_if_unchanged(old, &mut object);
+    call.validate(&object, Some(old))?;
+    Ok(object)
 }
 
 fn check_version(call: &Call, object: &Object, old: &Object) -> Result<(), Status> {

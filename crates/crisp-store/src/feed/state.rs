@@ -2,7 +2,6 @@
 
 use std::collections::HashSet;
 use std::sync::Arc;
-use std::time::Duration;
 
 use tokio::sync::oneshot;
 use tokio::time::Instant;
@@ -20,9 +19,7 @@ use super::{Settings, row_version};
 use crate::Error;
 use crate::observation::{self, Observation, Reporter};
 use crate::plan::Plan;
-
-/// How long watchers wait in silence for polls to work again.
-const MAX_OUTAGE: Duration = Duration::from_mins(1);
+use crate::watch::MAX_OUTAGE;
 
 pub(super) type PollWaiter = oneshot::Sender<Result<(), Error>>;
 

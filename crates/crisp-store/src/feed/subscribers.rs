@@ -10,6 +10,7 @@ use tokio::time::{Instant, sleep_until};
 
 use super::entry::Change;
 use crate::Error;
+use crate::watch::PAUSE_PER_WATCHER;
 
 /// A watcher that is this many changes behind is closed.
 const MAX_BACKLOG: usize = 50_000;
@@ -18,9 +19,6 @@ const MAX_BACKLOG: usize = 50_000;
 const MAX_PROJECTION_BACKLOG: usize = 200_000;
 const SHARE_OF_PROJECTION_BACKLOG: usize = MAX_PROJECTION_BACKLOG / super::MAX_WATCHED_FEEDS;
 
-/// About what one delivery costs. A crowd of watchers gets its events in fewer, larger deliveries, which leaves time
-/// for requests.
-const PAUSE_PER_WATCHER: Duration = Duration::from_micros(50);
 const SHORTEST_PAUSE: Duration = Duration::from_millis(2);
 const LONGEST_PAUSE: Duration = Duration::from_millis(100);
 

@@ -15,6 +15,7 @@ use super::state::FeedState;
 use super::subscribers::Subscription;
 use super::{Feed, Purpose, row_version};
 use crate::selection::Filter;
+use crate::watch::bookmark_is_due;
 use crate::{EncodedObject, Error, Key, ListRequest, Resource, Selection, Shape};
 
 #[derive(Clone, Debug)]
@@ -359,15 +360,9 @@ impl Feed {
 impl PolledWatch {
     pub(crate) async fn next(&mut self) -> Option<Result<Vec<WatchEvent>, Error>> {
         while self.pending.is_empty() {
-            let bookmark_is_due = async {
-                match &mut self.bookmark_timer {
-                    Some(timer) => drop(timer.tick().await),
-                    None => std::future::pending().await,
-                }
-            };
             let batches = tokio::select! {
                 batches = self.subscription.receive() => batches?,
-                () = bookmark_is_due => return Some(Ok(self.bookmark().into_iter().collect())),
+                () = bookmark_is_due(&mut self.bookmark_timer) => return Some(Ok(self.bookmark().into_iter().collect())),
             };
             let batches = match batches {
                 Ok(batches) => batches,

@@ -13,18 +13,14 @@ use super::record::{EventKind, integer, not_installed};
 use super::{Journal, heads};
 use crate::observation::{self, Observation, QueryResult};
 use crate::plan::Plan;
+use crate::watch::{MAX_OUTAGE, PAUSE_PER_WATCHER};
 use crate::{Error, scalar};
 
 /// The older batches go once all take more than this.
 const MAX_BYTES: usize = 8 << 20;
 const MAX_BATCHES: usize = 1024;
 
-/// How long watchers wait in silence for the database.
-const MAX_OUTAGE: Duration = Duration::from_mins(1);
 const RETRY: Duration = Duration::from_millis(250);
-
-/// A pause for each watcher after a batch, so that many of them get their events in fewer and larger writes.
-const PAUSE_PER_WATCHER: Duration = Duration::from_micros(50);
 
 /// Its task runs for as long as anyone holds it.
 pub(crate) struct Tail {

@@ -11,6 +11,7 @@ use super::lens::Lens;
 use super::tail::State;
 use super::{Journal, Tail};
 use crate::observation::Observation;
+use crate::watch::bookmark_is_due;
 use crate::{Error, ListRequest, Resource, WatchEvent, WatchRequest, WatchStart};
 
 /// How many of the initial objects are read at once.
@@ -134,15 +135,9 @@ impl JournalWatch {
     }
 
     async fn wait(&mut self) {
-        let bookmark_is_due = async {
-            match &mut self.bookmark_timer {
-                Some(timer) => drop(timer.tick().await),
-                None => std::future::pending().await,
-            }
-        };
         tokio::select! {
             _ = self.news.changed() => {}
-            () = bookmark_is_due => self.unsent.extend(self.bookmark()),
+            () = bookmark_is_due(&mut self.bookmark_timer) => self.unsent.extend(self.bookmark()),
         }
     }
 

@@ -49,9 +49,6 @@ impl Resource {
             journal.lock_row(&mut session, write).await?;
             before = self.settled_row(&mut session, write).await?;
             after = self.run(&mut session, write.query, &write.bindings, write).await?;
-            if let Some(statement) = journal.sql.check_deferred() {
-                session.tell(statement, &[]).await?;
-            }
             settling = Settling::lock(&mut session, journal).await?;
         }
         journal.settle_write(&mut settling, write, before.as_ref(), after.as_ref()).await?;

@@ -109,6 +109,10 @@ impl Field {
         }
     }
 
+    pub(super) fn is_single(&self, value_type: ValueType) -> bool {
+        self.value_type == value_type && self.form == Form::Single
+    }
+
     /// What the object holds less exactly than the row is taken from the row, unless it was changed.
     pub(super) fn unmap(
         &self,

@@ -50,7 +50,7 @@ impl Resource {
         for column in &columns {
             self.check_sequence(table, column, &draft, options).await?;
         }
-        if assigned.is_none() && (options.dry_run || !layout.is_unique()) {
+        if assigned.is_none() && (options.dry_run || layout.may_repeat_names()) {
             self.check_absent(&key, options).await?;
         }
         if options.dry_run {
@@ -174,7 +174,7 @@ impl Resource {
         })
     }
 
-    fn value_of<'a>(&self, column: &TableColumn, draft: &'a Draft) -> &'a Value {
+    pub(super) fn value_of<'a>(&self, column: &TableColumn, draft: &'a Draft) -> &'a Value {
         let id = self.plan.database.columns.id(&column.alias);
         id.and_then(|id| draft.values.get(id.0)).unwrap_or(&Value::Null)
     }
@@ -190,7 +190,7 @@ impl Resource {
 }
 
 /// NaN is the same as itself.
-fn is_same(left: &Value, right: &Value) -> bool {
+pub(super) fn is_same(left: &Value, right: &Value) -> bool {
     match (left, right) {
         (Value::Float(left), Value::Float(right)) => left.to_bits() == right.to_bits(),
         _ => left == right,

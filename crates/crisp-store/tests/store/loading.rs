@@ -93,6 +93,27 @@ async fn a_mapping_at_odds_with_the_schema_is_reported() {
 }
 
 #[tokio::test]
+async fn a_watch_query_that_is_passed_over_is_reported() {
+    let list = json!({"sql": "select * from tickets where topic <> :user", "keysetColumn": null});
+    let watch = json!({"query": {"sql": "select * from tickets"}});
+    let changes = json!({"queries": {"list": list, "count": null}, "watch": watch});
+    let outcome = Desk::unserved(Database::sqlite()).load(changes).await;
+    let fields: Vec<_> = outcome.notices.iter().map(|notice| notice.field.to_string()).collect();
+    assert_eq!(fields, ["spec.watch.query"], "{outcome:?}");
+}
+
+#[tokio::test]
+async fn fields_that_do_nothing_are_reported() {
+    let parameter = json!({"name": "who", "from": "RequestUser", "value": "nobody", "path": "a"});
+    let sql = "select * from tickets where team = :namespace and ref = :name and topic <> :who";
+    let get = json!({"sql": sql, "keysetColumn": "seq", "parameters": [parameter]});
+    let outcome = Desk::unserved(Database::sqlite()).load(json!({"queries": {"get": get}})).await;
+    let fields: Vec<_> = outcome.notices.iter().map(|notice| notice.field.to_string()).collect();
+    let expected = ["keysetColumn", "parameters[0].value", "parameters[0].path"];
+    assert_eq!(fields, expected.map(|field| format!("spec.queries.get.{field}")), "{outcome:?}");
+}
+
+#[tokio::test]
 async fn a_pause_is_announced() {
     let desk = Desk::unserved(Database::sqlite());
     assert_eq!(desk.load(json!({})).await.notices, []);

@@ -234,6 +234,21 @@ async fn a_json_array_gives_the_same_objects_as_rows(database: Database) {
     assert!(desk.list(select(Some("nobody"), "", "")).await.unwrap().0.is_empty());
 }
 
+#[tokio::test(flavor = "multi_thread")]
+async fn a_time_is_the_same_version_in_a_json_array() {
+    let Some(postgres) = crisp_testbed::Postgres::shared() else { return };
+    let sql =
+        "select json_agg(t order by seq) from tickets t where team = coalesce(:namespace, team)";
+    let list = json!({"sql": sql, "resultFormat": "JSONArray", "keysetColumn": null});
+    let changes =
+        json!({"mapping": {"resourceVersion": "due"}, "queries": {"list": list, "count": null}});
+    let desk = Desk::open(postgres.database(), changes).await;
+    desk.database.execute("update tickets set due = '2024-01-02 03:04:05.5+00'");
+    let listed = desk.list(select(Some("acme"), "", "")).await.unwrap().0;
+    let got = desk.get("acme", "t-1").await.unwrap();
+    assert_eq!(listed[0]["metadata"]["resourceVersion"], got.encoded().resource_version());
+}
+
 async fn a_composite_name_splits_into_its_columns(database: Database) {
     let queries = json!({
         "list": {"sql": "select * from tickets order by seq"},

@@ -69,7 +69,8 @@ async fn writes_through_the_api_need_no_poll(database: Database) {
     live.expect(&events).await;
     desk.watch(acme(), after(&listed)).await.unwrap().expect(&events).await;
 
-    desk.tickets().delete_at_once(&acme(), &[], desk.options()).await.unwrap();
+    let rows = [desk.get("acme", "t-1").await.unwrap()];
+    desk.tickets().delete_at_once(&acme(), &rows, desk.options()).await.unwrap();
     live.expect(&["DELETED acme/t-1", "DELETED acme/t-2", "DELETED acme/t-3"]).await;
 }
 

@@ -129,6 +129,8 @@ async fn a_row_that_differs_on_every_read_can_still_be_written(database: Databas
         desk.change(&read, json!({"spec": {"priority": 3}}), options).await,
         Err(Error::Raced)
     ));
+    // Its statement binds nothing that has changed, but it was decided on the old topic.
+    assert!(matches!(desk.tickets().delete(&read, options).await, Err(Error::Raced)));
 }
 
 async fn a_write_that_changes_nothing_runs_no_statement(database: Database) {
@@ -260,7 +262,7 @@ async fn a_dry_run_changes_nothing(database: Database) {
         "new"
     );
     tickets.delete(&current, options).await.unwrap();
-    tickets.delete_at_once(&select(Some("acme"), "", ""), &[], options).await.unwrap();
+    tickets.delete_at_once(&select(Some("acme"), "", ""), &[current], options).await.unwrap();
     assert_eq!(desk.database.query("select * from tickets"), before);
 }
 
@@ -279,10 +281,11 @@ async fn a_collection_goes_in_one_statement_only_if_that_selects_alike(database:
         assert!(!desk.tickets().can_delete_at_once(&narrower), "{narrower:?}");
     }
     assert!(desk.tickets().can_delete_at_once(&request("", "", None)));
-    desk.tickets()
-        .delete_at_once(&select(Some("acme"), "", ""), &[], desk.options())
-        .await
-        .unwrap();
+    let (tickets, acme) = (desk.tickets(), select(Some("acme"), "", ""));
+    // So it is for `ACME`, or `007`, which the database may take for a namespace that has rows.
+    tickets.delete_at_once(&acme, &[], desk.options()).await.unwrap();
+    let listed = [desk.get("acme", "t-1").await.unwrap()];
+    tickets.delete_at_once(&acme, &listed, desk.options()).await.unwrap();
     assert_eq!(desk.database.query("select distinct team from tickets"), [["globex"]]);
 
     desk.serve(json!({"queries": {"deleteCollection": {"sql": "delete from tickets"}}})).await;
@@ -317,6 +320,15 @@ async fn a_row_that_is_stored_under_another_name_is_refused(database: Database) 
     let desk = Desk::open(database, json!({"mapping": {"name": "seq"}, "queries": queries})).await;
     assert!(matches!(desk.create("007", json!({"topic": "x"})).await, Err(Error::Invalid(_))));
     assert_eq!(desk.create("7", json!({"topic": "x"})).await.unwrap().object.key().name, "7");
+}
+
+#[tokio::test]
+async fn a_row_that_is_returned_in_another_namespace_is_refused() {
+    let sql = "insert into tickets (team, ref, topic) values ('globex', :ref, :topic) returning *";
+    let desk = Desk::open(Database::sqlite(), json!({"queries": {"create": {"sql": sql}}})).await;
+    let refusal = desk.create("t-9", json!({"topic": "x"})).await.unwrap_err();
+    assert!(refusal.to_string().starts_with("metadata.namespace: "), "{refusal}");
+    assert_eq!(desk.value("select count(*) from tickets where ref = 't-9'"), "0");
 }
 
 async fn the_last_finalizer_takes_the_row_with_it(database: Database) {
@@ -492,4 +504,91 @@ async fn a_collections_deletion_that_matches_no_row_is_committed_once() {
     let (acme, listed) = (select(Some("acme"), "", ""), [desk.get("acme", "t-1").await.unwrap()]);
     desk.tickets().delete_at_once(&acme, &listed, desk.options()).await.unwrap();
     assert_eq!(desk.value("select count(*) from notes"), "1");
+}
+
+/// The update takes `path` through a parameter, into `column`.
+fn through_a_field(column: &str, path: &str, r#type: &str) -> serde_json::Value {
+    let sql = format!(
+        "update tickets set topic = :topic, {column} = :it where team = :namespace and ref = :name"
+    );
+    json!({"sql": sql, "parameters": [{"name": "it", "from": "Field", "path": path, "type": r#type}]})
+}
+
+#[tokio::test]
+async fn a_field_parameter_keeps_its_digits_and_hides_no_unbound_change() {
+    let update = through_a_field("extra", "spec.extra", "json");
+    let desk = Desk::open(Database::sqlite(), json!({"queries": {"update": update}})).await;
+    let long = r#"{"n":123456789012345678901234567890}"#;
+    desk.database.execute(&format!("update tickets set extra = '{long}'"));
+    let written =
+        desk.patch("t-1", json!({"spec": {"topic": "new", "priority": 9}})).await.unwrap();
+    assert!(written.warnings[0].contains("spec.priority was not stored"), "{written:?}");
+    assert_eq!(desk.value("select extra from tickets where seq = 1"), long);
+}
+
+#[tokio::test]
+async fn paths_follow_their_column_into_another_version() {
+    let fields = json!([{"column": "topic", "path": "spec.topic"},
+        {"column": "priority", "path": "spec.size", "type": "integer"}]);
+    let schema = json!({"type": "object", "x-kubernetes-preserve-unknown-fields": true});
+    let mapping = json!({"namespace": "team", "name": "ref", "fields": fields});
+    let scale = json!({"specReplicasPath": ".spec.priority", "statusReplicasPath": ".status.n"});
+    let resource = json!({"conversion": "None", "subresources": {"scale": scale},
+        "versions": [{"name": "v2", "schema": schema, "mapping": mapping}]});
+    let update = through_a_field("priority", "spec.priority", "integer");
+    let create = json!({"sql": "insert into tickets (team, ref) values (:team, :ref)"});
+    let changes = json!({"resource": resource, "queries": {"update": update, "create": create}});
+    let desk = Desk::open(Database::sqlite(), changes).await;
+    let second = desk.tickets().versions().last().unwrap();
+    assert_eq!(second.scale_paths().unwrap().spec_replicas_path, ".spec.size");
+    let current = second.get(&key("acme", "t-1"), &desk.caller).await.unwrap();
+    let mut object = second.object(&current).unwrap();
+    object.content["spec"]["size"] = 8.into();
+    second.update(&current, object, desk.options()).await.unwrap();
+    assert_eq!(desk.value("select priority from tickets where seq = 1"), "8");
+}
+
+#[tokio::test]
+async fn labels_that_the_create_query_does_not_bind_are_reported() {
+    let create =
+        json!({"sql": "insert into tickets (team, ref, topic) values (:team, :ref, :topic)"});
+    let desk = Desk::open(Database::sqlite(), json!({"queries": {"create": create}})).await;
+    assert_eq!(desk.create("t-8", json!({"topic": "x"})).await.unwrap().warnings, [""; 0]);
+    let mut object = ticket("t-9", &json!({"topic": "x"}));
+    object.metadata.labels.insert("app".to_owned(), "x".to_owned());
+    let warnings = desk.tickets().create(object, desk.options()).await.unwrap().warnings;
+    assert!(matches!(&warnings[..], [only] if only.ends_with("bind :labels")), "{warnings:?}");
+}
+
+#[tokio::test]
+async fn a_write_that_also_matches_a_near_miss_is_rolled_back() {
+    let delete =
+        json!({"sql": "delete from tickets where team = :namespace and trim(ref) = :name"});
+    let queries = json!({"get": null, "delete": delete});
+    let desk = Desk::open(Database::sqlite(), json!({"queries": queries})).await;
+    desk.database.execute("insert into tickets (team, ref, topic) values ('acme', 't-1 ', 'x')");
+    assert!(matches!(desk.delete("t-1").await, Err(Error::Projection(_))));
+    assert_eq!(
+        desk.value("select count(*) from tickets where trim(ref) = 't-1' and team = 'acme'"),
+        "2"
+    );
+}
+
+#[tokio::test]
+async fn the_last_finalizer_takes_a_row_that_the_projection_then_hides() {
+    let desk = Desk::unserved(Database::sqlite());
+    desk.database.execute(
+        r#"alter table tickets add holds text; alter table tickets add deleted text;
+           update tickets set holds = '["example.com/a"]', deleted = '2024-01-02'"#,
+    );
+    let of_row = |sql: &str| json!({"sql": format!("{sql} team = :namespace and ref = :name")});
+    let queries = json!({
+        "get": of_row("select * from tickets where holds like '%example%' and"),
+        "update": of_row("update tickets set holds = :holds where"),
+        "markDeleted": of_row("update tickets set deleted = '2024-01-02' where"),
+    });
+    let mapping = json!({"finalizers": "holds", "deletionTimestamp": "deleted"});
+    desk.serve(json!({"mapping": mapping, "queries": queries})).await;
+    desk.patch("t-1", json!({"metadata": {"finalizers": null}})).await.unwrap();
+    assert_eq!(desk.value("select count(*) from tickets where seq = 1"), "0");
 }

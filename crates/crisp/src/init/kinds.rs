@@ -73,7 +73,10 @@ pub(super) fn assign(relations: &[&Relation]) -> Vec<Names> {
 impl Names {
     fn of(table: &str) -> Self {
         let mut words: Vec<_> = words(table).iter().map(|word| in_ascii(word)).collect();
-        if !words.first().is_some_and(|word| word.starts_with(|c: char| c.is_ascii_lowercase())) {
+        let starts_well = |word: &String| word.starts_with(|c: char| c.is_ascii_lowercase());
+        // In a path, `namespaces/NAME` is a namespace, so no such object could be asked for.
+        let is_reserved = matches!(words.concat().as_str(), "namespace" | "namespaces");
+        if is_reserved || !words.first().is_some_and(starts_well) {
             words.insert(0, "table".to_owned());
         }
         let last = words.pop().unwrap_or_default();
@@ -142,6 +145,7 @@ mod tests {
             ("InvoiceLines", "InvoiceLine invoicelines"),
             ("2024 sales", "Table2024Sale table2024sales"),
             ("staff", "Staff staff"),
+            ("namespaces", "TableNamespace tablenamespaces"),
             ("sales_people", "SalesPerson salespeople"),
             ("Café", "Cafe cafes"),
             ("注文", "U6ce8u6587 u6ce8u6587s"),

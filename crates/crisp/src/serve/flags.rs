@@ -24,6 +24,9 @@ const OPEN_PATHS: &[&str] = &["/openapi/v2", "/openapi/v3", "/openapi/v3/*"];
 #[derive(Debug, Parser)]
 #[command(args_override_self = true)]
 pub(crate) struct Flags {
+    // First, since the others take their values out of what was parsed.
+    #[command(flatten)]
+    pub(super) set: SetFlags,
     /// How much to log: 4 adds each request and write, 6 everything
     #[arg(short = 'v', long = "v", value_name = "LEVEL", default_value = "0")]
     #[arg(num_args = 0..=1, default_missing_value = "4")]
@@ -54,8 +57,6 @@ pub(crate) struct Flags {
     pub(super) admission: AdmissionFlags,
     #[command(flatten)]
     pub(super) inert: InertFlags,
-    #[command(flatten)]
-    pub(super) set: SetFlags,
 }
 
 #[derive(Debug, Args)]

@@ -103,6 +103,14 @@ fn a_flag_of_a_part_that_does_not_run_says_what_it_needs() {
 }
 
 #[test]
+fn a_cipher_suite_that_is_not_known_is_named() {
+    let suites = "BOGUS,TLS_AES_128_GCM_SHA256,TLS_ECDHE_RSA_WITH_CHACHA20_POLY1305";
+    let (desk, flag) = (Desk::new(), format!("--tls-cipher-suites={suites}"));
+    let log = desk.serve().arg(&flag).standalone().process.stderr();
+    assert!(log.contains("BOGUS is not") && log.matches("passed over").count() == 1, "{log}");
+}
+
+#[test]
 fn a_dsn_in_the_wrong_place_is_not_quoted() {
     for arguments in [
         &["postgres://u:hunter2@127.0.0.1:1/db"][..],

@@ -13,9 +13,10 @@ fn sigterm_ends_watches_cleanly_and_exits_zero() {
         [watch.next_json(), watch.next_json()].map(|event| event["type"].clone()),
         ["ADDED", "ADDED"]
     );
+    let mut events = server.client.request("GET", "/api/v1/events?watch=1").lines();
     let output = server.process.terminate();
     assert!(output.success() && !output.stderr.contains("still busy"), "{output:?}");
-    assert_eq!(watch.next(), None);
+    assert_eq!((watch.next(), events.next()), (None, None));
 }
 
 #[test]

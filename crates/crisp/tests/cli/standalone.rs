@@ -180,3 +180,31 @@ fn a_missing_variable_is_named() {
     ]);
     assert_eq!(server.client.get(TICKETS).status, 404);
 }
+
+#[test]
+fn deleting_a_collection_spares_a_namespace_in_another_case() {
+    let desk = Desk::new();
+    desk.database.execute(
+        "alter table tickets add team text collate nocase default 'acme';
+         update tickets set team = 'ACME' where ref = 't-2'",
+    );
+    let of_team = "from tickets where team = coalesce(:namespace, team)";
+    let queries =
+        format!("select * {of_team}\"}}\n    deleteCollection: {{sql: \"delete {of_team}");
+    let projection = Desk::projection("desk")
+        .replace("scope: Cluster", "scope: Namespaced")
+        .replace("name: ref", "name: ref\n    namespace: team")
+        .replace("select ref, topic from tickets order by ref", &queries);
+    let path = "/apis/desk.example.com/v1/namespaces/acme/tickets";
+    let singly =
+        "    delete: {sql: \"delete from tickets where team = :namespace and ref = :name\"}\n";
+    for (delete, status, left) in [("", 405, "2"), (singly, 200, "1")] {
+        desk.write(
+            "tickets.yaml",
+            &projection.replace("  mapping:", &format!("{delete}  mapping:")),
+        );
+        let server = desk.serve().standalone();
+        assert_eq!(server.client.request("DELETE", path).send().status, status);
+        assert_eq!(desk.database.query("select count(*) from tickets"), [[left]]);
+    }
+}

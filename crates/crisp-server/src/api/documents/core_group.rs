@@ -41,12 +41,13 @@ const EVENT: Kind = Kind { name: "Event", plural: "events", short_name: "ev", sc
 pub(super) struct CoreGroup {
     discovery: Discovery,
     namespaces: Namespaces,
+    catalogue: Arc<Catalogue>,
 }
 
 impl CoreGroup {
     pub(super) fn new(catalogue: Arc<Catalogue>) -> Self {
         let discovery = Discovery::of_core([EVENT, NAMESPACE].iter().map(Kind::entry).collect());
-        Self { discovery, namespaces: Namespaces::new(catalogue) }
+        Self { discovery, namespaces: Namespaces::new(Arc::clone(&catalogue)), catalogue }
     }
 
     pub(super) fn discovery(&self) -> &Discovery {
@@ -85,7 +86,7 @@ impl CoreGroup {
         };
         match (request.verb, output.format) {
             (Verb::List, _) => answer(view.list(&names)),
-            (_, Format::Json) => Ok(watch(&view, &names, &options)),
+            (_, Format::Json) => Ok(watch(&view, &names, &options, &self.catalogue)),
             _ => Err(not_acceptable(Format::Json.media_type())),
         }
     }
@@ -137,8 +138,13 @@ fn field<'a>(namespace: &'a str, field: &str) -> Option<&'a str> {
     }
 }
 
-/// Sends the initial events, and then nothing until the timeout.
-fn watch(view: &View, names: &[String], options: &ListOptions) -> Response<Body> {
+/// Sends the initial events, and then nothing until the timeout or a shutdown.
+fn watch(
+    view: &View,
+    names: &[String],
+    options: &ListOptions,
+    catalogue: &Catalogue,
+) -> Response<Body> {
     let added = names.iter().map(|name| ("ADDED", view.one(name)));
     let ends_with_bookmark =
         matches!(options.watch_start(), WatchStart::Initial { end_with_bookmark: true, .. });
@@ -149,9 +155,9 @@ fn watch(view: &View, names: &[String], options: &ListOptions) -> Response<Body>
         json::write(&mut lines, &json!({"type": r#type, "object": object}));
         lines.push(b'\n');
     }
-    let timeout = tokio::time::sleep(options.timeout.unwrap_or(WATCH_TIMEOUT));
-    let chunks =
-        stream::iter([Ok(Bytes::from(lines))]).chain(stream::pending().take_until(timeout));
+    let timeout = options.timeout.unwrap_or(WATCH_TIMEOUT);
+    let end = tokio::time::timeout(timeout, catalogue.watches_closed());
+    let chunks = stream::iter([Ok(Bytes::from(lines))]).chain(stream::pending().take_until(end));
     Body::stream(chunks).into_response(Format::Json.media_type())
 }
 

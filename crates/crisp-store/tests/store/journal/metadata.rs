@@ -9,6 +9,7 @@ on_every_database!(
     a_row_that_is_inserted_again_is_a_new_object,
     a_finalizer_holds_the_row,
     a_write_never_overwrites_a_change_that_it_did_not_see,
+    a_write_that_has_lost_many_races_still_yields_to_another,
     racing_writes_of_metadata_and_columns_lose_nothing,
     writable_covers_what_the_journal_stores,
 );
@@ -151,6 +152,19 @@ async fn a_write_never_overwrites_a_change_that_it_did_not_see(database: Databas
             matches!(desk.tickets().delete(&stale, desk.options()).await, Err(Error::Raced)),
             "{sql}"
         );
+    }
+}
+
+async fn a_write_that_has_lost_many_races_still_yields_to_another(database: Database) {
+    let desk = open(database).await;
+    let options = crisp_store::WriteOptions { races: 10, ..desk.options() };
+    let label = |key: &str| json!({"metadata": {"labels": {key: "x"}}});
+    for other in [label("a"), json!({"spec": {"topic": "other"}})] {
+        let stale = desk.get("acme", "t-1").await.unwrap();
+        desk.patch("t-1", other).await.unwrap();
+        for patch in [label("b"), json!({"spec": {"priority": 6}})] {
+            assert!(matches!(desk.change(&stale, patch, options).await, Err(Error::Raced)));
+        }
     }
 }
 

@@ -55,3 +55,30 @@ async fn a_collection_is_deleted_all_the_same() {
     behind_a_rewrite(&desk, "a", deletion).await.unwrap();
     assert_eq!(desk.value("select count(*) from tickets where team = 'acme'"), "0");
 }
+
+async fn keeps_metadata_when_only_the_keys_spelling_changes(database: Database) {
+    let desk = Desk::unserved(database);
+    desk.database.execute(
+        "create table slots (team varchar(9), n int(5) zerofill, at datetime, primary key (team, n, at));
+         insert into slots values ('acme', 7, '2020-01-10 00:00:00')",
+    );
+    let slots =
+        json!({"table": {"name": "slots", "keyColumns": null, "columns": null, "labels": null}});
+    serve(&desk, &slots).await;
+    let name = "7.2020-01-10t00-00-00z";
+    let before = desk.patch(name, json!({"metadata": {"labels": {"a": "b"}}})).await.unwrap();
+    desk.database.execute("alter table slots modify n int unsigned, modify at datetime(6)");
+    assert_eq!(reload(&desk, &slots).await.refusals, []);
+    assert_eq!(object(&desk, name).await, parse(&before.object));
+    desk.database.execute(
+        "alter table slots modify n varchar(9); insert into slots values ('acme', 'abc', now())",
+    );
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_retyped_key_keeps_its_metadata_on_mysql_and_mariadb() {
+    let servers = (crisp_testbed::MySql::shared(), crisp_testbed::MariaDb::shared());
+    let (Some(mysql), Some(mariadb)) = servers else { return };
+    keeps_metadata_when_only_the_keys_spelling_changes(mysql.database()).await;
+    keeps_metadata_when_only_the_keys_spelling_changes(mariadb.database()).await;
+}

@@ -2,7 +2,7 @@ use crisp_store::{Error, ListRequest, Shape};
 use crisp_testbed::Database;
 use serde_json::json;
 
-use super::support::{Tables, merge, names};
+use super::support::{Tables, invalid, merge, names};
 
 on_every_database!(awkward_identifiers_and_keys_are_served);
 
@@ -59,6 +59,26 @@ async fn a_composite_key_is_generated_and_a_view_is_written(tables: &Tables) {
     assert_eq!(changed["status"]["loud"], "HEY");
 }
 
+async fn each_row_has_its_name(database: Database, key: &str, values: &str, expected: [&str; 2]) {
+    let tables = Tables::new(database);
+    let script =
+        format!("create table odd (id {key} primary key); insert into odd values {values}");
+    tables.database.execute(&script);
+    tables.serve(&json!({"table": {"name": "odd"}})).await;
+    assert_eq!(names(&tables.list(None, "", "").await), expected);
+    for name in expected {
+        tables.get("", name).await.unwrap();
+    }
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_key_may_hold_more_than_its_type_says() {
+    each_row_has_its_name(Database::sqlite(), "blob", "('a'), (x'62')", ["61", "62"]).await;
+    let Some(mysql) = crisp_testbed::MySql::shared() else { return };
+    each_row_has_its_name(mysql.database(), "tinyint(1)", "(1), (2)", ["1", "2"]).await;
+    each_row_has_its_name(mysql.database(), "bit(8)", "(1), (49)", ["01", "31"]).await;
+}
+
 #[tokio::test(flavor = "multi_thread")]
 async fn wide_rows_come_in_small_parts() {
     let tables = Tables::new(Database::sqlite());
@@ -82,4 +102,42 @@ async fn wide_rows_come_in_small_parts() {
         sizes.iter().sum::<usize>() == 18 && sizes[1..].iter().all(|size| *size <= 2),
         "{sizes:?}"
     );
+}
+
+async fn writable(database: Database, script: &str) -> Tables {
+    let tables = Tables::new(database);
+    tables.database.execute(script);
+    tables.serve(&json!({"table": {"name": "odd", "writable": true}})).await;
+    tables
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn no_write_displaces_a_row_by_a_conflict_clause() {
+    let script = "create table odd (id integer primary key on conflict replace,
+                                    mail text unique on conflict replace);
+                  insert into odd values (1, 'a'), (2, 'b')";
+    let tables = writable(Database::sqlite(), script).await;
+    assert!(matches!(tables.create("", "1", json!({})).await, Err(Error::AlreadyExists(_))));
+    assert!(tables.patch("", "2", json!({"spec": {"mail": "a"}})).await.is_err());
+    assert_eq!(tables.database.query("select mail from odd order by id"), [["a"], ["b"]]);
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_write_that_a_trigger_takes_over_is_no_404() {
+    let Some(postgres) = crisp_testbed::Postgres::shared() else { return };
+    let tables = writable(postgres.database(), include_str!("routed.sql")).await;
+    assert_eq!(tables.create("", "2", json!({})).await.unwrap()["spec"]["id"], 2);
+    assert!(matches!(tables.create("", "2", json!({})).await, Err(Error::AlreadyExists(_))));
+    assert!(invalid(tables.delete("", "1").await).contains("skipped this write"));
+    let before_christ = tables.get("", "1").await.unwrap()["spec"]["at"].take();
+    assert!(before_christ.as_str().unwrap().ends_with(" BC"), "{before_christ}");
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn mysqls_zero_timestamp_is_no_instant() {
+    let Some(mysql) = crisp_testbed::MySql::shared() else { return };
+    let script = "set sql_mode = ''; create table odd (id int primary key, at timestamp null);
+                  insert into odd values (1, 0)";
+    let tables = writable(mysql.database(), script).await;
+    assert_eq!(tables.get("", "1").await.unwrap()["spec"]["at"], "0000-00-00 00:00:00");
 }

@@ -201,3 +201,30 @@ async fn a_type_that_postgres_blames_is_tied_to_its_field() {
         assert!(refused.starts_with(field), "{refused}");
     }
 }
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_stale_write_runs_only_if_it_would_be_the_same_when_redone() {
+    let tables = Tables::new(Database::sqlite());
+    tables.database.execute(
+        "create table odd (id integer primary key, hits int, a int, b int);
+         insert into odd values (1, 0, 0, 0)",
+    );
+    tables.serve(&json!({"table": {"name": "odd", "writable": true}})).await;
+    let rows = tables.rows();
+    let stale = rows.get(&crate::support::key("", "1"), &tables.caller).await.unwrap();
+    tables.database.execute("update odd set hits = 7, b = 5");
+    let write = async |change: fn(&mut serde_json::Value)| {
+        let redo = |row: &crisp_store::Stored| {
+            let mut object = rows.object(row).ok()?;
+            change(&mut object.content["spec"]);
+            Some(object)
+        };
+        let options = WriteOptions { redo: Some(&redo), ..WriteOptions::new(&tables.caller) };
+        rows.update(&stale, redo(&stale).unwrap(), options).await
+    };
+    let from_hits = write(|spec| spec["a"] = (spec["hits"].as_i64().unwrap() + 1).into()).await;
+    let with_old_b = write(|spec| (spec["a"], spec["b"]) = (1.into(), 0.into())).await;
+    assert!(matches!((from_hits, with_old_b), (Err(Error::Raced), Err(Error::Raced))));
+    write(|spec| spec["a"] = 2.into()).await.unwrap();
+    assert_eq!(tables.database.query("select hits, a, b from odd"), [["7", "2", "5"]]);
+}

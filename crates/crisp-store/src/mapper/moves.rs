@@ -1,0 +1,40 @@
+//! Paths that a projection gives once, in a version that maps their columns elsewhere.
+
+use std::borrow::Cow;
+
+use crisp_projection::Mapping;
+
+use super::Mapper;
+
+impl Mapper {
+    /// `main` is the mapping of the projection's main version.
+    pub(crate) fn beside(mut self, main: &Mapping) -> Self {
+        let moves = main.fields.iter().filter_map(|field| {
+            let (column, from) = (self.columns.id(&field.column)?, segments(&field.path));
+            let own = self.fields.iter().filter(|own| own.column == column);
+            let to = own.map(|own| &own.path).min_by_key(|path| **path != from)?;
+            Some([from, to.clone()])
+        });
+        self.moves = moves.collect();
+        // The innermost field decides.
+        self.moves.sort_by_key(|[from, _]| std::cmp::Reverse(from.len()));
+        self
+    }
+
+    /// Where this version has what the main one has at `path`.
+    pub(crate) fn place_of<'a>(&self, path: &'a [String]) -> Cow<'a, [String]> {
+        match self.moves.iter().find(|[from, _]| path.starts_with(from)) {
+            Some([from, to]) if from != to => [to, &path[from.len()..]].concat().into(),
+            _ => path.into(),
+        }
+    }
+
+    /// The same for a path such as `.spec.replicas`.
+    pub(crate) fn json_path_of(&self, path: &str) -> String {
+        format!(".{}", self.place_of(&segments(path.trim_start_matches('.'))).join("."))
+    }
+}
+
+fn segments(path: &str) -> Vec<String> {
+    path.split('.').map(str::to_owned).collect()
+}
