@@ -34,6 +34,7 @@ FORMATS = {"int32": "int32", "byte": "bytes", "date-time": "time"}
 # OpenAPI calls these required, and the server takes an object without them.
 NOT_REQUIRED = {
     "io.k8s.api.apps.v1.ControllerRevision": "revision",
+    "io.k8s.api.batch.v1.PodFailurePolicyOnPodConditionsPattern": "status",
     "io.k8s.api.core.v1.HTTPHeader": "value",
     "io.k8s.api.core.v1.LimitRangeSpec": "limits",
     "io.k8s.api.core.v1.SleepAction": "seconds",

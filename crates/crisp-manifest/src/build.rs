@@ -79,6 +79,13 @@ impl BuildOptions {
         host: &mut Host,
     ) -> Result<Review, Fatal> {
         let Self { vet: options, validate, network } = self;
+        let idle = [
+            ("--previous", !options.previous.is_empty()),
+            ("--accept-secrets", options.accept_secrets.is_some()),
+        ];
+        for (flag, _) in idle.into_iter().filter(|(_, is_set)| *is_set && !validate) {
+            host.tell(|out| writeln!(out, "warning: {flag} does nothing with --validate=false"));
+        }
         Review::of(
             input,
             &Request { options, purpose, validate: *validate, network: Some(network) },

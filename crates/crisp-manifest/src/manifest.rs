@@ -12,6 +12,16 @@ use crate::finding::{Check, Finding, Level};
 use crate::identity::{GroupKind, ObjectId, split_api_version};
 use crate::input::{Origin, Place};
 
+const NOT_FOR_INSTALLING: [&str; 7] = [
+    "pre-delete",
+    "post-delete",
+    "pre-rollback",
+    "post-rollback",
+    "test",
+    "test-success",
+    "test-failure",
+];
+
 const HELM_HOOK: &str = "helm.sh/hook";
 
 /// It is kept as compact JSON, since a tree takes ten times the memory and most objects are looked
@@ -85,6 +95,12 @@ impl Manifest {
 
     pub(crate) fn annotation_names(&self) -> impl Iterator<Item = &str> {
         self.annotations.iter().map(|(key, _)| key.as_str())
+    }
+
+    /// Its events, if Helm would run it only to test, roll back or uninstall.
+    pub(crate) fn idle_helm_hook(&self) -> Option<String> {
+        let is_idle = |event: &str| NOT_FOR_INSTALLING.contains(&&*event.trim().to_lowercase());
+        self.helm_hook().filter(|events| events.split(',').all(is_idle))
     }
 
     /// If it is a hook of Helm's, its events, with commas between them.

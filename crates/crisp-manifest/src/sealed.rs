@@ -6,7 +6,7 @@
 
 mod structure;
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use crisp_api::document::FieldPath;
@@ -44,8 +44,19 @@ pub(crate) struct Decrypted {
 
 /// Whether the object is of no use until it is decrypted.
 pub(crate) fn is_sealed(object: &Manifest, set: &Set) -> bool {
-    sops::is_encrypted(object.json())
+    // SOPS marks each document of a file, also one in which it found nothing to encrypt.
+    let has_masked_values = || {
+        let mut value = object.to_value();
+        sops::remove_metadata(&mut value);
+        sops::any_value(&value, &sops::is_masked)
+    };
+    is_ours_to_decrypt(object) && has_masked_values()
         || object.is("", "Secret") && set.declared.sealed.contains_key(object.origin())
+}
+
+/// A SopsSecret goes to the cluster as it is, for its operator to decrypt.
+fn is_ours_to_decrypt(object: &Manifest) -> bool {
+    sops::is_encrypted(object.json()) && !object.is("isindir.github.com", "SopsSecret")
 }
 
 impl Sealed {
@@ -53,8 +64,12 @@ impl Sealed {
     pub(crate) fn prepare(objects: &mut [Manifest], keys: AgeKeys) -> Result<Self, Fatal> {
         let mut encrypted: Vec<_> =
             objects.iter_mut().filter(|it| sops::is_encrypted(it.json())).collect();
-        let origins: Vec<_> = encrypted.iter().map(|it| it.origin().clone()).collect();
-        encrypted.retain(|object| structure::may_be_hidden(object));
+        let ours = encrypted.iter().filter(|it| is_ours_to_decrypt(it));
+        let files: HashSet<_> = ours.map(|it| it.origin().file_name()).collect();
+        let origins = encrypted.iter().map(|it| it.origin());
+        let origins: Vec<_> =
+            origins.filter(|it| files.contains(&it.file_name())).cloned().collect();
+        encrypted.retain(|object| is_ours_to_decrypt(object) && structure::may_be_hidden(object));
         if encrypted.is_empty() {
             return Ok(Self { origins, keys, documents: None });
         }
@@ -99,11 +114,12 @@ impl Decrypted {
     /// Completes `rendered`, the object as the plan gives it.
     pub(crate) fn fill(&self, object: &Manifest, rendered: &mut Value) {
         // A policy that was made for the object has its origin too.
-        let document = self.documents.get(object.origin());
-        if let Some(clear) = document.filter(|_| sops::is_encrypted(object.json())) {
+        if is_ours_to_decrypt(object) {
             sops::remove_metadata(rendered);
-            remove_comments(rendered);
-            reveal(rendered, clear);
+            if let Some(clear) = self.documents.get(object.origin()) {
+                remove_comments(rendered);
+                reveal(rendered, clear);
+            }
         }
         for (key, bytes) in self.files.get(object.origin()).into_iter().flatten() {
             let (section, value) = match str::from_utf8(bytes) {

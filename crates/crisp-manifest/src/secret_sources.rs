@@ -65,7 +65,9 @@ pub(crate) fn of(secret: &Manifest) -> BTreeMap<String, SecretKey> {
     let is_sealed = sops::is_encrypted(secret.json());
     for section in SECTIONS {
         for key in keys(&value[section]) {
-            let is_encrypted = is_sealed && sops::is_masked(&value[section][key]);
+            // SOPS leaves an empty value as it is.
+            let text = &value[section][key];
+            let is_encrypted = is_sealed && (sops::is_masked(text) || text == "");
             let source = if plain.contains(key) {
                 SecretSource::Plain
             } else if is_encrypted || is_piped && recorded.get(key) == Some(&SecretSource::Sops) {

@@ -123,7 +123,11 @@ impl KindTraits {
             all.add(&kind.group_kind, traits);
         }
         for kind in kinds.all() {
-            let annotated = kinds.definitions(kind).iter().map(|it| &it.annotations);
+            // The input's own definition replaces older ones, so a trait that it lacks is gone.
+            let definitions = kinds.definitions(kind);
+            let own = definitions.iter().position(|it| it.is_whole_and_in_input());
+            let annotated = definitions.iter().take(own.map_or(usize::MAX, |index| index + 1));
+            let annotated = annotated.map(|it| &it.annotations);
             for annotations in annotated.filter(|annotations| !annotations.is_empty()) {
                 let annotation = |name: &str| annotations.get(name).map(String::as_str);
                 all.add(kind, &Traits::from_annotations(annotation, &mut Faults::default()));

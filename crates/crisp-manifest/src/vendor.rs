@@ -105,6 +105,9 @@ impl Crds {
         if self.list && self.prune {
             warnings.push("--prune does nothing beside --list".to_owned());
         }
+        if self.list && self.formats != [Format::Cue] {
+            warnings.push("--format does nothing beside --list".to_owned());
+        }
         host.tell(|out| {
             warnings.iter().try_for_each(|text| writeln!(out, "warning: {}", printable(text)))
         });

@@ -22,7 +22,7 @@ pub(super) fn check(context: &Context, findings: &mut Vec<Finding>) {
     let of_unknown_scope = ids.filter(|id| set.kinds.is_namespaced(&id.group_kind).is_none());
     let of_unknown_scope: HashSet<_> =
         of_unknown_scope.map(|id| (&id.group_kind, &id.name)).collect();
-    for object in previous {
+    for object in previous.iter().filter(|it| it.idle_helm_hook().is_none()) {
         let id = object.id();
         let is_kept =
             id.namespace.is_empty() && of_unknown_scope.contains(&(&id.group_kind, &id.name));

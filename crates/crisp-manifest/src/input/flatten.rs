@@ -51,6 +51,13 @@ fn visit_value(value: Value, path: FieldPath, implied: ItemType, visitor: &mut V
             return visitor(path, Item::Other { has_api_version: false, fault });
         }
     };
+    // It is what SOPS makes of an empty document.
+    if fields.len() == 1
+        && fields.contains_key("sops")
+        && sops::remove_metadata(&mut fields.clone().into())
+    {
+        return;
+    }
     for (name, text) in TYPE_FIELDS.into_iter().zip(implied.into_iter().flatten()) {
         fields.entry(name).or_insert_with(|| text.into());
     }

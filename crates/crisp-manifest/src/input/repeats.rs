@@ -3,10 +3,13 @@
 use std::sync::Arc;
 
 use crisp_api::document::{self, FieldPath, Node, Position, Segment};
+use serde_json::Value;
 
 use super::source::Document;
+use crate::fields::lookup;
 use crate::finding::{Check, Finding};
 use crate::manifest::Manifest;
+use crate::secret_sources::is_valid_key;
 
 /// `objects` are those found in `root`, which is the document's root of that `index`.
 pub(super) fn find(
@@ -25,16 +28,21 @@ pub(super) fn find(
         let Some(Segment::Key(key)) = path.segments().last() else { return None };
         let is_in_repeat =
             repeats.iter().any(|(other, _)| other != path && path.starts_with(other));
+        let owner = objects.iter().find(|object| path.starts_with(&object.origin().path));
+        // A comma in a password that has no quotes makes a key of its rest, which has no value.
+        let is_secret = owner.is_some_and(|it| it.id().group_kind.kind.ends_with("Secret"))
+            && (!is_valid_key(key) || lookup(&root.to_value(), path).is_none_or(Value::is_null));
+        let named = if is_secret { "a key".to_owned() } else { format!("key {key:?}") };
         let mut message = match earlier.as_ref().filter(|_| !is_in_repeat) {
             Some(root) => {
-                format!("key {key:?} repeats line {}", document.place(root.locate(path)).line)
+                format!("{named} repeats line {}", document.place(root.locate(path)).line)
             }
-            None => format!("key {key:?} repeats an earlier one"),
+            None => format!("{named} repeats an earlier one"),
         };
         if key == "apiVersion" && path.segments().len() == 1 {
             message += "; is a --- missing between two objects?";
         }
-        Some(match objects.iter().find(|object| path.starts_with(&object.origin().path)) {
+        Some(match owner.filter(|_| !is_secret) {
             Some(object) => {
                 let field = &path.segments()[object.origin().path.segments().len()..];
                 object.error(Check::Parse, field.iter().cloned().collect::<FieldPath>(), message)

@@ -99,13 +99,9 @@ impl Document {
         Some(*starts.get(number.checked_sub(1)?)?..*starts.get(number).unwrap_or(&text.len()))
     }
 
-    /// The reader's words, with the file's line numbers, and with no quote from what may be a
-    /// Secret.
+    /// The reader's words, with the file's line numbers.
     pub(super) fn explain(&self, error: &ReadError) -> String {
         let ReadErrorKind::Syntax(message) = &error.kind else { return error.kind.to_string() };
-        if let Some((_, tag)) = message.rsplit_once(" is not a !!") {
-            return format!("the value is not a !!{tag}");
-        }
         let hint = message.rsplit_once("; line ").and_then(|(cause, hint)| {
             let (line, hint) = hint.split_once(' ')?;
             Some((cause, line.parse::<usize>().ok()? + self.lines_before, hint))

@@ -128,6 +128,12 @@ impl Definition {
         let is_meant = |it: &&Version| it.name == version || version.is_empty() && it.is_storage;
         self.versions.iter().filter(|it| it.has_schema()).find(is_meant)
     }
+
+    /// A CRD or a projection that is to be applied, and no mere reference to one.
+    pub(crate) fn is_whole_and_in_input(&self) -> bool {
+        self.source == Source::Input
+            && self.versions.iter().any(|it| it.has_schema() || it.lack().is_some())
+    }
 }
 
 impl Version {

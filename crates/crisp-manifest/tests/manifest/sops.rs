@@ -309,3 +309,33 @@ fn another_tools_enc_is_text_and_base64_is_read_as_the_server_reads_it() {
     let report = project.vet(&["a.yaml", "--accept-secrets=sops"]).expect(1).stdout;
     assert!(report.contains("key \"password\" is inline"), "{report}");
 }
+
+#[test]
+fn documents_with_nothing_encrypted_are_printed_and_empty_ones_are_passed_over() {
+    let Some(sops) = Sops::new() else { return };
+    let key = sops.key(&[]);
+    let account = "apiVersion: v1\nkind: ServiceAccount\nmetadata:\n  name: a\n  namespace: b\n";
+    let text = format!("{account}---\n{SECRET}  spare: ''\n---\n");
+    let project = holding(&sops.encrypt_by_rule("a.yaml", &text, &only_data(&key)), &key);
+    let flags = ["a.yaml", "--accept-secrets=sops", "-o", "json"];
+    let built = project.run(Build::run, &flags).expect(0).json();
+    assert_eq!(built["items"], json!([read_value(account.as_bytes()).unwrap().value]));
+    assert_eq!(decrypt(&project).expect(0).json()["items"].as_array().unwrap().len(), 2);
+}
+
+#[test]
+fn a_sops_secret_is_left_for_its_operator() {
+    let Some(sops) = Sops::new() else { return };
+    let key = sops.key(&[]);
+    let text = "apiVersion: isindir.github.com/v1alpha3\nkind: SopsSecret\nmetadata: {name: a}\n\
+        spec: {secretTemplates: [{name: a, stringData: {password: hunter2}}]}";
+    let encrypted = sops.encrypt_by_rule("a.yaml", text, &only_data(&key));
+    for flags in [&[][..], &["--decrypt"]] {
+        let flags = [&["a.yaml", "--validate=false", "-o", "json"], flags].concat();
+        let built = holding(&encrypted, &key).run(Build::run, &flags).expect(0).json();
+        assert_eq!(built["items"], json!([read_value(encrypted.as_bytes()).unwrap().value]));
+    }
+    let both = sops.encrypt_by_rule("a.yaml", &format!("{text}\n---\n{SECRET}"), &only_data(&key));
+    let built = holding(&both, &key).run(Build::run, &["a.yaml", "--validate=false", "--decrypt"]);
+    assert_eq!(built.expect(0).stdout.matches("hunter2").count(), 1);
+}

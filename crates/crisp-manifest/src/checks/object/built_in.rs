@@ -110,6 +110,11 @@ impl<'a> Walk<'a> {
 
     fn object(&mut self, expected: &'a Type, fields: &'a Map<String, Value>, whole: &Value) {
         for (key, value) in fields {
+            if self.is_secret && !self.is_in_metadata && !crate::secret_sources::is_valid_key(key) {
+                let message = "a key here is not valid; does its colon lack a space?".to_owned();
+                self.faults.push(Fault::new(Check::Schema, self.path(), message));
+                continue;
+            }
             self.inside(Step::Key(key), |walk| match (&expected.fields, expected.inner) {
                 (Some(known), _) => match known.get(key) {
                     Some(field_type) => walk.value(*field_type, value),

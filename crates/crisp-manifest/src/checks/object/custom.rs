@@ -97,7 +97,7 @@ fn classify(faults: Faults, object: &Manifest) -> Vec<Fault> {
     let excused = warnings.into_iter().map(|warning| {
         let (name, body) = warning.split_once(": ").unwrap_or_default();
         let (field, message) = match name {
-            "<nil>" => (FieldPath::default(), body.to_owned()),
+            crisp_api::FieldError::NO_FIELD => (FieldPath::default(), body.to_owned()),
             _ => (resolve(name, &written), warning.clone()),
         };
         Fault::new(Check::Cel, field, message).at_level(Level::Warning)

@@ -10,8 +10,6 @@ use crate::finding::{Check, Finding, Level};
 use crate::manifest::Manifest;
 use crate::sops;
 
-/// What the API server calls the field of a fault in the whole object.
-const NO_FIELD: &str = "<nil>";
 const RULES_NOT_RUN: &str = "some validation rules were not checked";
 
 pub(super) struct Fault {
@@ -31,7 +29,7 @@ impl Fault {
     /// In the server's words, of a field that is known.
     pub(super) fn at(check: Check, field: FieldPath, error: &FieldError) -> Self {
         let (name, message) = match error.field.as_str() {
-            NO_FIELD | "" => (String::new(), error.body()),
+            FieldError::NO_FIELD | "" => (String::new(), error.body()),
             name => (name.to_owned(), error.to_string()),
         };
         Self { check, level: Level::Error, field, name, message }
@@ -42,8 +40,8 @@ impl Fault {
         // What `oneOf` and its like say of a field starts with its name in quotes.
         let quoted = error.detail.strip_prefix('"').and_then(|rest| rest.split_once('"'));
         let name = match (error.field.as_str(), quoted) {
-            (NO_FIELD, Some((name, _))) if check == Check::Schema => name,
-            (NO_FIELD, _) => "",
+            (FieldError::NO_FIELD, Some((name, _))) if check == Check::Schema => name,
+            (FieldError::NO_FIELD, _) => "",
             (name, _) => name,
         };
         let mut field = resolve(name, written);

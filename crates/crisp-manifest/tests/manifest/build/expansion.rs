@@ -132,6 +132,35 @@ metadata: {name: own, annotations: {@/readiness: '{"path": "status.a", "equals":
 }
 
 #[test]
+fn a_trait_that_the_inputs_crd_has_dropped_is_gone() {
+    let kind = |traits| {
+        format!(
+            "kind: CRD\nmetadata: {{name: a}}\nspec: {{group: kv.example.org, kind: Cache, {traits}}}"
+        )
+    };
+    let old = project(&kind("holdsData: true")).build(&["."]).expect(0).stdout;
+    let new = project(&format!("{}\n---\nkind: Cache\nmetadata: {{name: main}}", kind("")));
+    let output = new.file("old.yaml", old).build(&["app.yaml", "--crds", "old.yaml"]).expect(0);
+    assert!(!output.stdout.contains("holds-data"), "{}", output.stdout);
+}
+
+#[test]
+fn a_flag_of_checks_that_are_off_says_so() {
+    let project = project("kind: ConfigMap\nmetadata: {name: a}");
+    let output = project.build(&["app.yaml", "--validate=false", "--previous", "app.yaml"]);
+    assert!(output.expect(0).stderr.contains("--previous does nothing"));
+}
+
+#[test]
+fn a_helm_test_is_not_missed_from_the_last_release() {
+    let hook =
+        "kind: PersistentVolumeClaim\nmetadata: {name: a, annotations: {helm.sh/hook: test}}";
+    let project = project("kind: ConfigMap\nmetadata: {name: a}");
+    let old = format!("apiVersion: v1\n{hook}");
+    project.file("old.yaml", old).vet(&["app.yaml", "--previous", "old.yaml"]).expect(0);
+}
+
+#[test]
 fn a_kind_that_holds_data_is_missed_before_it_is_ever_built() {
     let kind = "kind: CRD\nmetadata: {name: a}\nspec: {group: kv.example.org, kind: Cache, \
         holdsData: true}";

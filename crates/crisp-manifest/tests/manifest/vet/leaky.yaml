@@ -43,3 +43,9 @@ metadata: {name: comma}
 spec: {containers: [{name: a, env: [{name: A, valueFrom: {secretKeyRef: {name: comma, key: user}}}]}]}
 ---
 {apiVersion: build.kubecrisp.io/v1alpha1, kind: ManagedSecret, metadata: {name: comma2}, spec: {stringData: {password: a,hunter2}, keys: [password]}}
+---
+{apiVersion: v1, kind: Secret, metadata: {name: top}, password:hunter2}
+---
+{apiVersion: v1, kind: Secret, metadata: {name: twice}, stringData: {a: x,hunter2, b: y,hunter2}}
+---
+{apiVersion: v1, kind: Secret, metadata: {name: in-key}, data: {"pw=hunter2": "%%"}}

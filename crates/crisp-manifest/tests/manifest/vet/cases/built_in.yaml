@@ -15,6 +15,13 @@ spec:
     lifecycle: {preStop: {sleep: {}}}
 status: {phase: Anything, containerStatuses: [{}]}
 ---
+apiVersion: batch/v1
+kind: Job
+metadata: {name: defaulted-status}
+spec:
+  podFailurePolicy: {rules: [{action: Ignore, onPodConditions: [{type: DisruptionTarget}]}]}
+  template: {spec: {restartPolicy: Never, containers: [{name: job, image: job}]}}
+---
 apiVersion: v1
 kind: Pod
 metadata: {name: repeats}
