@@ -34,7 +34,7 @@ pub(crate) struct Flags {
     #[arg(long, value_name = "FILE")]
     kubeconfig: Option<PathBuf>,
     /// Reconcile this namespace only
-    #[arg(long, value_name = "NAMESPACE", value_parser = namespace)]
+    #[arg(long, value_name = "NAMESPACE", value_parser = service::namespace)]
     scoped_namespace: Option<String>,
     /// Send every request for Google here, and do not look for credentials
     #[arg(long, value_name = "URL")]
@@ -43,11 +43,6 @@ pub(crate) struct Flags {
     credentials: credentials::Flags,
     #[command(flatten)]
     service: service::Flags,
-}
-
-fn namespace(text: &str) -> Result<String, &'static str> {
-    let is_name = crisp_api::names::is_dns_label(text);
-    is_name.then(|| text.to_owned()).ok_or("write a namespace's name, such as team-a")
 }
 
 pub(crate) async fn run(flags: Flags) -> Outcome {

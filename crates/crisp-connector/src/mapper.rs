@@ -97,7 +97,8 @@ impl<'a> Desired<'a> {
         for field in fields {
             let Some(rest) = field.rest else { continue };
             let (path, rest) = (path::join(at.0, field.name), path::join(at.1, rest));
-            let value = &spec[field.name];
+            let value = Some(&spec[field.name]).filter(|it| *it != "" || field.may_be_empty);
+            let value = value.unwrap_or(&Value::Null);
             let change = |value| Change {
                 path: path.clone(),
                 rest: rest.clone(),

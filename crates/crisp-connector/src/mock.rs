@@ -79,6 +79,7 @@ async fn respond(
     let (head, body) = request.into_parts();
     let body = Limited::new(body, MAX_BODY_BYTES).collect().await.map_err(io::Error::other)?;
     let (reply, delivery) = cloud.lock().handle(&head, &body.to_bytes());
+    tracing::debug!(status = reply.status, "{} {}", head.method, head.uri.path());
     match delivery {
         Delivery::AtOnce => {}
         Delivery::After(delay) => tokio::time::sleep(delay).await,

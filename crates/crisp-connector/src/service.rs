@@ -31,7 +31,7 @@ pub(crate) struct Flags {
     #[arg(long, value_name = "NAME", requires = "enable_leader_election", value_parser = lease_name)]
     leader_election_name: Option<String>,
     /// The Lease's namespace [default: cnrm-system]
-    #[arg(long, value_name = "NAME", requires = "enable_leader_election", value_parser = lease_name)]
+    #[arg(long, value_name = "NAME", requires = "enable_leader_election", value_parser = namespace)]
     leader_election_namespace: Option<String>,
     /// Serve /healthz and /readyz there; :PORT is every address
     #[arg(long, value_name = "IP:PORT", value_parser = listener::parse_address)]
@@ -39,6 +39,11 @@ pub(crate) struct Flags {
     /// Serve /metrics there; :PORT is every address
     #[arg(long, value_name = "IP:PORT", value_parser = listener::parse_address)]
     metrics_bind_address: Option<SocketAddr>,
+}
+
+pub(crate) fn namespace(text: &str) -> Result<String, &'static str> {
+    let is_name = crisp_api::names::is_dns_label(text);
+    is_name.then(|| text.to_owned()).ok_or("write a namespace's name, such as team-a")
 }
 
 fn lease_name(name: &str) -> Result<String, &'static str> {

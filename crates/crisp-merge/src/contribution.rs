@@ -1,18 +1,20 @@
 //! What one resource brings to the fold: read, decoded, parsed and nested.
 
+use std::ops::RangeInclusive;
+
 use crisp_api::go;
 use serde_json::Number;
 
 use crate::data::Data;
 use crate::doubt::{Doubt, Reason};
 use crate::error::Fault;
-use crate::input::{Format, Source};
+use crate::input::{Format, Merge, Source};
 use crate::object::Object;
 use crate::parsing;
 use crate::tree::{Content, Fields, Node, type_name};
 
-/// From here on, a double cannot tell a whole number from the next.
-const FIRST_INEXACT: u64 = 1 << 53;
+/// The 64-bit integers that a double cannot tell from the next.
+const INEXACT: RangeInclusive<f64> = (1_u64 << 53) as f64..=u64::MAX as f64;
 
 pub(crate) struct Contribution<'a> {
     pub(crate) fields: Fields<'a>,
@@ -25,7 +27,7 @@ impl<'a> Contribution<'a> {
     pub(crate) fn read(
         resource: Data<'a>,
         (index, source): (usize, &Source),
-        parse_embedded: bool,
+        input: &Merge,
         doubts: &mut Vec<Doubt>,
     ) -> Result<Option<Self>, Fault> {
         let fault = |field, message: String| Fault::of_source(index, &source.name, field, &message);
@@ -50,8 +52,8 @@ impl<'a> Contribution<'a> {
         } else {
             Node::fields_of(data, index)
         };
-        let parsed = match parse_embedded || source.parse.is_some() {
-            true => parsing::parse(&mut fields, (index, source), doubts),
+        let parsed = match input.parse_embedded || source.parse.is_some() {
+            true => parsing::parse(&mut fields, (index, source), &input.target, doubts),
             false => Vec::new(),
         };
         for key in source.nesting().rev() {
@@ -66,8 +68,8 @@ impl<'a> Contribution<'a> {
     }
 }
 
-fn is_inexact(number: &Number) -> bool {
-    number.as_i64().is_some_and(|whole| whole.unsigned_abs() >= FIRST_INEXACT)
+pub(crate) fn is_inexact(number: &Number) -> bool {
+    number.as_f64().is_some_and(|number| INEXACT.contains(&number.abs()))
 }
 
 /// The error is the key that will not decode.

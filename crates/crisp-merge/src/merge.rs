@@ -91,7 +91,7 @@ impl Plan<'_> {
             let read = Contribution::read(
                 resource.into(),
                 (index, source),
-                self.input.parse_embedded,
+                self.input,
                 &mut folded.doubts,
             )?;
             let Some(Contribution { fields, formats }) = read else {

@@ -5,10 +5,11 @@ use std::collections::HashSet;
 use crisp_api::suggest;
 use serde::de::IgnoredAny;
 
+use crate::contribution::is_inexact;
 use crate::data::Data;
 use crate::doubt::{Doubt, Reason};
 use crate::embedded::{self, Unparsed};
-use crate::input::{Format, Source};
+use crate::input::{Format, Source, Target};
 use crate::tree::{Content, Fields, Node, Reading};
 
 /// An abbreviated commit hash is at least this long.
@@ -20,6 +21,7 @@ const DOUBLE_DIGITS: usize = 17;
 pub(crate) fn parse(
     fields: &mut Fields,
     (index, source): (usize, &Source),
+    target: &Target,
     doubts: &mut Vec<Doubt>,
 ) -> Vec<(String, Format)> {
     let named = source.parse.as_ref().map_or(&[][..], |parse| &parse.keys);
@@ -51,6 +53,10 @@ pub(crate) fn parse(
         formats.push((key.to_owned(), format));
         if has_changed_number(text, &mapping) {
             doubt(key, Reason::ChangedNumber);
+        } else if (!target.holds_strings() || target.context.is_some())
+            && mapping.has_number(&is_inexact)
+        {
+            doubt(key, Reason::MayBeRounded);
         }
         let mut parsed = Node { reading: Reading::Parsed, ..Node::of(mapping, index) };
         // Much parses as YAML by accident, and nothing as JSON.

@@ -159,8 +159,12 @@ fn of_connection(annotations: &Annotations) -> Vec<Finding> {
         .map(|(key, other)| (key, format!("needs the annotation {other}")));
     let address = annotations.get(CONNECTION_ADDRESS).and_then(|it| address_complaint(it));
     let address = address.map(|complaint| (CONNECTION_ADDRESS, complaint));
+    let misnamed = [CONNECTION_SECRET, CONNECTION_DATABASE].into_iter().filter_map(|key| {
+        let name = annotations.get(key).filter(|it| !crisp_api::names::is_dns_subdomain(it))?;
+        Some((key, format!("is {name:?}, which is not a name")))
+    });
     let finding = |(key, message)| Finding::new(Severity::Warning, annotations::path(key), message);
-    unmet.chain(address).map(finding).collect()
+    unmet.chain(address).chain(misnamed).map(finding).collect()
 }
 
 /// References by name to kinds that only Config Connector reconciles.

@@ -69,7 +69,7 @@ fn is_abandoned(object: &Value) -> bool {
 fn resource(object: &Value) -> Option<String> {
     let kind = KINDS.iter().find(|kind| object["kind"] == kind.names.kind)?;
     let ((namespace, name), spec) = (place(object), &object["spec"]);
-    let name = spec["resourceID"].as_str().unwrap_or(name);
+    let name = crate::core_kinds::setting(spec, "resourceID").unwrap_or(name);
     let project = &object["metadata"]["annotations"][PROJECT_ID];
     let parents = kind.identity.iter().filter_map(|(_, field)| field.strip_prefix("spec."));
     let parents = parents.filter(|&field| field != "resourceID").map(|field| spec[field].clone());

@@ -22,6 +22,14 @@ fn drift(kind: &'static Kind, spec: Value, live: Value) -> Value {
 }
 
 #[test]
+fn an_empty_text_leaves_googles_default_alone() {
+    let live = json!({"location": "US", "storageClass": "STANDARD"});
+    assert_eq!(drift(bucket(), json!({"location": "", "storageClass": ""}), live), json!({}));
+    let (spec, live) = (json!({"filter": ""}), json!({"filter": "attributes:a"}));
+    assert_eq!(drift(&subscription::KIND, spec, live), json!({"filter": null}));
+}
+
+#[test]
 fn another_spelling_is_no_drift() {
     let spec = json!({"settings": {
         "diskSize": 20,

@@ -16,6 +16,8 @@ pub(crate) struct Field {
     pub(crate) is_creation_default: bool,
     /// Whether `state-into-spec: merge` fills it.
     pub(crate) is_merged: bool,
+    /// Whether Google keeps an empty text. Elsewhere it puts its default in that place.
+    pub(crate) may_be_empty: bool,
 }
 
 /// What a manifest holds.
@@ -98,6 +100,7 @@ const fn field(name: &'static str, shape: Shape) -> Field {
         is_immutable: false,
         is_creation_default: false,
         is_merged: true,
+        may_be_empty: false,
     }
 }
 
@@ -173,6 +176,10 @@ impl Field {
 
     pub(crate) const fn required(self) -> Self {
         Self { is_required: true, ..self }
+    }
+
+    pub(crate) const fn may_be_empty(self) -> Self {
+        Self { may_be_empty: true, ..self }
     }
 
     pub(crate) const fn immutable(self) -> Self {

@@ -148,6 +148,13 @@ impl Found {
     }
 
     fn password(&mut self, value: &Value, path: &str) {
+        // With a comma and no quotes, a part of the password becomes a field's name.
+        let is_known = |name: &String| PASSWORD.iter().any(|field| field.name == name);
+        if value.as_object().is_some_and(|members| !members.keys().all(is_known)) {
+            let message = "has a field other than value and valueFrom; put a password in quotes";
+            let (path, message) = (path.to_owned(), message.to_owned());
+            return self.0.push(Problem { fault: Fault::Unsupported, path, message });
+        }
         self.object(PASSWORD, value, path);
         if value.is_object() && value["value"].is_null() == value["valueFrom"].is_null() {
             self.invalid(path, "must hold either value or valueFrom");

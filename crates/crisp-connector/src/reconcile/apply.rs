@@ -42,7 +42,10 @@ impl Pass<'_> {
         let identity = self.identity(&asked)?;
 
         // With drift correction off, not even a restart may undo what someone did in Google.
-        let digest = options.interval.is_none().then(|| desired.digest());
+        let digest = options.interval.is_none().then(|| match options.merges_state {
+            true => crate::mapper::digest(&[&desired.digest(), "merged"]),
+            false => desired.digest(),
+        });
         if digest.is_some() && digest == self.status.applied_digest && !self.lacks_merged_state() {
             let password = self.password(&desired, true).await?;
             if !password.as_ref().is_some_and(|password| self.is_unsent(password)) {
@@ -139,7 +142,7 @@ impl Pass<'_> {
     }
 
     fn lacks_merged_state(&self) -> bool {
-        self.options.merges_state && self.spec()["resourceID"].is_null()
+        self.options.merges_state && text_of(self.spec(), "resourceID").is_empty()
     }
 
     async fn merge_state(

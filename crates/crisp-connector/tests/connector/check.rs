@@ -55,6 +55,29 @@ fn the_example_passes_and_gives_its_secret() {
 }
 
 #[test]
+fn no_part_of_a_password_is_quoted_and_an_empty_resource_id_is_none() {
+    let folder = tempfile::tempdir().unwrap();
+    let check = |passwords: &[&str]| {
+        let user = |(index, password)| {
+            format!(
+                "---\n{{apiVersion: sql.cnrm.cloud.google.com/v1beta1, kind: SQLUser, \
+                 metadata: {{name: u{index}}}, \
+                 spec: {{resourceID: '', instanceRef: {{external: a}}, password: {password}}}}}\n"
+            )
+        };
+        let text = String::from_iter(passwords.iter().enumerate().map(user));
+        fs::write(folder.path().join("users.yaml"), text).unwrap();
+        Process::run(CONNECTOR, ["check", folder.path().to_str().unwrap()], &[])
+    };
+    for password in ["{value: a,hunter2}", "{hunter2}", "{value: !!int hunter2}"] {
+        let output = check(&[password]);
+        assert!(!output.success() && !format!("{output:?}").contains("hunter2"), "{output:?}");
+    }
+    let output = check(&["{value: a}", "{value: b}"]);
+    assert!(!output.stdout.contains("the same resource"), "{output:?}");
+}
+
+#[test]
 fn what_cannot_be_read_is_never_a_pass() {
     let folder = tempfile::tempdir().unwrap();
     let check = |path: &std::path::Path, status| {

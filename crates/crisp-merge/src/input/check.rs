@@ -140,6 +140,9 @@ fn misplacement(target: &Target) -> Option<&'static str> {
     let path = &target.to_field_path;
     match (path.key(0), path.key(1)) {
         (None, _) => Some("must start with a key"),
+        (Some("metadata"), Some("labels" | "annotations")) if target.is_secret() => {
+            Some("a Secret's values cannot be its labels or annotations; use data")
+        }
         (Some("metadata"), Some("labels" | "annotations")) if path.len() == 2 => None,
         (Some("apiVersion" | "kind" | "metadata"), _) => Some(
             "would overwrite what identifies the target; in metadata, use labels or annotations",

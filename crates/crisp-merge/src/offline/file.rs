@@ -2,7 +2,7 @@
 
 use std::fmt::Display;
 
-use crisp_api::document::{self, Node, ReadError, ReadErrorKind};
+use crisp_api::document::{self, Node};
 use serde_json::Value;
 
 use super::tags::{self, Tagged};
@@ -25,8 +25,8 @@ pub struct File {
 
 impl File {
     pub fn parse(name: &str, bytes: &[u8]) -> Result<Self, FileError> {
-        let objects = document::read_objects(bytes)
-            .map_err(|cause| FileError(format!("{name}: {}", without_value(cause))))?;
+        let objects =
+            document::read_objects(bytes).map_err(|cause| FileError(format!("{name}: {cause}")))?;
         let file = Self { name: name.to_owned(), objects, tagged: tags::find(bytes) };
         if let Some(Tagged { line, .. }) = file.tagged.iter().find(|it| it.is_empty) {
             return Err(file.error(format_args!("line {line}: {TAG}")));
@@ -73,16 +73,6 @@ impl File {
     pub(super) fn error(&self, message: impl Display) -> FileError {
         FileError(format!("{}: {message}", self.name))
     }
-}
-
-/// The reader quotes a value that does not fit its tag, and here that may be a Secret's.
-fn without_value(mut error: ReadError) -> ReadError {
-    if let ReadErrorKind::Syntax(message) = &mut error.kind
-        && let Some((_, tag)) = message.rsplit_once("\" is not a !!")
-    {
-        *message = format!("the value is not a !!{tag}; remove the tag, or put both in quotes");
-    }
-    error
 }
 
 /// The string at `key`, unless it is empty.

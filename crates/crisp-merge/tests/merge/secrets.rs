@@ -49,6 +49,12 @@ fn base64_is_read_as_the_api_server_reads_it() {
 }
 
 #[test]
+fn a_secrets_values_stay_out_of_its_metadata() {
+    let case = secret("", json!({})).target("toFieldPath: metadata.annotations");
+    case.is_refused(&["target.toFieldPath: a Secret's values"]);
+}
+
+#[test]
 fn only_a_secrets_data_is_base64() {
     let mut case = secret("", json!({})).source(0, "fromFieldPath: metadata.labels");
     case.resources[0] = Some(json!({"metadata": {"labels": {"team": "shop"}}}));

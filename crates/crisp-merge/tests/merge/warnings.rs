@@ -43,7 +43,8 @@ fn ordinary_layers_are_not_warned_of() {
         texts(&["off", "p: 1"]),
         texts(&["p: 1", ""]).strategy("MergeObjects"),
         texts(&["p: 1", "p: ["]).strategy("Replace"),
-        texts(&["{a: 0644, b: 2.50, c: 1e21, d: '1234e56', e: 18446744073709551615}"]),
+        texts(&["{a: 0644, b: 2.50, c: 1e21, d: '1234e56'}"]),
+        texts(&["e: 18446744073709551615"]).target_kind("ConfigMap").target("namespace: shop"),
         texts(&["sha: 1234e56", "sha: abc"]),
         Case::of(&["k: {p: 1}", "k: text"]).with("parseEmbedded: true"),
         Case::of(&["k: 'p: 1'", "other: x"])
@@ -82,6 +83,8 @@ fn a_number_that_does_not_survive_is_warned_of() {
     }
     let typed = |id: i64| Case::of_values([json!({"ids": [id]})]);
     typed(-1 << 53).warns(&["the key \"ids\"", "2^53"]);
+    Case::of_values([json!({"id": u64::MAX})]).warns(&["2^53"]);
+    texts(&["id: 9007199254740993"]).target_kind("Settings").warns(&["the key \"k\"", "2^53"]);
     assert!(typed((1 << 53) - 1).merged().warnings.is_empty());
 }
 

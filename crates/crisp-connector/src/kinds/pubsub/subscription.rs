@@ -30,7 +30,7 @@ const DEFAULT_TTL: &str = "2678400s";
 const SPEC: &[Field] = &[
     RESOURCE_ID,
     reference("topicRef", &TOPIC).rest("topic").required().immutable(),
-    text("filter").immutable(),
+    text("filter").may_be_empty().immutable(),
     boolean("enableMessageOrdering").immutable(),
     integer("ackDeadlineSeconds").unset(Unset::Integer(10)),
     duration("messageRetentionDuration").unset(Unset::Text("604800s")),
@@ -59,9 +59,10 @@ const SPEC: &[Field] = &[
 ];
 
 const PUSH_CONFIG: &[Field] = &[
-    text("pushEndpoint"),
+    text("pushEndpoint").may_be_empty(),
     text_map("attributes"),
-    object("oidcToken", &[text("serviceAccountEmail"), text("audience")]).unset(Unset::Removed),
+    object("oidcToken", &[text("serviceAccountEmail"), text("audience").may_be_empty()])
+        .unset(Unset::Removed),
     object("noWrapper", &[boolean("writeMetadata")]).wire(Wire::Switch).unset(Unset::Removed),
 ];
 

@@ -36,7 +36,7 @@ const SPEC: &[Field] = &[
     reference("topicRef", &TOPIC).rest("topic").required().immutable(),
     choice("payloadFormat", &["JSON_API_V1", "NONE"]).rest("payload_format").required().immutable(),
     text_list("eventTypes").rest("event_types").wire(Wire::Set).immutable(),
-    text("objectNamePrefix").rest("object_name_prefix").immutable(),
+    text("objectNamePrefix").may_be_empty().rest("object_name_prefix").immutable(),
     text_map("customAttributes").rest("custom_attributes").immutable(),
 ];
 

@@ -42,7 +42,8 @@ impl Entry {
             Reason::ManagementConflict,
         ];
         let may_claim = !is_current || waits.into_iter().any(|reason| status.has_reason(reason));
-        let resource_id = object.data["spec"]["resourceID"].as_str().map(str::to_owned);
+        let resource_id =
+            crate::core_kinds::setting(&object.data["spec"], "resourceID").map(str::to_owned);
         Self {
             uid: object.uid().unwrap_or_default().into(),
             created: metadata.creation_timestamp.as_ref().map_or(0, |time| time.0.as_second()),

@@ -161,12 +161,12 @@ fn an_instance_changes_step_by_step_and_an_adopted_one_keeps_its_root() {
     stage.settled(object("SQLDatabase", "old", spec));
     assert!(stage.mock.writes().iter().all(|write| !write.path.contains("/databases")));
 
-    // Google puts its own in the place of an empty charset.
-    let spec = json!({"instanceRef": {"name": "shop"}, "charset": ""});
-    let database = stage.apply_one(object("SQLDatabase", "orders", spec));
-    stage.stopped(&database, "UpdateFailed", &["still has another value for spec.charset"]);
+    // The mock rounds it to milliseconds.
+    let spec = json!({"messageRetentionDuration": "600.0001s"});
+    let topic = stage.apply_one(object("PubSubTopic", "orders", spec));
+    stage.stopped(&topic, "UpdateFailed", &["another value for spec.messageRetentionDuration"]);
     // Without drift correction, giving up shows as no next pass.
-    stage.annotate(&database, "reconcile-interval-in-seconds", Some("0"));
+    stage.annotate(&topic, "reconcile-interval-in-seconds", Some("0"));
     manager.wait_for_line(&["steps/orders", "outcome=\"UpdateFailed\"", "next=None"]);
 }
 
