@@ -95,6 +95,31 @@ impl Layer {
         }
         Self::deserialize(spec).map_err(|cause| invalid(format!(": {cause}")))
     }
+
+    fn controller(&self, names: &Names) -> Result<&str, String> {
+        let key = format!("{}.{}", names.kind, names.group);
+        match self.experiments.controller_overrides.get(&key).map(String::as_str) {
+            Some(asked) if !CONTROLLERS.contains(&asked) => Err(format!(
+                "the {}'s controllerOverrides asks for {asked:?} for {key}; use direct",
+                CONTEXT.kind
+            )),
+            asked => Ok(asked.unwrap_or("direct")),
+        }
+    }
+
+    fn user_project(&self) -> Result<UserProject, String> {
+        match self.request_project_policy {
+            None | Some(RequestProjectPolicy::ServiceAccount) => Ok(UserProject::None),
+            Some(RequestProjectPolicy::Resource) => Ok(UserProject::OfResource),
+            Some(RequestProjectPolicy::Billing) => {
+                let project = self.billing_project.clone().unwrap_or_default();
+                match annotations::project_complaint(&project) {
+                    Some(it) => Err(format!("the {}'s billingProject {it}", CONTEXT.kind)),
+                    None => Ok(UserProject::Named(project)),
+                }
+            }
+        }
+    }
 }
 
 /// Other unknown fields are harmless, and the operator reports them.
@@ -164,33 +189,6 @@ impl Options {
             )
             .collect(),
         })
-    }
-}
-
-impl Layer {
-    fn controller(&self, names: &Names) -> Result<&str, String> {
-        let key = format!("{}.{}", names.kind, names.group);
-        match self.experiments.controller_overrides.get(&key).map(String::as_str) {
-            Some(asked) if !CONTROLLERS.contains(&asked) => Err(format!(
-                "the {}'s controllerOverrides asks for {asked:?} for {key}; use direct",
-                CONTEXT.kind
-            )),
-            asked => Ok(asked.unwrap_or("direct")),
-        }
-    }
-
-    fn user_project(&self) -> Result<UserProject, String> {
-        match self.request_project_policy {
-            None | Some(RequestProjectPolicy::ServiceAccount) => Ok(UserProject::None),
-            Some(RequestProjectPolicy::Resource) => Ok(UserProject::OfResource),
-            Some(RequestProjectPolicy::Billing) => {
-                let project = self.billing_project.clone().unwrap_or_default();
-                match annotations::project_complaint(&project) {
-                    Some(it) => Err(format!("the {}'s billingProject {it}", CONTEXT.kind)),
-                    None => Ok(UserProject::Named(project)),
-                }
-            }
-        }
     }
 }
 

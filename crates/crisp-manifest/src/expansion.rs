@@ -7,7 +7,7 @@ use crisp_api::document::FieldPath;
 use rayon::prelude::*;
 
 use crate::annotation::REQUIRES;
-use crate::authoring::checks::{replaced_version, undeclared_data, wrong_types};
+use crate::authoring::checks::{replaced_fields, undeclared_data, wrong_types};
 use crate::authoring::secret_use::{SecretUse, Workloads};
 use crate::authoring::{self, Expansion, Files, Meaning, SealedKeys, annotations, recorded};
 pub(crate) use crate::authoring::{CrdRef, SecretRef};
@@ -239,7 +239,7 @@ pub(crate) fn complete(
 pub(crate) fn check(set: &Set, request: &Request) -> Vec<Finding> {
     let mut findings = plan::check(set, request.options.closed);
     findings.extend(wrong_types(set, matches!(request.purpose, Purpose::Apply(_))));
-    findings.extend(set.declared.authored.iter().filter_map(|it| replaced_version(it, set)));
+    findings.extend(set.declared.authored.iter().flat_map(|it| replaced_fields(it, set)));
     if request.validate {
         findings.extend(quota::check(set));
         findings

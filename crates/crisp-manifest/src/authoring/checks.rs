@@ -61,14 +61,22 @@ pub(crate) fn wrong_types(set: &Set, is_for_apply: bool) -> impl Iterator<Item =
     })
 }
 
-/// A CRD's `version` that the versions of its `definition` or `file` have replaced.
-pub(crate) fn replaced_version(authored: &Authored, set: &Set) -> Option<Finding> {
-    let Authored { declaration, became: Became::Objects(ids), .. } = authored else { return None };
-    let crd = set.get(ids.first().filter(|_| declaration.is(GROUP, "CRD"))?)?.to_value();
-    let version = declaration.to_value()["spec"]["version"].take();
-    let is_kept = items(&crd["spec"]["versions"]).iter().any(|it| it["name"] == version);
-    (version.is_string() && !is_kept).then(|| {
-        let message = "it has no effect, since definition or file gives the versions; drop it";
-        declaration.warning(Check::Authoring, "spec.version", message)
-    })
+/// A CRD's `version` or `schema` that the versions of its `definition` or `file` have replaced.
+pub(crate) fn replaced_fields(authored: &Authored, set: &Set) -> Vec<Finding> {
+    let Authored { declaration, became: Became::Objects(ids), .. } = authored else {
+        return Vec::new();
+    };
+    let crd = ids.first().filter(|_| declaration.is(GROUP, "CRD")).and_then(|id| set.get(id));
+    let Some(crd) = crd.map(|it| it.to_value()) else { return Vec::new() };
+    let written = declaration.to_value();
+    let replaced = [("version", "/name"), ("schema", "/schema/openAPIV3Schema/properties/spec")];
+    let replaced = replaced.into_iter().filter(|(field, pointer)| {
+        let (value, mut versions) =
+            (&written["spec"][field], items(&crd["spec"]["versions"]).iter());
+        !value.is_null() && versions.all(|it| it.pointer(pointer) != Some(value))
+    });
+    let message = "it has no effect, since definition or file gives the versions; drop it";
+    replaced
+        .map(|(field, _)| declaration.warning(Check::Authoring, format!("spec.{field}"), message))
+        .collect()
 }

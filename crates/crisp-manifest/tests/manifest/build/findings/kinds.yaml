@@ -157,3 +157,12 @@ spec:
 kind: CRD
 metadata: {name: b}
 spec: {group: shop.example.org, kind: B, version: v2, definition: {scope: Cluster}}
+---
+kind: CRD
+metadata: {name: c}
+spec:
+  group: shop.example.org
+  kind: C
+  schema: {type: object} #! warning[authoring] it has no effect
+  definition:
+    versions: [{name: v1, served: true, storage: true, schema: {openAPIV3Schema: {type: object}}}]
