@@ -70,10 +70,10 @@ pub(crate) fn unpack(
     Ok(ResultSet::from_parts(rows, positions, Gaps::Rows(gaps)))
 }
 
-/// A version must be spelled as other queries read it. No database writes `Z`, so that is text.
+/// A version must be spelled as other queries read it. PostgreSQL's JSON has a `T` and no `Z`.
 fn as_time(json: &str) -> Option<Time> {
     let text = json.strip_prefix('"')?.strip_suffix('"')?;
-    Time::parse(text).filter(|_| !text.ends_with('Z'))
+    Time::parse(text).filter(|_| text.contains('T') && !text.ends_with('Z'))
 }
 
 /// A number with a fraction stays text, as a decimal column's does, and so keeps its digits.

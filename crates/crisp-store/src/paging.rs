@@ -11,6 +11,7 @@ use serde::{Deserialize, Serialize};
 use crate::Error;
 use crate::query::{Bind, PlannedQuery};
 use crate::record::ResultSet;
+use crate::scalar;
 
 /// How a list's statement lets it be paged.
 #[derive(Debug)]
@@ -108,9 +109,16 @@ impl Paging {
                 let key = |index| -> Option<Vec<_>> {
                     columns.iter().map(|it| PageKey::of(result.paging_key(index, it)?)).collect()
                 };
-                // A view's rows may share a key. They stay on one page if they fit.
-                let last =
-                    (0..size).rev().find(|index| key(*index) != key(size)).unwrap_or(size - 1);
+                let folded = |index| {
+                    let text = |it: &String| scalar::text(result.paging_key(index, it)?);
+                    Vec::from_iter(
+                        columns.iter().map(|it| Some(text(it)?.trim_end().to_lowercase())),
+                    )
+                };
+                // A view's rows may share a key, if only by its collation. They stay on one page if they fit.
+                let first_left = folded(size);
+                let last = (0..size).rev().find(|index| folded(*index) != first_left);
+                let last = last.unwrap_or(size - 1);
                 let null =
                     || Error::Projection("the list cannot be paged: a key is NULL".to_owned());
                 next.keys = key(last).ok_or_else(null)?;

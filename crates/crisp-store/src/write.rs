@@ -116,7 +116,6 @@ impl Resource {
         }
         let mut draft = self.draft(object, None)?;
         draft.check_size(None)?;
-        draft.warnings.extend(self.unbound_metadata(query, &draft));
         self.check_finalizers(query, &draft, &[])?;
         let key = Key {
             namespace: draft.object.metadata.namespace.clone(),
@@ -126,10 +125,12 @@ impl Resource {
         if options.dry_run {
             query.values(&bindings)?;
             self.check_absent(&key, options).await?;
+            draft.warnings.extend(self.unbound_metadata(query, &draft, None));
             return Ok(self.unstored(draft));
         }
         let stored =
             self.commit(Write { key: Some(&key), ..Write::new(query, bindings, options) }).await?;
+        draft.warnings.extend(self.unbound_metadata(query, &draft, stored.as_ref()));
         Ok(self.written(stored, draft))
     }
 

@@ -132,7 +132,7 @@ impl TableColumn {
     }
 
     /// Whether it names a row, its own or another.
-    pub(super) fn is_key(&self) -> bool {
+    pub(crate) fn is_key(&self) -> bool {
         self.is_identity || self.is_reference
     }
 

@@ -55,12 +55,18 @@ impl TableSql {
             (Self::Postgres, ColumnType::Text { padded: true, .. }) => {
                 format!("CAST({place} AS text)")
             }
-            // The session's time zone would shift it. The zero date is no instant.
-            (Self::MySql, ColumnType::Timestamp { zoned: true }) => format!(
-                "IF(UNIX_TIMESTAMP({place}) = 0, CONCAT({place}), \
-                 CONCAT(TIMESTAMPADD(MICROSECOND, UNIX_TIMESTAMP({place}) * 1000000, \
-                 '1970-01-01 00:00:00')))"
-            ),
+            // The session's time zone would shift it.
+            (Self::MySql, ColumnType::Timestamp { zoned: true }) => {
+                let instant = format!(
+                    "CONCAT(TIMESTAMPADD(MICROSECOND, UNIX_TIMESTAMP({place}) * 1000000, \
+                     '1970-01-01 00:00:00'))"
+                );
+                // The zero date is no instant, but a page can only go on after one.
+                match is_key {
+                    true => instant,
+                    false => format!("IF(UNIX_TIMESTAMP({place}) = 0, CONCAT({place}), {instant})"),
+                }
+            }
             // The DSN's `loc` would.
             (Self::MySql, ColumnType::Date) => format!("CONCAT({place})"),
             // Without its declared type, it is read in the spelling that finds it again.

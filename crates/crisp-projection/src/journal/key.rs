@@ -116,7 +116,8 @@ fn key_text(sql: TableSql, part: &TableColumn, row: &str) -> String {
 }
 
 /// It compares bytewise, whatever the column's collation.
-fn text(sql: TableSql, TableColumn { column, .. }: &TableColumn, row: &str) -> String {
+fn text(sql: TableSql, part: &TableColumn, row: &str) -> String {
+    let column = &part.column;
     let place = format!("{row}.{}", sql.quote(&column.name));
     match (sql, &column.column_type) {
         (TableSql::Postgres, ColumnType::Bytes) => format!("encode({place}, 'hex')"),
@@ -132,7 +133,10 @@ fn text(sql: TableSql, TableColumn { column, .. }: &TableColumn, row: &str) -> S
         (TableSql::Postgres, _) => format!("(CAST({place} AS text) COLLATE \"C\")"),
         (TableSql::MySql, ColumnType::Bytes) => format!("CAST(hex({place}) AS BINARY)"),
         (TableSql::MySql, _) => {
-            format!("CAST(CONVERT({} USING utf8mb4) AS BINARY)", sql.read(column, &place, true))
+            format!(
+                "CAST(CONVERT({} USING utf8mb4) AS BINARY)",
+                sql.read(column, &place, part.is_key())
+            )
         }
         (TableSql::Sqlite, ColumnType::Bytes) => format!("hex({place})"),
         (TableSql::Sqlite, _) => format!("CAST({place} AS TEXT)"),

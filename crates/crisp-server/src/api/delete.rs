@@ -59,7 +59,8 @@ pub(super) async fn delete_collection(call: &mut Call, body: RequestBody<'_>) ->
         .await
         .map_err(|error| call.failed(&error))?;
     // The statement might also take what the list left out, such as `ACME`'s rows for `acme`.
-    let at_once = at_once && (meta.warnings.is_empty() || objects.is_empty());
+    let may_take_more = !meta.warnings.is_empty() && call.resource.definition().is_namespaced();
+    let at_once = at_once && (!may_take_more || objects.is_empty());
     if !at_once && !deletes_singly {
         return refusal(
             "the list leaves rows out, which the deleteCollection query might delete too; \

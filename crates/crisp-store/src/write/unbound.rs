@@ -4,10 +4,10 @@ use crisp_projection::QueryKind;
 use crisp_sql::Value;
 
 use super::Draft;
-use crate::Resource;
 use crate::mapper::LAST_APPLIED;
 use crate::query::PlannedQuery;
 use crate::record::ColumnId;
+use crate::{Resource, Stored};
 
 impl Resource {
     /// Warns of the new values that `query` has no use for. One that was merely left out is no request to change it,
@@ -31,8 +31,13 @@ impl Resource {
             .collect()
     }
 
-    /// Warns of the metadata of a new object that `query` has no use for.
-    pub(super) fn unbound_metadata(&self, query: &PlannedQuery, draft: &Draft) -> Vec<String> {
+    /// Warns of the metadata of a new object that `query` has no use for, unless `stored` has it all the same.
+    pub(super) fn unbound_metadata(
+        &self,
+        query: &PlannedQuery,
+        draft: &Draft,
+        stored: Option<&Stored>,
+    ) -> Vec<String> {
         let metadata = &draft.object.metadata;
         let is_given = |path: &str| match path {
             "metadata.labels" => !metadata.labels.is_empty(),
@@ -43,8 +48,15 @@ impl Resource {
         let is_empty = |value: &Value| matches!(value, Value::Text(text) if text == "{}");
         let values = draft.values.iter().enumerate();
         let filled = values.filter(|(_, value)| **value != Value::Null && !is_empty(value));
-        let unbound = filled.filter_map(|(index, _)| self.unbound(query, ColumnId(index)));
-        unbound.filter(|(path, _)| is_given(path)).map(|(_, warning)| warning).collect()
+        let warning = |(index, value): (usize, &Value)| {
+            let (path, warning) = self.unbound(query, ColumnId(index))?;
+            let is_kept = || {
+                let kept = stored.and_then(|row| self.draft_of(row).ok());
+                kept.is_some_and(|kept| kept.values.get(index) == Some(value))
+            };
+            (is_given(&path) && !is_kept()).then_some(warning)
+        };
+        filled.filter_map(warning).collect()
     }
 
     /// What `column` stores, and a warning, unless `query` binds that in one way or another.

@@ -57,7 +57,13 @@ impl Resource {
         // The journal must first give the change a version.
         let is_simple = write.then.is_none() && self.plan.journal().is_none();
         let object = write.options.redo.filter(|_| is_simple)?(current)?;
+        let (is_update, is_terminating) =
+            (!removes(write.query), object.metadata.deletion_timestamp.is_some());
         let (again, now) = (self.unmap(object, Some(current)).ok()?, self.draft_of(current).ok()?);
+        // Then the request might also delete the row, or would run nothing.
+        if is_update && (is_terminating || again.values == now.values) {
+            return Some(false);
+        }
         let is_covered =
             |(index, (new, old))| is_same(new, old) || write.query.binds_column(ColumnId(index));
         Some(

@@ -11,7 +11,9 @@ impl Resource {
     /// A warning for each. A default that the client did not ask for earns none.
     pub(super) fn unmapped_fields(&self, content: &serde_json::Map<String, Value>) -> Vec<String> {
         let mapped = self.mapper().fields().iter().map(|field| field.path.as_slice());
-        let stored: Vec<_> = mapped.chain(self.plan.queries().flat_map(|it| it.fields())).collect();
+        let bound = self.plan.queries().flat_map(|it| it.fields());
+        let bound = Vec::from_iter(bound.map(|path| self.mapper().place_of(path)));
+        let stored: Vec<_> = mapped.chain(bound.iter().map(|path| &**path)).collect();
         let mut lost = Vec::new();
         find_lost(content, self.schema(), &stored, &mut Vec::new(), &mut lost);
         let remedy = match self.plan.table {

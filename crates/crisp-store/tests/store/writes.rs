@@ -555,7 +555,11 @@ async fn labels_that_the_create_query_does_not_bind_are_reported() {
     let desk = Desk::open(Database::sqlite(), json!({"queries": {"create": create}})).await;
     assert_eq!(desk.create("t-8", json!({"topic": "x"})).await.unwrap().warnings, [""; 0]);
     let mut object = ticket("t-9", &json!({"topic": "x"}));
-    object.metadata.labels.insert("app".to_owned(), "x".to_owned());
+    desk.database.execute(
+        "create trigger gold after insert on tickets begin update tickets set tier = 'gold'; end",
+    );
+    object.metadata.labels =
+        [("app", "x"), ("tier", "gold")].map(|(key, value)| (key.into(), value.into())).into();
     let warnings = desk.tickets().create(object, desk.options()).await.unwrap().warnings;
     assert!(matches!(&warnings[..], [only] if only.ends_with("bind :labels")), "{warnings:?}");
 }
@@ -591,4 +595,24 @@ async fn the_last_finalizer_takes_a_row_that_the_projection_then_hides() {
     desk.serve(json!({"mapping": mapping, "queries": queries})).await;
     desk.patch("t-1", json!({"metadata": {"finalizers": null}})).await.unwrap();
     assert_eq!(desk.value("select count(*) from tickets where seq = 1"), "0");
+}
+
+#[tokio::test]
+async fn a_stale_write_starts_over_if_it_would_now_do_nothing_or_delete() {
+    let desk = Desk::unserved(Database::sqlite());
+    desk.database.execute("alter table tickets add deleted text");
+    desk.serve(json!({"mapping": {"deletionTimestamp": "deleted"}})).await;
+    let tickets = desk.tickets();
+    let redo = |row: &Stored| {
+        let mut object = tickets.object(row).ok()?;
+        object.content["spec"]["topic"] = "new".into();
+        Some(object)
+    };
+    let options = WriteOptions { redo: Some(&redo), ..desk.options() };
+    for (name, change) in [("t-1", "topic = 'new'"), ("t-2", "deleted = '2024-01-02'")] {
+        let stale = desk.get("acme", name).await.unwrap();
+        desk.database.execute(&format!("update tickets set {change} where ref = '{name}'"));
+        let written = tickets.update(&stale, redo(&stale).unwrap(), options).await;
+        assert!(matches!(written, Err(Error::Raced)), "{change}");
+    }
 }
