@@ -10,7 +10,7 @@ use crate::paging::Paging;
 pub fn continue_token(bytes: &[u8]) {
     let pagings = [
         Paging::ByKey { column: "a".to_owned() },
-        Paging::ByColumns(vec!["a".to_owned(), "b".to_owned()]),
+        Paging::ByColumns { columns: vec!["a".to_owned(), "b".to_owned()], may_tie: false },
         Paging::ByOffset,
     ];
     for text in [BASE64_URL_SAFE_NO_PAD.encode(bytes), String::from_utf8_lossy(bytes).into()] {

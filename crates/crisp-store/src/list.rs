@@ -117,7 +117,7 @@ impl Resource {
     ) -> Result<Page, Error> {
         let empty = || Page {
             rows: ResultSet::empty().into(),
-            cut: Cut { rows: 0, next: None },
+            cut: Cut { rows: 0, next: None, is_short: false },
             count: None,
         };
         let mapper = self.mapper();

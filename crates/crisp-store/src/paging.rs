@@ -20,7 +20,10 @@ pub(crate) enum Paging {
         column: String,
     },
     /// A table's, by all of these.
-    ByColumns(Vec<String>),
+    ByColumns {
+        columns: Vec<String>,
+        may_tie: bool,
+    },
     ByOffset,
     /// The client's limit is ignored.
     None,
@@ -64,6 +67,8 @@ pub(crate) enum PageKey {
 pub(crate) struct Cut {
     pub rows: usize,
     pub next: Option<Token>,
+    /// It has room for more, and the rows that follow must not be parted.
+    pub is_short: bool,
 }
 
 impl Paging {
@@ -83,7 +88,9 @@ impl Paging {
             .map_err(|_| Error::BadToken("it is not from this server"))?;
         match (self, &token.after) {
             (Self::ByKey { .. }, Some(_)) | (Self::ByOffset, None) => Ok(token),
-            (Self::ByColumns(columns), None) if columns.len() == token.keys.len() => Ok(token),
+            (Self::ByColumns { columns, .. }, None) if columns.len() == token.keys.len() => {
+                Ok(token)
+            }
             _ => Err(Error::BadToken("it is not from a list of this resource")),
         }
     }
@@ -96,7 +103,7 @@ impl Paging {
         previous: &Token,
     ) -> Result<Cut, Error> {
         let Some(size) = size.filter(|size| result.len() > *size) else {
-            return Ok(Cut { rows: result.len(), next: None });
+            return Ok(Cut { rows: result.len(), next: None, is_short: false });
         };
         let mut next = Token::default();
         let rows = match self {
@@ -105,7 +112,7 @@ impl Paging {
                 next.after = Some(key);
                 rows
             }
-            Self::ByColumns(columns) => {
+            Self::ByColumns { columns, may_tie } => {
                 let key = |index| -> Option<Vec<_>> {
                     columns.iter().map(|it| PageKey::of(result.paging_key(index, it)?)).collect()
                 };
@@ -117,7 +124,7 @@ impl Paging {
                 };
                 // A view's rows may share a key, if only by its collation. They stay on one page if they fit.
                 let first_left = folded(size);
-                let last = (0..size).rev().find(|index| folded(*index) != first_left);
+                let last = (0..size).rev().find(|index| !may_tie || folded(*index) != first_left);
                 let last = last.unwrap_or(size - 1);
                 let null =
                     || Error::Projection("the list cannot be paged: a key is NULL".to_owned());
@@ -130,7 +137,7 @@ impl Paging {
             }
         };
         next.consumed = previous.consumed.saturating_add(rows as u64);
-        Ok(Cut { rows, next: Some(next) })
+        Ok(Cut { rows, next: Some(next), is_short: rows < size })
     }
 }
 

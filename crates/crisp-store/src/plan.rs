@@ -99,9 +99,10 @@ impl Plan {
             verbs: spec.verbs(),
             versions,
             paging: match &table {
-                Some(table) => {
-                    Paging::ByColumns(table.layout().order().map(|it| it.alias.clone()).collect())
-                }
+                Some(table) => Paging::ByColumns {
+                    columns: table.layout().order().map(|it| it.alias.clone()).collect(),
+                    may_tie: table.layout().may_repeat_names(),
+                },
                 None => Paging::of(&list, keyset_column),
             },
             table,

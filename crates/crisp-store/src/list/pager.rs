@@ -111,7 +111,8 @@ impl Pager {
         };
         let Batch { page, showing, .. } = &mut batch;
         let wanted = self.wanted.map(|wanted| wanted.saturating_sub(page.cut.rows));
-        let goes_on = self.resource.plan.table.is_some() && wanted != Some(0);
+        let is_full = wanted.is_some_and(|wanted| wanted == 0 || page.cut.is_short);
+        let goes_on = self.resource.plan.table.is_some() && !is_full;
         let next = page.cut.next.as_ref().filter(|_| goes_on);
         let counting = OptionFuture::from(page.count.take());
         // The database reads the next rows, and counts, while these are written.
