@@ -16,4 +16,5 @@ mod reads;
 mod sharing;
 mod tables;
 mod watches;
+mod write_binds;
 mod writes;

@@ -1,0 +1,64 @@
+//! What a write's statement binds of the object, and what it leaves out.
+
+use crisp_testbed::Database;
+use serde_json::json;
+
+use crate::support::*;
+
+/// The update takes `path` through a parameter, into `column`.
+fn through_a_field(column: &str, path: &str, r#type: &str) -> serde_json::Value {
+    let sql = format!(
+        "update tickets set topic = :topic, {column} = :it where team = :namespace and ref = :name"
+    );
+    json!({"sql": sql, "parameters": [{"name": "it", "from": "Field", "path": path, "type": r#type}]})
+}
+
+#[tokio::test]
+async fn a_field_parameter_keeps_its_digits_and_hides_no_unbound_change() {
+    let update = through_a_field("extra", "spec.extra", "json");
+    let desk = Desk::open(Database::sqlite(), json!({"queries": {"update": update}})).await;
+    let long = r#"{"n":123456789012345678901234567890}"#;
+    desk.database.execute(&format!("update tickets set extra = '{long}'"));
+    let written =
+        desk.patch("t-1", json!({"spec": {"topic": "new", "priority": 9}})).await.unwrap();
+    assert!(written.warnings[0].contains("spec.priority was not stored"), "{written:?}");
+    assert_eq!(desk.value("select extra from tickets where seq = 1"), long);
+}
+
+#[tokio::test]
+async fn paths_follow_their_column_into_another_version() {
+    let fields = json!([{"column": "topic", "path": "spec.topic"},
+        {"column": "priority", "path": "spec.size", "type": "integer"}]);
+    let schema = json!({"type": "object", "x-kubernetes-preserve-unknown-fields": true});
+    let mapping = json!({"namespace": "team", "name": "ref", "fields": fields});
+    let scale = json!({"specReplicasPath": ".spec.priority", "statusReplicasPath": ".status.n"});
+    let resource = json!({"conversion": "None", "subresources": {"scale": scale},
+        "versions": [{"name": "v2", "schema": schema, "mapping": mapping}]});
+    let update = through_a_field("priority", "spec.priority", "integer");
+    let create = json!({"sql": "insert into tickets (team, ref) values (:team, :ref)"});
+    let changes = json!({"resource": resource, "queries": {"update": update, "create": create}});
+    let desk = Desk::open(Database::sqlite(), changes).await;
+    let second = desk.tickets().versions().last().unwrap();
+    assert_eq!(second.scale_paths().unwrap().spec_replicas_path, ".spec.size");
+    let current = second.get(&key("acme", "t-1"), &desk.caller).await.unwrap();
+    let mut object = second.object(&current).unwrap();
+    object.content["spec"]["size"] = 8.into();
+    second.update(&current, object, desk.options()).await.unwrap();
+    assert_eq!(desk.value("select priority from tickets where seq = 1"), "8");
+}
+
+#[tokio::test]
+async fn labels_that_the_create_query_does_not_bind_are_reported() {
+    let create =
+        json!({"sql": "insert into tickets (team, ref, topic) values (:team, :ref, :topic)"});
+    let desk = Desk::open(Database::sqlite(), json!({"queries": {"create": create}})).await;
+    assert_eq!(desk.create("t-8", json!({"topic": "x"})).await.unwrap().warnings, [""; 0]);
+    let mut object = ticket("t-9", &json!({"topic": "x"}));
+    desk.database.execute(
+        "create trigger gold after insert on tickets begin update tickets set tier = 'gold'; end",
+    );
+    object.metadata.labels =
+        [("app", "x"), ("tier", "gold")].map(|(key, value)| (key.into(), value.into())).into();
+    let warnings = desk.tickets().create(object, desk.options()).await.unwrap().warnings;
+    assert!(matches!(&warnings[..], [only] if only.ends_with("bind :labels")), "{warnings:?}");
+}
