@@ -9,9 +9,9 @@ use std::time::Duration;
 use crisp_api::{Status, UserInfo};
 use crisp_store::UserQueue;
 use futures_util::FutureExt;
-use http::header::CACHE_CONTROL;
-use http::{HeaderName, HeaderValue, Method, Request, Response};
-use hyper::body::Incoming;
+use http::header::{CACHE_CONTROL, CONNECTION};
+use http::{HeaderName, HeaderValue, Method, Request, Response, Version};
+use hyper::body::{Body as _, Incoming};
 use tokio::time::{Instant, timeout_at};
 
 use crate::body::status_response;
@@ -25,6 +25,8 @@ use crate::{
 };
 
 const AUDIT_ID: HeaderName = HeaderName::from_static("audit-id");
+/// The answers that may be given before a request's body has been read.
+const EARLY_REFUSALS: [u16; 8] = [401, 403, 404, 405, 406, 413, 415, 429];
 /// The time to send an answer that was made at or after its deadline, a 504 for one.
 const LEAST_DELIVERY_TIME: Duration = Duration::from_secs(1);
 const RETRY_AFTER_SHUTDOWN_SECONDS: u32 = 5;
@@ -64,6 +66,7 @@ impl Front {
         let logged = tracing::enabled!(tracing::Level::DEBUG)
             .then(|| (request.method().clone(), request.uri().clone()));
         let is_head = request.method() == Method::HEAD;
+        let has_http1_body = request.version() < Version::HTTP_2 && !request.body().is_end_stream();
         let record = self.observer.as_ref().map(|observer| {
             observer.begin(&Arrival::new(&request, &info, &audit_id, busy.address()))
         });
@@ -114,6 +117,10 @@ impl Front {
             let (headers, uncached) = (response.headers_mut(), "no-cache, private");
             headers.insert(AUDIT_ID, audit_id);
             headers.entry(CACHE_CONTROL).or_insert(HeaderValue::from_static(uncached));
+        }
+        // hyper closes a connection whose body is unread, so the client must not send on it again.
+        if has_http1_body && EARLY_REFUSALS.contains(&response.status().as_u16()) {
+            response.headers_mut().insert(CONNECTION, HeaderValue::from_static("close"));
         }
         let patience = if is_watch {
             // It needed its seat only to begin.

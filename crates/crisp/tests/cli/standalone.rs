@@ -208,3 +208,13 @@ fn deleting_a_collection_spares_a_namespace_in_another_case() {
         assert_eq!(desk.database.query("select count(*) from tickets"), [[left]]);
     }
 }
+
+#[test]
+fn a_refusal_that_leaves_a_body_unread_says_that_the_connection_closes() {
+    let desk = Desk::new();
+    let server = desk.serve().standalone();
+    let stranger = server.client.anonymous();
+    let refused = stranger.request("POST", TICKETS).body("{}").send();
+    assert_eq!((refused.status, refused.header("connection")), (401, Some("close")));
+    assert_eq!(stranger.get(TICKETS).header("connection"), None);
+}
