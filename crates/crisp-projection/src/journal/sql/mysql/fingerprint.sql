@@ -7,5 +7,6 @@ RETURN (
               WHERE table_schema = DATABASE() AND table_name = 'crisp_kinds'), 0),
     '/', coalesce(sum(unix_timestamp(created)), 0)) END
   FROM information_schema.triggers
-  WHERE trigger_schema = DATABASE() AND CAST(event_object_table AS BINARY) = of_table
+  -- By any other columns, MariaDB would open this table's namesake in every database, and fail on one under DDL.
+  WHERE event_object_schema = DATABASE() AND event_object_table = of_table
     AND LOCATE('{prefix}_', trigger_name) = 1);
