@@ -12,6 +12,7 @@ mod crd;
 mod dialect;
 mod format;
 mod group_version;
+pub mod lexer;
 mod refusal;
 mod required_schema;
 mod scale;

@@ -2,13 +2,12 @@
 //!
 //! SQL is only lexed, never parsed: whatever the database accepts must pass through unchanged.
 
-mod lexer;
 mod tables;
 
 use std::collections::HashMap;
 
+use crate::lexer::{self, Token, TokenKind};
 use crate::{Dialect, Placeholder};
-use lexer::{Token, TokenKind};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Statement {

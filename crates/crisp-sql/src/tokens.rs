@@ -1,6 +1,7 @@
 //! MySQL's or SQLite's SQL as tokens, without comments, for finding the columns that it names.
 
-use crisp_projection::{BackslashEscapes, Dialect, LexerRules};
+use crisp_projection::lexer::{self, TokenKind};
+use crisp_projection::{BackslashEscapes, Dialect};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Token<'a> {
@@ -27,47 +28,21 @@ impl<'a> Token<'a> {
 }
 
 pub(crate) fn of<'a>(sql: &'a str, dialect: &Dialect) -> Vec<Token<'a>> {
-    let (mut tokens, mut rest) = (Vec::new(), sql.trim_start());
-    while let Some(first) = rest.chars().next() {
-        let (token, after) = next(first, rest, &dialect.lexer);
-        tokens.extend(token);
-        rest = after.trim_start();
-    }
+    // MySQL takes double quotes for a text's.
+    let has_double_quoted_text = dialect.lexer.backslash_escapes == BackslashEscapes::Always;
+    let read = |lexer::Token { kind, text, .. }| {
+        Some(match (kind, text.chars().next()?) {
+            (TokenKind::Blank, _) => return None,
+            (TokenKind::Word, _) => Token::Word(text),
+            (TokenKind::String, _) => Token::Text,
+            (TokenKind::QuotedIdentifier, '"') if has_double_quoted_text => Token::Text,
+            (TokenKind::QuotedIdentifier, _) => Token::Quoted(text.get(1..text.len() - 1)?),
+            (_, '<' | '=' | '>' | '!') => Token::Comparison,
+            (_, symbol) => Token::Symbol(symbol),
+        })
+    };
+    let mut tokens =
+        Vec::from_iter(lexer::tokens(sql, &dialect.lexer).into_iter().filter_map(read));
+    tokens.dedup_by(|next, token| [*next, *token] == [Token::Comparison; 2]);
     tokens
-}
-
-fn next<'a>(first: char, text: &'a str, rules: &LexerRules) -> (Option<Token<'a>>, &'a str) {
-    let in_word = |c: char| c.is_alphanumeric() || c == '_' || c == '$';
-    let compares = |c: char| "<=>!".contains(c);
-    let tail = text.strip_prefix(first).unwrap_or_default();
-    let past = |end: &str| tail.split_once(end).unwrap_or((tail, ""));
-    let quoted = |end| (Some(Token::Quoted(past(end).0)), past(end).1);
-    let is_comment =
-        |after: &str| !rules.dash_comment_needs_space || after.starts_with(|c| c <= ' ');
-    let dashes = text.strip_prefix("--").is_some_and(is_comment);
-    let escapes = rules.backslash_escapes == BackslashEscapes::Always;
-    match first {
-        _ if dashes || first == '#' && rules.hash_comments => (None, past("\n").1),
-        '/' if tail.starts_with('*') => (None, tail[1..].split_once("*/").unwrap_or_default().1),
-        '`' => quoted("`"),
-        '[' if rules.bracket_identifiers => quoted("]"),
-        '"' if !escapes => quoted("\""),
-        '\'' | '"' => (Some(Token::Text), past_text(first, tail, escapes)),
-        _ if compares(first) => (Some(Token::Comparison), text.trim_start_matches(compares)),
-        _ if in_word(first) => {
-            let (word, rest) = text.split_at(text.find(|c| !in_word(c)).unwrap_or(text.len()));
-            (Some(Token::Word(word)), rest)
-        }
-        _ => (Some(Token::Symbol(first)), tail),
-    }
-}
-
-fn past_text(quote: char, text: &str, escapes: bool) -> &str {
-    let mut chars = text.chars();
-    while let Some(c) = chars.next().filter(|c| *c != quote) {
-        if escapes && c == '\\' {
-            chars.next();
-        }
-    }
-    chars.as_str()
 }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::lexer::{Token, TokenKind};
+use crate::lexer::{Token, TokenKind};
 
 /// Functions whose arguments are separated by the word FROM.
 const FROM_FUNCTIONS: &[&str] = &["extract", "overlay", "substr", "substring", "trim"];

@@ -3,7 +3,8 @@
 use crate::{BackslashEscapes, LexerRules};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum TokenKind {
+#[non_exhaustive]
+pub enum TokenKind {
     /// White space or a comment.
     Blank,
     /// A keyword, a bare identifier or digits.
@@ -16,22 +17,23 @@ pub(super) enum TokenKind {
 }
 
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Token<'a> {
-    pub(super) kind: TokenKind,
-    pub(super) text: &'a str,
+#[non_exhaustive]
+pub struct Token<'a> {
+    pub kind: TokenKind,
+    pub text: &'a str,
 }
 
 impl Token<'_> {
-    pub(super) fn is_word(&self, word: &str) -> bool {
+    pub(crate) fn is_word(&self, word: &str) -> bool {
         self.kind == TokenKind::Word && self.text.eq_ignore_ascii_case(word)
     }
 
-    pub(super) fn is_any_word(&self, words: &[&str]) -> bool {
+    pub(crate) fn is_any_word(&self, words: &[&str]) -> bool {
         words.iter().any(|word| self.is_word(word))
     }
 }
 
-pub(super) fn tokens<'a>(mut sql: &'a str, rules: &LexerRules) -> Vec<Token<'a>> {
+pub fn tokens<'a>(mut sql: &'a str, rules: &LexerRules) -> Vec<Token<'a>> {
     let mut tokens = Vec::new();
     while !sql.is_empty() {
         let (kind, length) = first_token(sql, rules);
@@ -43,7 +45,7 @@ pub(super) fn tokens<'a>(mut sql: &'a str, rules: &LexerRules) -> Vec<Token<'a>>
 }
 
 /// Every byte of a non-ASCII character is a word byte, so no token ends inside a character.
-pub(super) fn is_word_byte(byte: u8) -> bool {
+pub(crate) fn is_word_byte(byte: u8) -> bool {
     is_name_byte(byte) || !byte.is_ascii()
 }
 
