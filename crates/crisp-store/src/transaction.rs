@@ -85,10 +85,14 @@ impl Resource {
                         .await;
                     attempt += 1;
                 }
-                // A snapshot that predates another's deletion of the name shows that row beside the new one.
+                // The new row may have been read back beside another of its name: one that no index has refused yet, or
+                // one whose deletion is newer than the snapshot.
                 Err(Error::Projection(_))
                     if write.query.kind == QueryKind::Create && attempt < 4 =>
                 {
+                    if let Some(key) = write.key {
+                        Box::pin(self.check_absent(key, write.options)).await?;
+                    }
                     attempt += 1
                 }
                 Err(Error::Database(cause)) if !removes(write.query) => {

@@ -97,6 +97,19 @@ fn unmoved_version(old: &Stored, new: &Stored) -> Option<String> {
     })
 }
 
+/// `object` as one that is terminating, and waits for `finalizers`.
+fn held(mut object: Object, finalizers: &[String], now: Time) -> Object {
+    let metadata = &mut object.metadata;
+    metadata.finalizers = finalizers.to_vec();
+    if metadata.deletion_timestamp.is_none() {
+        // With hand-written SQL only a dry run shows these, and the database sets the real ones.
+        (metadata.deletion_timestamp, metadata.deletion_grace_period_seconds) =
+            (Some(now), Some(0));
+        metadata.generation = metadata.generation.map(|generation| generation.saturating_add(1));
+    }
+    object
+}
+
 impl Resource {
     /// Queues behind this process's other edits of the object, so that they do not race. Hold the result from before
     /// the read until after the write. Correctness does not depend on it.
@@ -134,7 +147,11 @@ impl Resource {
         Ok(self.written(stored, draft))
     }
 
-    async fn check_absent(&self, key: &Key, options: WriteOptions<'_>) -> Result<(), Error> {
+    pub(crate) async fn check_absent(
+        &self,
+        key: &Key,
+        options: WriteOptions<'_>,
+    ) -> Result<(), Error> {
         match self.get(key, options.caller).await {
             Ok(_) => Err(Error::AlreadyExists(None)),
             Err(Error::NotFound) => Ok(()),
@@ -185,21 +202,16 @@ impl Resource {
         finalizers: Vec<String>,
         options: WriteOptions<'_>,
     ) -> Result<Written, Error> {
-        let mut object = self.object(current)?;
-        let metadata = &mut object.metadata;
-        let keeps_finalizers =
-            std::mem::replace(&mut metadata.finalizers, finalizers) == metadata.finalizers;
-        let is_marked = metadata.deletion_timestamp.is_some();
-        if !is_marked {
-            // With hand-written SQL only a dry run shows these, and the database sets the real ones.
-            (metadata.deletion_timestamp, metadata.deletion_grace_period_seconds) =
-                (Some(Time::now()), Some(0));
-            metadata.generation =
-                metadata.generation.map(|generation| generation.saturating_add(1));
-        }
+        let (object, now) = (self.object(current)?, Time::now());
+        let keeps_finalizers = object.metadata.finalizers == finalizers;
+        let is_marked = object.metadata.deletion_timestamp.is_some();
+        let object = held(object, &finalizers, now);
         if let Some(table) = &self.plan.table {
+            let redo = |row: &Stored| Some(held(options.redo?(row)?, &finalizers, now));
+            let options = WriteOptions { redo: Some(&redo), ..options };
             return self.update_row(table, QueryKind::MarkDeleted, current, object, options).await;
         }
+        let options = WriteOptions { redo: None, ..options };
         let (update, mark) =
             (self.write_query(QueryKind::Update)?, self.write_query(QueryKind::MarkDeleted)?);
         let (query, then) = match (is_marked, keeps_finalizers) {

@@ -141,22 +141,21 @@ async fn attempt(
     let resource = &call.resource;
     let metadata = resource.object(current)?.metadata;
     let finalizers = deletion.finalizers(&metadata.finalizers);
+    let redo = |row: &Stored| {
+        deletion.preconditions.check(call, row).ok()?;
+        let object = resource.object(row).ok()?;
+        let is_alike = deletion.finalizers(&object.metadata.finalizers) == finalizers
+            && object.metadata.deletion_timestamp == metadata.deletion_timestamp;
+        is_alike.then_some(object)
+    };
+    let options = WriteOptions { redo: call.admission.is_none().then_some(&redo), ..options };
     if !finalizers.is_empty() {
-        return Ok(Outcome::Held(Box::new(
-            resource.hold(current, finalizers, options).await?.object,
-        )));
+        let held = resource.hold(current, finalizers.clone(), options).await?;
+        return Ok(Outcome::Held(Box::new(held.object)));
     }
     // Without finalizers, a deletion time is the mark of a soft delete that has already happened.
     if metadata.deletion_timestamp.is_some() && !resource.stores_finalizers() {
         return Ok(Outcome::Held(Box::new(current.encoded().clone())));
     }
-    let redo = |row: &Stored| {
-        deletion.preconditions.check(call, row).ok()?;
-        let object = resource.object(row).ok()?;
-        let is_free = deletion.finalizers(&object.metadata.finalizers).is_empty();
-        (is_free && object.metadata.deletion_timestamp == metadata.deletion_timestamp)
-            .then_some(object)
-    };
-    let options = WriteOptions { redo: call.admission.is_none().then_some(&redo), ..options };
     resource.delete(current, options).await.map(|()| Outcome::Gone { uid: metadata.uid })
 }

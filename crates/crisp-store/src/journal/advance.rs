@@ -29,9 +29,18 @@ impl Entries {
         self.last = Some(operation);
     }
 
-    /// Whether there is one deletion, and nothing else.
+    /// Whether there is one deletion, and no insert.
     pub(super) fn is_one_deletion(&self) -> bool {
-        (self.inserts, self.updates, self.deletes) == (0, 0, 1)
+        (self.inserts, self.deletes) == (0, 1)
+    }
+
+    pub(super) fn has_updates(&self) -> bool {
+        self.updates > 0
+    }
+
+    /// Whether a row under this key, if one is left, is another than before.
+    pub(super) fn replaces(&self) -> bool {
+        self.inserts + self.deletes > 0
     }
 }
 
@@ -107,7 +116,7 @@ impl Subject {
     /// Leaves the record as the entries make it, or none if the row is gone.
     pub(super) fn advance(&mut self, counter: &mut Counter) {
         let (existed, exists) = (self.existed(), self.exists());
-        let is_replaced = self.entries.inserts + self.entries.deletes > 0;
+        let is_replaced = self.entries.replaces();
         let mut kept = existed.then(|| self.record.take().unwrap_or_default());
         let ended = kept.take_if(|_| is_replaced || !exists);
         let passed_through = (!existed && !exists && is_replaced).then(|| counter.newborn());
@@ -159,7 +168,7 @@ impl Subject {
         };
         let is_relinked =
             record.digests.links.zip(digests.links).is_some_and(|(old, new)| old != new);
-        let is_updated = self.entries.updates > 0 || is_relinked;
+        let is_updated = self.entries.has_updates() || is_relinked;
         let has_other_spec = self.sight != Sight::Newer
             && (digests.spec.is_none() || digests.spec != record.digests.spec);
         record.generation += i64::from(self.raises_generation || (is_updated && has_other_spec));

@@ -2,23 +2,26 @@
 //!
 //! The row is locked before the kind, and whoever has the kind's lock waits for no row, so neither crisp nor the
 //! application can deadlock over the two. A write of metadata alone needs no lock on the row: whatever commits later
-//! gets a later version.
+//! gets a later version. Updates that have no version yet merge into the write's event.
 
 use std::sync::Arc;
 
 use crisp_projection::QueryKind;
 use crisp_projection::journal::column;
-use crisp_sql::{Cell, Rows, Transaction};
+use crisp_sql::{Cell, Row, Rows, Transaction};
 
 use super::Journal;
-use super::advance::{Sight, Subject};
-use super::record::{Metadata, bytes};
+use super::advance::{Entries, Sight, Subject};
+use super::record::{Head, Metadata, Record, bytes, text};
 use super::settle::{Settling, digest};
 use crate::database::Route;
 use crate::record::ResultSet;
 use crate::session::Session;
 use crate::transaction::Write;
 use crate::{Error, Resource, Stored};
+
+/// Above any version or generation, with room to count on.
+const UNISSUED: Cell<'static> = Cell::Int(i64::MAX / 2);
 
 /// What a write does to the record.
 #[derive(Debug)]
@@ -43,11 +46,11 @@ impl Resource {
         let (mut settling, before, after);
         if write.edit.is_some_and(|edit| edit.is_alone) {
             settling = Settling::lock(&mut session, journal).await?;
-            before = self.settled_row(settling.session, write).await?;
+            before = self.checked_row(settling.session, write).await?;
             after = before.clone();
         } else {
             journal.lock_row(&mut session, write).await?;
-            before = self.settled_row(&mut session, write).await?;
+            before = self.checked_row(&mut session, write).await?;
             after = self.run(&mut session, write.query, &write.bindings, write).await?;
             settling = Settling::lock(&mut session, journal).await?;
         }
@@ -67,20 +70,35 @@ impl Resource {
         Ok((after, 1))
     }
 
-    /// The row, if it is as the write expects it and nothing that happened to it is still to get a version.
-    async fn settled_row(
+    /// The row, if the write still holds for it.
+    async fn checked_row(
         &self,
         session: &mut Session<'_>,
         write: &Write<'_>,
     ) -> Result<Option<Stored>, Error> {
         let Some(expected) = write.expected else { return Ok(None) };
-        let current = self.check_unchanged(session, expected, write).await?;
-        if current.cell(column::PENDING) == Cell::Null {
-            Ok(Some(current))
-        } else {
-            Err(Error::Raced)
-        }
+        self.check_unchanged(session, expected, write).await.map(Some)
     }
+
+    /// The row as a request may judge it. While changes to it have no version yet, it shows a version and a generation
+    /// that no client has seen, so no precondition on the old ones passes.
+    pub(crate) fn as_if_settled(&self, stored: &Stored) -> Result<Stored, Error> {
+        if self.plan.journal().is_none() || !is_pending(stored) {
+            return Ok(stored.clone());
+        }
+        let read = stored.alone();
+        let mut row = Rows::new(read.columns().clone());
+        for (name, cell) in read.columns().iter().zip(read.get(0).iter().flat_map(Row::cells)) {
+            let is_counted = [column::VERSION, column::GENERATION].contains(&name.as_str());
+            row.push(if is_counted { UNISSUED } else { cell });
+        }
+        let row = Arc::new(ResultSet::new(row, &self.plan.database.columns));
+        self.stored(&row, 0).map_err(|it| self.unreadable(it))
+    }
+}
+
+fn is_pending(stored: &Stored) -> bool {
+    stored.cell(column::PENDING) != Cell::Null
 }
 
 impl Journal {
@@ -111,13 +129,12 @@ impl Journal {
         for subject in &mut subjects {
             if let Some(before) = before.filter(|_| has_triggers_to_follow) {
                 let record = subject.record.get_or_insert_default();
-                let is_only_write = Cell::Int(record.shown_version(&settling.head))
-                    == before.cell(column::VERSION)
-                    && (!is_deletion || subject.entries.is_one_deletion());
-                if !is_only_write {
+                if !is_undisturbed(write, before, record, &subject.entries, &settling.head) {
                     return Err(Error::Raced);
                 }
-                record.digests.spec = Some(self.spec_digest(before));
+                if !is_pending(before) {
+                    record.digests.spec = Some(self.spec_digest(before));
+                }
             }
             if subject.sight == Sight::Newer {
                 return Err(Error::Busy(
@@ -133,6 +150,32 @@ impl Journal {
         let row = stored.alone();
         digest(self.spec_places(&row).into_iter().filter_map(|at| Some(row.get(0)?.cell(at))))
     }
+}
+
+/// Whether nothing has happened since `before` was read that the write should have seen. `entries` hold its own too.
+fn is_undisturbed(
+    write: &Write<'_>,
+    before: &Stored,
+    record: &Record,
+    entries: &Entries,
+    head: &Head,
+) -> bool {
+    let is_kept = |name| record.cell(name, head).map(text) == Some(text(before.cell(name)));
+    // Readers may give updates their versions meanwhile.
+    let is_same_object = || is_kept(column::BORN) && column::METADATA.into_iter().all(is_kept);
+    if write.query.kind != QueryKind::Delete {
+        return match is_pending(before) {
+            true => is_same_object() && !entries.replaces(),
+            false => is_kept(column::VERSION),
+        };
+    }
+    // A delete has no lock until it runs, so its check may have missed an update.
+    let ignores_content = write.options.redo.is_some() && !write.options.names_version;
+    entries.is_one_deletion()
+        && match ignores_content {
+            true => is_same_object(),
+            false => is_kept(column::VERSION) && !entries.has_updates(),
+        }
 }
 
 fn apply(edit: Option<&Edit>, subject: &mut Subject) {

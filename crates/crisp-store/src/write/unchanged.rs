@@ -27,16 +27,17 @@ impl Resource {
         write: &Write<'_>,
     ) -> Result<Stored, Error> {
         let (options, before) = (write.options, expected.encoded());
-        let current = match self.look_up(session, before.key(), options.caller).await {
-            Ok(Ok(current)) => current,
+        let found = match self.look_up(session, before.key(), options.caller).await {
+            Ok(Ok(found)) => found,
             Ok(Err(_)) | Err(Error::NotFound) => return Err(Error::Raced),
             Err(error) => return Err(error),
         };
+        let current = self.as_if_settled(&found)?;
         // A row that came from a list may be spelled differently, and be the same object.
         if current.record()?.same_as(&expected.record()?)
             || (removes(write.query) && current.encoded().json() == before.json())
         {
-            return Ok(current);
+            return Ok(found);
         }
         let is_volatile = || {
             let has_version = current.encoded().resource_version() == before.resource_version();
@@ -48,28 +49,45 @@ impl Resource {
         };
         let still_holds = current.encoded().uid() == before.uid()
             && (self.is_redone_alike(&current, write) == Some(true) || is_volatile()?);
-        if still_holds { Ok(current) } else { Err(Error::Raced) }
+        if still_holds { Ok(found) } else { Err(Error::Raced) }
     }
 
     /// Whether the request, if it began now, would run the same statement. Otherwise a column that
     /// the application changes all the time would keep clients from all the others.
     fn is_redone_alike(&self, current: &Stored, write: &Write<'_>) -> Option<bool> {
-        // The journal must first give the change a version.
-        let is_simple = write.then.is_none() && self.plan.journal().is_none();
-        let object = write.options.redo.filter(|_| is_simple)?(current)?;
-        let (is_update, is_terminating) =
-            (!removes(write.query), object.metadata.deletion_timestamp.is_some());
+        let object = write.options.redo.filter(|_| write.then.is_none())?(current)?;
         let (again, now) = (self.unmap(object, Some(current)).ok()?, self.draft_of(current).ok()?);
-        // Then the request might also delete the row, or would run nothing.
-        if is_update && (is_terminating || again.values == now.values) {
+        if !write.query.binds_alike(&write.bindings, &self.bindings(&again, write.options.caller)) {
             return Some(false);
         }
-        let is_covered =
-            |(index, (new, old))| is_same(new, old) || write.query.binds_column(ColumnId(index));
-        Some(
-            write.query.binds_alike(&write.bindings, &self.bindings(&again, write.options.caller))
-                && again.values.iter().zip(&now.values).enumerate().all(is_covered),
-        )
+        let is_covered = |id: ColumnId| {
+            let values = again.values.get(id.0).zip(now.values.get(id.0));
+            values.is_none_or(|(new, old)| is_same(new, old)) || write.query.binds_column(id)
+        };
+        if let Some(table) = self.plan.table.as_ref().filter(|_| self.plan.journal().is_some()) {
+            let columns = table.layout().columns.iter();
+            let mut ids = columns.filter_map(|it| self.plan.database.columns.id(&it.alias));
+            return Some(ids.all(is_covered) && self.is_edited_alike(table, &again, &now, write));
+        }
+        // Then the request might also delete the row, or would run nothing.
+        let is_terminating = again.object.metadata.deletion_timestamp.is_some();
+        let takes_another_way =
+            !removes(write.query) && (is_terminating || again.values == now.values);
+        Some(!takes_another_way && (0..again.values.len()).map(ColumnId).all(is_covered))
+    }
+
+    /// Whether `again` would leave the journal's record as `write` does.
+    fn is_edited_alike(
+        &self,
+        table: &TablePlan,
+        again: &Draft,
+        now: &Draft,
+        write: &Write<'_>,
+    ) -> bool {
+        let Some((ours, redone)) = write.edit.zip(self.edit(table, again, Some(now))) else {
+            return again.object.metadata.finalizers.is_empty();
+        };
+        (&ours.metadata, ours.raises_generation) == (&redone.metadata, redone.raises_generation)
     }
 
     /// Whether all that any request can write is the same in both. Then no write through the API

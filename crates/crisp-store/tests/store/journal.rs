@@ -5,6 +5,7 @@ mod changes;
 mod installation;
 mod metadata;
 mod migrations;
+mod races;
 
 use std::time::Duration;
 

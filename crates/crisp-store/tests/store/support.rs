@@ -83,7 +83,7 @@ pub(crate) fn names(objects: &[Value]) -> Vec<String> {
         .collect()
 }
 
-fn merge(value: Value, patch: &Value) -> Value {
+pub(crate) fn merge(value: Value, patch: &Value) -> Value {
     Patch::merge(patch.clone()).unwrap().apply(value).unwrap()
 }
 

@@ -146,7 +146,8 @@ async fn awkward_keys_name_the_same_objects_in_events_as_in_lists(database: Data
     };
     let rows = |number| {
         format!(
-            "insert into odd values ('acme', 'A/%2F é', {number}, '2024-02-29', 1.50, {bytes}, '2024-01-02 03:04:05.5', '2020-01-01 00:00:00.25', 0);"
+            "insert into odd values ('acme', 'A/%2F é', {number}, '2024-02-29', 1.50, {bytes},
+             '2024-01-02 03:04:05.5', '2020-01-01 00:00:00.25', 0);"
         )
     };
     desk.database.execute(&format!(

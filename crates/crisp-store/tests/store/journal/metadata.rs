@@ -8,9 +8,6 @@ on_every_database!(
     the_generation_follows_the_spec_whoever_writes_it,
     a_row_that_is_inserted_again_is_a_new_object,
     a_finalizer_holds_the_row,
-    a_write_never_overwrites_a_change_that_it_did_not_see,
-    a_write_that_has_lost_many_races_still_yields_to_another,
-    racing_writes_of_metadata_and_columns_lose_nothing,
     writable_covers_what_the_journal_stores,
 );
 
@@ -132,79 +129,6 @@ async fn a_finalizer_holds_the_row(database: Database) {
     desk.patch("t-1", json!({"metadata": {"finalizers": null}})).await.unwrap();
     watcher.expect(&["MODIFIED acme/t-1", "MODIFIED acme/t-1", "DELETED acme/t-1"]).await;
     assert_eq!(desk.value("select count(*) from tickets where team = 'acme' and ref = 't-1'"), "0");
-}
-
-async fn a_write_never_overwrites_a_change_that_it_did_not_see(database: Database) {
-    let desk = open(database).await;
-    let again = format!("delete from tickets where ref = 't-1'; {}", insert("t-1"));
-    // Neither of the later two changes a value.
-    for sql in [again.clone(), again, set("t-1", "priority = priority")] {
-        let stale = desk.get("acme", "t-1").await.unwrap();
-        desk.database.execute(&sql);
-        for patch in [json!({"spec": {"priority": 6}}), json!({"metadata": {"labels": {"a": "b"}}})]
-        {
-            assert!(
-                matches!(desk.change(&stale, patch, desk.options()).await, Err(Error::Raced)),
-                "{sql}"
-            );
-        }
-        assert!(
-            matches!(desk.tickets().delete(&stale, desk.options()).await, Err(Error::Raced)),
-            "{sql}"
-        );
-    }
-}
-
-async fn a_write_that_has_lost_many_races_still_yields_to_another(database: Database) {
-    let desk = open(database).await;
-    let options = crisp_store::WriteOptions { races: 10, ..desk.options() };
-    let label = |key: &str| json!({"metadata": {"labels": {key: "x"}}});
-    for other in [label("a"), json!({"spec": {"topic": "other"}})] {
-        let stale = desk.get("acme", "t-1").await.unwrap();
-        desk.patch("t-1", other).await.unwrap();
-        for patch in [label("b"), json!({"spec": {"priority": 6}})] {
-            assert!(matches!(desk.change(&stale, patch, options).await, Err(Error::Raced)));
-        }
-    }
-}
-
-async fn racing_writes_of_metadata_and_columns_lose_nothing(database: Database) {
-    let desk = open(database).await;
-    let other = Desk::unserved(Database::sqlite());
-    other.catalogue.sync(vec![desk.declare("tickets", journalled(&json!({})))]).await;
-    let count = async |desk: &Desk, is_label: bool| {
-        for _ in 0..15 {
-            loop {
-                let current = desk.get("acme", "t-1").await.unwrap();
-                let seen = parse(current.encoded());
-                let label =
-                    seen["metadata"]["labels"]["n"].as_str().unwrap_or("0").parse::<i64>().unwrap();
-                let patch = match is_label {
-                    true => json!({"metadata": {"labels": {"n": (label + 1).to_string()}}}),
-                    false => {
-                        json!({"spec": {"priority": seen["spec"]["priority"].as_i64().unwrap() + 1}})
-                    }
-                };
-                match desk.change(&current, patch, desk.options()).await {
-                    Err(Error::Raced) => {}
-                    written => break drop(written.unwrap()),
-                }
-            }
-        }
-    };
-    tokio::join!(
-        count(&desk, true),
-        count(&other, true),
-        count(&desk, false),
-        count(&other, false)
-    );
-    let last = object(&desk, "t-1").await;
-    let counts = (
-        &last["metadata"]["labels"]["n"],
-        &last["spec"]["priority"],
-        &last["metadata"]["generation"],
-    );
-    assert_eq!(counts, (&json!("30"), &json!(31), &json!(31)));
 }
 
 async fn writable_covers_what_the_journal_stores(database: Database) {

@@ -203,6 +203,16 @@ async fn a_type_that_postgres_blames_is_tied_to_its_field() {
 }
 
 #[tokio::test(flavor = "multi_thread")]
+async fn a_name_is_taken_even_if_its_constraint_is_deferred() {
+    let Some(postgres) = crisp_testbed::Postgres::shared() else { return };
+    let tables = Tables::new(postgres.database());
+    tables.database.execute("create table odd (id int primary key deferrable initially deferred)");
+    tables.serve(&json!({"table": {"name": "odd", "writable": true}})).await;
+    tables.create("", "1", json!({})).await.unwrap();
+    assert!(matches!(tables.create("", "1", json!({})).await, Err(Error::AlreadyExists(_))));
+}
+
+#[tokio::test(flavor = "multi_thread")]
 async fn a_stale_write_runs_only_if_it_would_be_the_same_when_redone() {
     let tables = Tables::new(Database::sqlite());
     tables.database.execute(
