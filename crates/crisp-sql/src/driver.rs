@@ -9,6 +9,7 @@ use std::time::Duration;
 
 use async_trait::async_trait;
 use crisp_projection::Dialect;
+use jiff::Timestamp;
 use tokio::time::Instant;
 
 use crate::{Dsn, DsnError, Error, Limits, Passwords, RelationReader, Rows, Value};
@@ -169,6 +170,11 @@ pub trait Connector: Send + Sync + 'static {
     /// `None` if the driver cannot describe tables, so that projections must bring their own SQL.
     /// Only a built-in connector has a reader; one that wraps it passes that on.
     fn relation_reader(&self) -> Option<RelationReader> {
+        None
+    }
+
+    /// The time that `text` is in the database's own JSON, if a column that holds it is read as a time.
+    fn time_in_json(&self, _text: &str) -> Option<Timestamp> {
         None
     }
 

@@ -13,6 +13,7 @@ use std::fmt;
 use std::sync::{Arc, Weak};
 
 use crisp_projection::{Auth, Capabilities, Dialect};
+use jiff::Timestamp;
 use parking_lot::Mutex;
 use tokio::time::Instant;
 
@@ -159,6 +160,11 @@ impl Pool {
 
     pub fn dialect(&self) -> Dialect {
         self.0.shared.dialect
+    }
+
+    /// See [`Connector::time_in_json`].
+    pub fn time_in_json(&self, text: &str) -> Option<Timestamp> {
+        self.0.shared.connector.time_in_json(text)
     }
 
     pub fn transport(&self) -> Transport {

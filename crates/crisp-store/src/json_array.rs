@@ -3,7 +3,6 @@
 use std::borrow::Cow;
 use std::collections::HashMap;
 
-use crisp_api::Time;
 use crisp_sql::{Cell, Rows};
 use serde_json::value::RawValue;
 
@@ -13,12 +12,12 @@ use crate::scalar::Text;
 type JsonRow<'a> = HashMap<Text<'a>, &'a RawValue>;
 
 /// Unpacks the first value of `result` into rows of the mapped columns and `keyset_column`.
-/// `has_times` is whether the database has a type for times, which its JSON spells in its own way.
+/// `respell` gives the cell that other queries read for a version, where JSON spells it otherwise.
 pub(crate) fn unpack(
     result: &Rows,
     columns: &Columns,
     keyset_column: Option<&str>,
-    has_times: bool,
+    respell: impl Fn(&str) -> Option<Cell<'static>>,
 ) -> Result<ResultSet, String> {
     if result.columns().len() != 1 && !result.is_empty() {
         return Err(format!(
@@ -58,8 +57,9 @@ pub(crate) fn unpack(
             if column.holds_json {
                 rows.push(Cell::Text(json.as_bytes()));
             }
-            match (has_times && column.is_version).then(|| as_time(json)).flatten() {
-                Some(time) => rows.push(Cell::Text(time.to_string().as_bytes())),
+            let text = json.strip_prefix('"').and_then(|rest| rest.strip_suffix('"'));
+            match text.filter(|_| column.is_version).and_then(&respell) {
+                Some(cell) => rows.push(cell),
                 None => push_value(&mut rows, json),
             }
         }
@@ -68,12 +68,6 @@ pub(crate) fn unpack(
         }
     }
     Ok(ResultSet::from_parts(rows, positions, Gaps::Rows(gaps)))
-}
-
-/// A version must be spelled as other queries read it. PostgreSQL's JSON has a `T` and no `Z`.
-fn as_time(json: &str) -> Option<Time> {
-    let text = json.strip_prefix('"')?.strip_suffix('"')?;
-    Time::parse(text).filter(|_| text.contains('T') && !text.ends_with('Z'))
 }
 
 /// A number with a fraction stays text, as a decimal column's does, and so keeps its digits.

@@ -5,7 +5,9 @@ mod unplanned;
 use std::time::Duration;
 
 use crisp_projection::{QueryKind, ResultFormat};
-use crisp_sql::{Call, ErrorKind, Lease, Limits, Rows, Seat, Settings, Sink, Transaction, Value};
+use crisp_sql::{
+    Call, Cell, ErrorKind, Lease, Limits, Rows, Seat, Settings, Sink, Transaction, Value,
+};
 use parking_lot::Mutex;
 use tokio::time::Instant;
 
@@ -182,13 +184,12 @@ impl<'a> Session<'a> {
         }
         match query.format {
             ResultFormat::Rows => Ok(ResultSet::new(rows, columns)),
-            ResultFormat::JsonArray => json_array::unpack(
-                &rows,
-                columns,
-                keyset_column.as_deref(),
-                !self.database.pool.dialect().stores_as_bound,
-            )
-            .map_err(|problem| Error::Projection(format!("the {} query {problem}", query.kind))),
+            ResultFormat::JsonArray => {
+                json_array::unpack(&rows, columns, keyset_column.as_deref(), |text| {
+                    self.database.pool.time_in_json(text).map(Cell::Time)
+                })
+                .map_err(|problem| Error::Projection(format!("the {} query {problem}", query.kind)))
+            }
         }
     }
 

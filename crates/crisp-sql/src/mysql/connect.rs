@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use async_trait::async_trait;
+use jiff::Timestamp;
 use mysql_async::prelude::Queryable;
 use mysql_async::{ClientIdentity, Conn, DriverError, Opts, OptsBuilder, SslOpts};
 use tokio::sync::OnceCell;
@@ -11,6 +12,7 @@ use tokio::time::timeout;
 use super::connection::MySqlConnection;
 use super::dsn::{self, Address, Config, Tls};
 use super::errors::classify;
+use super::values::instant;
 use crate::{
     Connection, Connector, Dsn, DsnError, Error, Login, Passwords, RelationReader, Transport, echo,
     pem,
@@ -46,6 +48,12 @@ async fn with_token(options: &Opts, tokens: Option<&Tokens>) -> Result<Opts, Err
 impl Connector for MySqlConnector {
     fn relation_reader(&self) -> Option<RelationReader> {
         Some(RelationReader(&super::relations::Reader))
+    }
+
+    /// MySQL writes a space and no zone, so any other spelling is a text's.
+    fn time_in_json(&self, text: &str) -> Option<Timestamp> {
+        let is_time = self.config.parse_time && !text.contains(['T', 'Z', '+']);
+        instant(text.as_bytes(), &self.config.zone).filter(|_| is_time)?.timestamp()
     }
 
     fn transport(&self) -> Transport {

@@ -122,7 +122,7 @@ fn write_clock(text: &mut Vec<u8>, [hour, minute, second, micros]: [u32; 4], col
     text.truncate(text.len() - (6 - digits));
 }
 
-fn instant(text: &[u8], zone: &TimeZone) -> Option<UnixTime> {
+pub(super) fn instant(text: &[u8], zone: &TimeZone) -> Option<UnixTime> {
     let as_utc = UnixTime::parse(text)?;
     let civil = as_utc.timestamp().filter(|_| *zone != TimeZone::UTC);
     let zoned = civil.and_then(|time| zone.to_timestamp(TimeZone::UTC.to_datetime(time)).ok());

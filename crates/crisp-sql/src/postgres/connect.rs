@@ -7,6 +7,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Duration;
 
 use async_trait::async_trait;
+use jiff::Timestamp;
 use postgres_protocol::message::frontend;
 use rustls::ClientConfig;
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
@@ -22,6 +23,7 @@ use super::statements::{SchemaEpoch, Statements};
 use super::subscription::PostgresSubscription;
 use super::wire::{Stream, Wire, lost, malformed, tag, unsendable};
 use super::{pooler, tls};
+use crate::time::UnixTime;
 use crate::{Cell, Connection, Connector, Error, RelationReader, Subscription, Transport, echo};
 
 /// Without `connect_timeout`, how long an address gets while others are left to try.
@@ -43,6 +45,12 @@ impl Connector for PostgresConnector {
 
     fn transport(&self) -> Transport {
         self.config.transport()
+    }
+
+    /// PostgreSQL writes a `T` and no `Z`, so any other spelling is a text's.
+    fn time_in_json(&self, text: &str) -> Option<Timestamp> {
+        let is_time = text.contains('T') && !text.ends_with('Z');
+        UnixTime::parse(text.as_bytes()).filter(|_| is_time)?.timestamp()
     }
 
     async fn connect(&self) -> Result<Box<dyn Connection>, Error> {

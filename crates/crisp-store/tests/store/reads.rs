@@ -17,6 +17,7 @@ on_every_database!(
     a_result_beyond_its_limits_fails_whole,
     a_row_without_a_version_takes_a_digest,
     a_json_array_gives_the_same_objects_as_rows,
+    a_time_is_the_same_version_in_a_json_array,
     a_composite_name_splits_into_its_columns,
     a_table_and_metadata_come_from_the_same_rows,
     a_late_statement_times_out,
@@ -234,19 +235,32 @@ async fn a_json_array_gives_the_same_objects_as_rows(database: Database) {
     assert!(desk.list(select(Some("nobody"), "", "")).await.unwrap().0.is_empty());
 }
 
-#[tokio::test(flavor = "multi_thread")]
-async fn a_time_is_the_same_version_in_a_json_array() {
-    let Some(postgres) = crisp_testbed::Postgres::shared() else { return };
-    let sql =
-        "select json_agg(t order by seq) from tickets t where team = coalesce(:namespace, team)";
+async fn a_time_is_the_same_version_in_a_json_array(database: Database) {
+    let members = "'team', team, 'ref', ref, 'due', due";
+    let (array, options) = match database.driver() {
+        "postgres" => ("json_agg(json_build_object", &["sslmode=disable"][..]),
+        "mysql" => ("json_arrayagg(json_object", &["", "parseTime=true&loc=Asia%2FTokyo"][..]),
+        _ => ("json_group_array(json_object", &[""][..]),
+    };
+    let sql = format!("select {array}({members})) from tickets where ref = 't-1'");
     let list = json!({"sql": sql, "resultFormat": "JSONArray", "keysetColumn": null});
-    let changes =
-        json!({"mapping": {"resourceVersion": "due"}, "queries": {"list": list, "count": null}});
-    let desk = Desk::open(postgres.database(), changes).await;
-    desk.database.execute("update tickets set due = '2024-01-02 03:04:05.5+00'");
-    let listed = desk.list(select(Some("acme"), "", "")).await.unwrap().0;
-    let got = desk.get("acme", "t-1").await.unwrap();
-    assert_eq!(listed[0]["metadata"]["resourceVersion"], got.encoded().resource_version());
+    let queries = json!({"list": list, "count": null, "create": null, "update": null});
+    let mapping =
+        json!({"resourceVersion": "due", "labels": null, "labelsFrom": null, "fields": null});
+    let resource = json!({"selectableFields": null});
+    let changes = json!({"resource": resource, "queries": queries, "mapping": mapping});
+    let desk = Desk::unserved(database);
+    let zone = if desk.database.driver() == "sqlite" { "Z" } else { "" };
+    desk.database.execute(&format!("update tickets set due = '2024-01-02T03:04:05.5{zone}'"));
+    for options in options {
+        let mut declaration = desk.declare("tickets", changes.clone());
+        let definition = declaration.definition.as_mut().unwrap();
+        definition.dsn = crisp_sql::Dsn::new(desk.database.dsn_with(options));
+        assert_eq!(desk.catalogue.sync(vec![declaration]).await[0].refusals, []);
+        let listed = desk.list(select(Some("acme"), "", "")).await.unwrap().0;
+        let got = desk.get("acme", "t-1").await.unwrap();
+        assert_eq!(listed[0]["metadata"]["resourceVersion"], got.encoded().resource_version());
+    }
 }
 
 async fn a_composite_name_splits_into_its_columns(database: Database) {
