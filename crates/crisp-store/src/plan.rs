@@ -101,7 +101,7 @@ impl Plan {
             paging: match &table {
                 Some(table) => Paging::ByColumns {
                     columns: table.layout().order().map(|it| it.alias.clone()).collect(),
-                    may_tie: table.layout().may_repeat_names(),
+                    may_tie: table.layout().may_tie(),
                 },
                 None => Paging::of(&list, keyset_column),
             },

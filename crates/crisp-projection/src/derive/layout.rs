@@ -101,6 +101,12 @@ impl Layout {
         !self.is_unique || self.has_children
     }
 
+    /// Whether two rows may be equal in [`Layout::order`]. An index may tell apart what the column's collation does not.
+    pub fn may_tie(&self) -> bool {
+        let is_loose = |it: &TableColumn| it.column.collation.as_ref().is_some_and(|it| !it.exact);
+        self.may_repeat_names() || self.order().any(is_loose)
+    }
+
     pub(crate) fn created(&self) -> Option<&TableColumn> {
         self.created.map(|index| &self.columns[index])
     }

@@ -144,19 +144,22 @@ async fn mysqls_zero_timestamp_is_no_instant() {
 
 #[tokio::test(flavor = "multi_thread")]
 async fn a_page_does_not_part_keys_that_the_collation_takes_for_equal() {
-    let tables = Tables::new(Database::sqlite());
-    tables.database.execute(
-        "create table odd (id text collate nocase); insert into odd values ('a'), ('b'), ('B'), ('c')",
-    );
-    tables.serve(&json!({"table": {"name": "odd", "keyColumns": ["id"]}})).await;
-    let (mut count, mut continue_token) = (0, None);
-    loop {
-        let request = ListRequest { limit: Some(2), continue_token, ..ListRequest::default() };
-        let (page, meta) = tables.page(request).await.unwrap();
-        (count, continue_token) = (count + page.len(), meta.continue_token);
-        if continue_token.is_none() {
-            break;
+    for index in ["", "create unique index exact on odd (id collate binary)"] {
+        let tables = Tables::new(Database::sqlite());
+        tables.database.execute(&format!(
+            "create table odd (id text collate nocase not null);
+             insert into odd values ('a'), ('b'), ('B'), ('c'); {index}"
+        ));
+        tables.serve(&json!({"table": {"name": "odd", "keyColumns": ["id"]}})).await;
+        let (mut count, mut continue_token) = (0, None);
+        loop {
+            let request = ListRequest { limit: Some(2), continue_token, ..ListRequest::default() };
+            let (page, meta) = tables.page(request).await.unwrap();
+            (count, continue_token) = (count + page.len(), meta.continue_token);
+            if continue_token.is_none() {
+                break;
+            }
         }
+        assert_eq!(count, 4, "{index}");
     }
-    assert_eq!(count, 4);
 }
