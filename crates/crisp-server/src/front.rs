@@ -10,7 +10,7 @@ use crisp_api::{Status, UserInfo};
 use crisp_store::UserQueue;
 use futures_util::FutureExt;
 use http::header::{CACHE_CONTROL, CONNECTION};
-use http::{HeaderName, HeaderValue, Method, Request, Response, Version};
+use http::{HeaderName, HeaderValue, Method, Request, Response, StatusCode, Version};
 use hyper::body::{Body as _, Incoming};
 use tokio::time::{Instant, timeout_at};
 
@@ -25,8 +25,6 @@ use crate::{
 };
 
 const AUDIT_ID: HeaderName = HeaderName::from_static("audit-id");
-/// The answers that may be given before a request's body has been read.
-const EARLY_REFUSALS: [u16; 8] = [401, 403, 404, 405, 406, 413, 415, 429];
 /// The time to send an answer that was made at or after its deadline, a 504 for one.
 const LEAST_DELIVERY_TIME: Duration = Duration::from_secs(1);
 const RETRY_AFTER_SHUTDOWN_SECONDS: u32 = 5;
@@ -118,8 +116,7 @@ impl Front {
             headers.insert(AUDIT_ID, audit_id);
             headers.entry(CACHE_CONTROL).or_insert(HeaderValue::from_static(uncached));
         }
-        // hyper closes a connection whose body is unread, so the client must not send on it again.
-        if has_http1_body && EARLY_REFUSALS.contains(&response.status().as_u16()) {
+        if has_http1_body && may_precede_body(response.status()) {
             response.headers_mut().insert(CONNECTION, HeaderValue::from_static("close"));
         }
         let patience = if is_watch {
@@ -198,6 +195,12 @@ impl Front {
         }
         Ok(queue.scope(self.handler.handle(request, info, caller.user)).await)
     }
+}
+
+/// Whether this answer may come before the request's body is read. hyper then closes the connection, so the client must
+/// not send on it again.
+fn may_precede_body(status: StatusCode) -> bool {
+    !status.is_success() && status != StatusCode::CONFLICT
 }
 
 /// Turns a missed deadline and a panic into answers.

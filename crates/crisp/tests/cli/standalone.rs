@@ -216,5 +216,7 @@ fn a_refusal_that_leaves_a_body_unread_says_that_the_connection_closes() {
     let stranger = server.client.anonymous();
     let refused = stranger.request("POST", TICKETS).body("{}").send();
     assert_eq!((refused.status, refused.header("connection")), (401, Some("close")));
+    let refused = server.client.request("POST", &format!("{TICKETS}?timeout=x")).body("{}").send();
+    assert_eq!((refused.status, refused.header("connection")), (400, Some("close")));
     assert_eq!(stranger.get(TICKETS).header("connection"), None);
 }
