@@ -151,6 +151,8 @@ spec:
     # ">=", because a second row may get the newest version after the first was read.
     query:
       maxRows: *maxRows
+      # A full poll reads and maps every rental within this time.
+      timeout: 1m
       sql: |
         select 'store-' || i.store_id as namespace, 'rental-' || r.rental_id as name,
                (date_part('epoch', r.last_update) * 1e6)::bigint as version,
