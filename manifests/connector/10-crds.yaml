@@ -127,6 +127,8 @@ spec:
 apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
 metadata:
+  annotations:
+    build.kubecrisp.io/readiness: "{\"condition\":{\"status\":\"True\",\"type\":\"Ready\"},\"failed\":[{\"condition\":{\"reason\":\"UnsupportedField\",\"status\":\"False\",\"type\":\"Ready\"}},{\"condition\":{\"reason\":\"InvalidSpec\",\"status\":\"False\",\"type\":\"Ready\"}},{\"condition\":{\"reason\":\"ImmutableField\",\"status\":\"False\",\"type\":\"Ready\"}}]}"
   name: sqlinstances.sql.cnrm.cloud.google.com
 spec:
   group: sql.cnrm.cloud.google.com
@@ -468,6 +470,8 @@ spec:
 apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
 metadata:
+  annotations:
+    build.kubecrisp.io/readiness: "{\"condition\":{\"status\":\"True\",\"type\":\"Ready\"},\"failed\":[{\"condition\":{\"reason\":\"UnsupportedField\",\"status\":\"False\",\"type\":\"Ready\"}},{\"condition\":{\"reason\":\"InvalidSpec\",\"status\":\"False\",\"type\":\"Ready\"}},{\"condition\":{\"reason\":\"ImmutableField\",\"status\":\"False\",\"type\":\"Ready\"}}]}"
   name: sqldatabases.sql.cnrm.cloud.google.com
 spec:
   group: sql.cnrm.cloud.google.com
@@ -574,6 +578,8 @@ spec:
 apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
 metadata:
+  annotations:
+    build.kubecrisp.io/readiness: "{\"condition\":{\"status\":\"True\",\"type\":\"Ready\"},\"failed\":[{\"condition\":{\"reason\":\"UnsupportedField\",\"status\":\"False\",\"type\":\"Ready\"}},{\"condition\":{\"reason\":\"InvalidSpec\",\"status\":\"False\",\"type\":\"Ready\"}},{\"condition\":{\"reason\":\"ImmutableField\",\"status\":\"False\",\"type\":\"Ready\"}}]}"
   name: sqlusers.sql.cnrm.cloud.google.com
 spec:
   group: sql.cnrm.cloud.google.com
@@ -712,6 +718,8 @@ spec:
 apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
 metadata:
+  annotations:
+    build.kubecrisp.io/readiness: "{\"condition\":{\"status\":\"True\",\"type\":\"Ready\"},\"failed\":[{\"condition\":{\"reason\":\"UnsupportedField\",\"status\":\"False\",\"type\":\"Ready\"}},{\"condition\":{\"reason\":\"InvalidSpec\",\"status\":\"False\",\"type\":\"Ready\"}},{\"condition\":{\"reason\":\"ImmutableField\",\"status\":\"False\",\"type\":\"Ready\"}}]}"
   name: storagebuckets.storage.cnrm.cloud.google.com
 spec:
   group: storage.cnrm.cloud.google.com
@@ -934,6 +942,8 @@ spec:
 apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
 metadata:
+  annotations:
+    build.kubecrisp.io/readiness: "{\"condition\":{\"status\":\"True\",\"type\":\"Ready\"},\"failed\":[{\"condition\":{\"reason\":\"UnsupportedField\",\"status\":\"False\",\"type\":\"Ready\"}},{\"condition\":{\"reason\":\"InvalidSpec\",\"status\":\"False\",\"type\":\"Ready\"}},{\"condition\":{\"reason\":\"ImmutableField\",\"status\":\"False\",\"type\":\"Ready\"}}]}"
   name: storagenotifications.storage.cnrm.cloud.google.com
 spec:
   group: storage.cnrm.cloud.google.com
@@ -1064,6 +1074,8 @@ spec:
 apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
 metadata:
+  annotations:
+    build.kubecrisp.io/readiness: "{\"condition\":{\"status\":\"True\",\"type\":\"Ready\"},\"failed\":[{\"condition\":{\"reason\":\"UnsupportedField\",\"status\":\"False\",\"type\":\"Ready\"}},{\"condition\":{\"reason\":\"InvalidSpec\",\"status\":\"False\",\"type\":\"Ready\"}},{\"condition\":{\"reason\":\"ImmutableField\",\"status\":\"False\",\"type\":\"Ready\"}}]}"
   name: pubsubtopics.pubsub.cnrm.cloud.google.com
 spec:
   group: pubsub.cnrm.cloud.google.com
@@ -1190,6 +1202,8 @@ spec:
 apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
 metadata:
+  annotations:
+    build.kubecrisp.io/readiness: "{\"condition\":{\"status\":\"True\",\"type\":\"Ready\"},\"failed\":[{\"condition\":{\"reason\":\"UnsupportedField\",\"status\":\"False\",\"type\":\"Ready\"}},{\"condition\":{\"reason\":\"InvalidSpec\",\"status\":\"False\",\"type\":\"Ready\"}},{\"condition\":{\"reason\":\"ImmutableField\",\"status\":\"False\",\"type\":\"Ready\"}}]}"
   name: pubsubsubscriptions.pubsub.cnrm.cloud.google.com
 spec:
   group: pubsub.cnrm.cloud.google.com

@@ -13,7 +13,7 @@ use crate::core_kinds::{self, CORE_KINDS, CoreKind};
 use crate::kinds::KINDS;
 use crate::model::field::{PASSWORD, REFERENCE, Unset, list, text};
 use crate::model::{Field, Kind, Names, Shape, VERSION};
-use crate::status;
+use crate::status::{self, Reason};
 
 const CONDITION: &[Field] =
     &[text("type"), text("status"), text("reason"), text("message"), text("lastTransitionTime")];
@@ -38,7 +38,17 @@ fn of_kind(kind: &Kind) -> Value {
     let mut crd = crd(kind.names, kind.spec, &status, columns);
     crd["spec"]["names"]["shortNames"] = json!(kind.short_names);
     crd["spec"]["names"]["categories"] = json!(["gcp"]);
+    crd["metadata"]["annotations"] =
+        json!({"build.kubecrisp.io/readiness": readiness().to_string()});
     crd
+}
+
+/// Makes `crisp apply` wait for a new object, and stop at a fault that only an edit mends.
+fn readiness() -> Value {
+    let faults = [Reason::UnsupportedField, Reason::InvalidSpec, Reason::ImmutableField];
+    let failed = faults
+        .map(|reason| json!({"condition": {"type": "Ready", "status": "False", "reason": reason.name()}}));
+    json!({"condition": {"type": "Ready", "status": "True"}, "failed": failed})
 }
 
 fn of_core_kind(kind: &CoreKind) -> Value {

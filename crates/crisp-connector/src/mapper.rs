@@ -33,13 +33,14 @@ pub(crate) struct Change {
 }
 
 impl Change {
+    /// Its entry in `status.appliedFields`, if it has one.
+    pub(crate) fn applied_field(&self) -> Option<&String> {
+        (!self.is_reset && self.path != LABELS_PATH).then_some(&self.path)
+    }
+
     /// Notes that Google has made it. Whatever took the place of a dropped field is its default.
-    pub(crate) fn record(&self, applied: &mut BTreeSet<String>) {
-        if self.is_reset {
-            applied.retain(|path| !path::is_within(path, &self.path));
-        } else if self.path != LABELS_PATH {
-            applied.insert(self.path.clone());
-        }
+    pub(crate) fn record_reset(&self, applied: &mut BTreeSet<String>) {
+        applied.retain(|path| !(self.is_reset && path::is_within(path, &self.path)));
     }
 
     fn is_needed(&self, live: &Value) -> bool {

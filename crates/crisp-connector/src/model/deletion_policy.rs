@@ -38,8 +38,18 @@ pub(crate) fn misplaced_policies(
         "is no deletion policy, but may be meant as one, so a deletion waits; set the annotation \
          {DELETION_POLICY} to abandon or to delete"
     );
-    let found = annotations.chain(labels).chain(fields).filter(keeps);
-    found
-        .map(|(path, ..)| Problem { fault: Fault::Invalid, path, message: message.clone() })
-        .collect()
+    let policies = annotations.chain(labels).chain(fields).filter(keeps).map(|(path, ..)| path);
+    let protections = problems.iter().filter(|it| asks_for_protection(it, spec));
+    let found = policies.chain(protections.map(|problem| problem.path.clone()));
+    found.map(|path| Problem { fault: Fault::Invalid, path, message: message.clone() }).collect()
+}
+
+/// A misspelled or misplaced `deletionProtectionEnabled: true`.
+fn asks_for_protection(problem: &Problem, spec: &Value) -> bool {
+    let Some(field) = problem.path.strip_prefix("spec.") else { return false };
+    let name = field.rsplit('.').next().unwrap_or(field);
+    let is_like_protection = name.to_lowercase().contains("protect")
+        || suggest::nearest(name, ["deletionProtectionEnabled"]).is_some();
+    let value = field.split('.').fold(spec, |value, name| &value[name]);
+    problem.fault == Fault::Unsupported && is_like_protection && *value == true
 }

@@ -30,7 +30,13 @@ impl Pass<'_> {
         self.validate()?;
         self.report_controller().await;
         self.withdraw_permission().await?;
-        let (spec, options) = (self.resolved_spec().await?, self.options);
+        let spec = self.resolved_spec().await.inspect_err(|stop| {
+            // The resource may have gone with the one that it needs.
+            if matches!(stop, Stop::Report { reason: Reason::DependencyNotFound, .. }) {
+                self.status.applied_digest = None;
+            }
+        })?;
+        let options = self.options;
         let desired = Desired::new(self.kind, &spec, self.object.labels(), &options.unmanaged);
         let name = Some(text_of(&spec, "resourceID")).filter(|name| !name.is_empty());
         let asked = self.kind.adapter.identity(&Naming {

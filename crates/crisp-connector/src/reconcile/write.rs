@@ -19,8 +19,15 @@ const MOST_IGNORED_UPDATES: u32 = 3;
 const UNDER_WAY: &str = "waiting for an operation";
 
 pub(super) enum Sent {
-    Creation { password_digest: Option<String> },
-    Update { changes: Vec<Change>, password_digest: Option<String> },
+    Creation {
+        password_digest: Option<String>,
+    },
+    /// `new_fields` are those that it added to `status.appliedFields`.
+    Update {
+        changes: Vec<Change>,
+        new_fields: Vec<String>,
+        password_digest: Option<String>,
+    },
     Unprotection,
     Deletion,
 }
@@ -129,13 +136,26 @@ impl Pass<'_> {
         let wanted = self.with_password(changed(live.clone(), &changes), password);
         let mut paths = Vec::from_iter(changes.iter().map(|change| change.path.as_str()));
         paths.extend(password.map(|_| "the password"));
-        self.announce(&format!("updating {}", paths.join(", "))).await?;
+        // Before the write, since Google may take one whose answer is never seen.
+        let fields = changes.iter().filter_map(Change::applied_field).cloned();
+        let new_fields =
+            Vec::from_iter(fields.filter(|it| self.status.applied_fields.insert(it.clone())));
+        let announced = self.announce(&format!("updating {}", paths.join(", "))).await;
+        announced.inspect_err(|_| self.take_back(&new_fields))?;
 
         let set_fields = &desired.applied_fields();
         let update = Update { live, wanted, changes: &changes, set_fields };
         let answer = adapter.update(&self.remote(identity), update).await;
+        if answer.as_ref().is_err_and(GoogleError::had_no_effect) {
+            self.take_back(&new_fields);
+        }
         let password_digest = password.map(|password| password.digest.clone());
-        self.note(answer, Sent::Update { changes, password_digest }, password).map(Some)
+        self.note(answer, Sent::Update { changes, new_fields, password_digest }, password).map(Some)
+    }
+
+    /// Undoing an edit that Google refused must not reset what it had.
+    fn take_back(&mut self, fields: &[String]) {
+        self.status.applied_fields.retain(|field| !fields.contains(field));
     }
 
     pub(super) fn is_unsent(&self, password: &Password) -> bool {
@@ -211,7 +231,12 @@ impl Pass<'_> {
             }
             // Google forgets old operations. The resource shows what came of this one.
             Err(error) if error.is_not_found() => Ok(()),
-            Err(failure @ GoogleError::OperationFailed { .. }) => Err(failure),
+            Err(failure @ GoogleError::OperationFailed { .. }) => {
+                if let Some(Sent::Update { new_fields, .. }) = self.memory.sent.take() {
+                    self.take_back(&new_fields);
+                }
+                Err(failure)
+            }
             Err(error) => return Err(error),
         };
         (self.status.pending_operation, self.memory.sent) = (None, None);
@@ -223,14 +248,13 @@ impl Pass<'_> {
         self.confirmed = self.memory.sent.take();
         let (changes, digest) = match &self.confirmed {
             Some(Sent::Creation { password_digest }) => (&[][..], password_digest),
-            Some(Sent::Update { changes, password_digest }) => (&changes[..], password_digest),
+            Some(Sent::Update { changes, password_digest, .. }) => (&changes[..], password_digest),
             _ => return,
         };
         if digest.is_some() {
             self.status.password_digest.clone_from(digest);
         }
-        // Not before now: undoing an edit that Google refused must not reset what it had.
-        changes.iter().for_each(|change| change.record(&mut self.status.applied_fields));
+        changes.iter().for_each(|change| change.record_reset(&mut self.status.applied_fields));
     }
 
     /// A write that Google takes and ignores would otherwise be sent for ever, unnoticed.

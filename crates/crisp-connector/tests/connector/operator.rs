@@ -165,7 +165,10 @@ fn a_context_gets_a_manager_of_its_own(installed: &Installed, context: &Value) {
     }
 
     let made = cluster.get(&deployment("-shop")).unwrap();
-    let again = json!({"apiVersion": "apps/v1", "kind": "Deployment", "spec": made["spec"], "metadata": {"name": "copy", "namespace": "cnrm-system"}});
+    let again = json!({
+        "apiVersion": "apps/v1", "kind": "Deployment", "spec": made["spec"],
+        "metadata": {"name": "copy", "namespace": "cnrm-system"},
+    });
     let kubectl = cluster.plane.kubectl().stdin(&again.to_string());
     kubectl.run(["create", "--dry-run=server", "--warnings-as-errors", "-f", "-"]);
     cluster.delete(&made);

@@ -84,6 +84,7 @@ fn a_policy_under_a_wrong_name_holds_the_deletion() {
         annotation("cnrm.cloud.google.io/deletion-policy", "abandon"),
         json!({"metadata": {"labels": {"cnrm.cloud.google.com/deletion-policy": "abandon"}}}),
         json!({"spec": {"deletionPolcy": "ABANDON"}}),
+        json!({"spec": {"deletionProtection": true}}),
     ];
     for slip in slips {
         let held = stage.patch(&stage.settled(topic("held")), slip);

@@ -244,3 +244,18 @@ fn a_read_or_a_poll_that_fails_is_not_taken_for_absence() {
     answers.sort_unstable();
     assert_eq!(answers, [&[("PATCH", 200); 4][..], &[("POST", 200); 3], &[("PUT", 409)]].concat());
 }
+
+#[test]
+fn an_edit_that_is_undone_before_its_answer_was_seen_is_undone_in_google() {
+    let Some(stage) = Stage::new("unanswered") else { return };
+    let manager = stage.manager();
+    let topic = stage.settled(topic("brief"));
+    let retention = |value: Value| json!({"spec": {"messageRetentionDuration": value}});
+    stage.mock.fault(json!({"method": "PATCH", "dropReply": true}));
+    stage.patch(&topic, retention(json!("600s")));
+    stage.wait_for_resource("topics/brief", |live| live["messageRetentionDuration"] == "600s");
+    manager.terminate();
+    stage.patch(&topic, retention(Value::Null));
+    let _manager = stage.manager();
+    stage.wait_for_resource("topics/brief", |live| live["messageRetentionDuration"].is_null());
+}

@@ -90,3 +90,16 @@ fn with_an_interval_of_zero_not_even_a_restart_corrects_drift() {
     stage.patch(&still, json!({"metadata": {"labels": {"team": "a"}}}));
     stage.wait_for_resource("topics/still", |live| live["labels"]["team"] == "a");
 }
+
+#[test]
+fn with_an_interval_of_zero_a_resource_is_made_again_after_the_one_that_it_needs() {
+    let Some(stage) = Stage::new("remade") else { return };
+    let _manager = stage.manager();
+    let [instance, database, ..] = stack("remade");
+    let first = stage.settled(instance.clone());
+    let database = stage.settled(annotated(database, "reconcile-interval-in-seconds", "0"));
+    stage.remove(&first);
+    stage.wait_for_reason(&database, "DependencyNotFound");
+    stage.settled(instance);
+    stage.wait_for_resource("databases/remade", |_| true);
+}
