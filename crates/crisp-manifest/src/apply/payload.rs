@@ -36,9 +36,11 @@ impl Payload {
         }
         if manifest.is("", "Secret") {
             encode_string_data(&mut object);
-            let sections = ["data", "stringData"].map(|section| object[section].as_object());
-            for value in sections.into_iter().flatten().flat_map(|section| section.values()) {
-                let text = as_text(value);
+            let mut values = Vec::new();
+            for section in ["data", "stringData"] {
+                revealed(&object[section], &Value::Null, &mut values);
+            }
+            for text in values {
                 texts.extend(go::decode_base64(&text).and_then(|it| String::from_utf8(it).ok()));
                 texts.push(text);
             }
@@ -112,7 +114,11 @@ fn revealed(clear: &Value, encrypted: &Value, texts: &mut Vec<String>) {
         Value::Array(items) => {
             items.iter().enumerate().for_each(|(at, it)| revealed(it, &encrypted[at], texts))
         }
-        _ => texts.push(as_text(clear)),
+        _ => {
+            texts.push(as_text(clear));
+            // As the server would print it.
+            texts.extend(clear.as_f64().filter(|_| clear.is_f64()).map(go::float));
+        }
     }
 }
 

@@ -47,8 +47,29 @@ pub(super) struct Written {
     pub(super) answer: Answer,
     /// The fields that were left to another manager.
     pub(super) ceded: Vec<String>,
-    /// `kubectl apply` still owns fields of it.
-    pub(super) is_shared: bool,
+    /// Why `kubectl apply` still owns fields of it, if it does.
+    pub(super) sharing: Option<Sharing>,
+}
+
+pub(super) enum Sharing {
+    NotTakenOver,
+    /// Only a real run can take over.
+    DryRun,
+}
+
+impl Sharing {
+    pub(super) fn warning(&self) -> &'static str {
+        match self {
+            Self::NotTakenOver => {
+                "kubectl apply manages it too, so a field that has left the manifest stays; \
+                 take over with --force-conflicts, and no cede"
+            }
+            Self::DryRun => {
+                "a dry run cannot take over from kubectl apply; \
+                 the real run also removes those of its fields that the manifest lacks"
+            }
+        }
+    }
 }
 
 impl Context<'_> {
@@ -91,8 +112,11 @@ impl Context<'_> {
             Some(before) if before == content(answer.object.clone()) => Outcome::Unchanged,
             _ => Outcome::Configured,
         };
-        let is_shared = takeover.is_none() && takeover::is_kubectls(&answer.object);
-        Ok(Written { outcome, answer, ceded, is_shared })
+        let sharing = match takeover {
+            Some(_) => dry_run.then_some(Sharing::DryRun),
+            None => takeover::is_kubectls(&answer.object).then_some(Sharing::NotTakenOver),
+        };
+        Ok(Written { outcome, answer, ceded, sharing })
     }
 }
 

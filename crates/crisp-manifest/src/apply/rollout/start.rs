@@ -170,10 +170,8 @@ impl<'a> Rollout<'a, '_> {
         for warning in &written.answer.warnings {
             self.progress.warn(id, &secrets.redact(warning));
         }
-        if written.is_shared {
-            let effect = "so a field that has left the manifest stays";
-            let remedy = "take over with --force-conflicts, and no cede";
-            self.progress.warn(id, &format!("kubectl apply manages it too, {effect}; {remedy}"));
+        if let Some(sharing) = &written.sharing {
+            self.progress.warn(id, sharing.warning());
         }
         let ceded = match written.ceded.as_slice() {
             [] => String::new(),

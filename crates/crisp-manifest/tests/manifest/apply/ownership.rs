@@ -77,7 +77,8 @@ fn a_forced_apply_takes_over_all_that_kubectl_apply_set() {
     for name in ["a", "b"] {
         let data = || stage.get(&format!("configmaps/{name}")).unwrap()["data"].take();
         let kept = manifest(name, "kept: old");
-        stage.apply(&kept, &["--force-conflicts", "--dry-run"]).expect(0);
+        let rehearsed = stage.apply(&kept, &["--force-conflicts", "--dry-run"]).expect(0);
+        assert_has(&rehearsed.stderr, &["a dry run cannot take over from kubectl apply"]);
         assert_eq!(data()["dropped"], "old");
         assert_eq!(stage.apply(&kept, &["--force-conflicts"]).expect(0).stderr, "");
         assert_eq!(data(), json!({"kept": "old"}));

@@ -133,3 +133,14 @@ fn the_items_of_an_encrypted_list_are_decrypted_and_stray_ciphertext_is_never_wr
     apply(&sops.encrypt_by_rule("a.json", &map, &only_data(&key))).expect(0);
     assert_eq!(stage.get("configmaps/d").unwrap()["data"], json!({"of": "d"}));
 }
+
+#[test]
+fn a_malformed_secret_is_not_quoted_by_its_refusal() {
+    let Some(stage) = Stage::new("malformed") else { return };
+    for data in ["hunter2", "[hunter2]", "{a: 9182736.5}"] {
+        let secret =
+            format!("{{apiVersion: v1, kind: Secret, metadata: {{name: a}}, stringData: {data}}}");
+        let stderr = stage.apply(&secret, &["--validate=false"]).expect(3).stderr;
+        assert!(!stderr.contains("hunter2") && !stderr.contains("182736"), "{stderr}");
+    }
+}
