@@ -24,6 +24,7 @@ pub(crate) fn notices(plan: &Plan) -> Vec<Refusal> {
     }
     general
         .chain(unused_query_fields(&plan.spec))
+        .chain(unused_separator(&plan.spec))
         .chain(shadowed_columns(plan))
         .chain(paging_slip(plan))
         .chain(unused_watch_query(plan))
@@ -65,6 +66,12 @@ fn unused_query_fields(spec: &ProjectionSpec) -> Vec<Refusal> {
         }
     }
     notices
+}
+
+/// The CRD fills in `-` for everyone.
+fn unused_separator(spec: &ProjectionSpec) -> Option<Refusal> {
+    (spec.mapping.name_columns.is_empty() && spec.mapping.name_separator() != "-")
+        .then(|| Refusal::new("spec.mapping.nameSeparator", "has no effect without nameColumns"))
 }
 
 fn unused_by_journal(spec: &ProjectionSpec) -> impl Iterator<Item = Refusal> {

@@ -111,6 +111,10 @@ async fn fields_that_do_nothing_are_reported() {
     let fields: Vec<_> = outcome.notices.iter().map(|notice| notice.field.to_string()).collect();
     let expected = ["keysetColumn", "parameters[0].value", "parameters[0].path"];
     assert_eq!(fields, expected.map(|field| format!("spec.queries.get.{field}")), "{outcome:?}");
+
+    let changes = json!({"mapping": {"nameSeparator": "."}});
+    let outcome = Desk::unserved(Database::sqlite()).load(changes).await;
+    assert_eq!(outcome.notices[0].field.to_string(), "spec.mapping.nameSeparator");
 }
 
 #[tokio::test]
