@@ -259,9 +259,13 @@ pub(crate) enum Format {
     Json,
 }
 
+fn is_secret(api_version: &str, kind: &str) -> bool {
+    (api_version, kind) == ("v1", "Secret")
+}
+
 impl Target {
     pub(crate) fn is_secret(&self) -> bool {
-        self.api_version == "v1" && self.kind == "Secret"
+        is_secret(&self.api_version, &self.kind)
     }
 
     /// Whether its values can only be strings.
@@ -277,6 +281,6 @@ impl Target {
 
 impl Reference {
     pub(crate) fn is_secret(&self) -> bool {
-        self.api_version == "v1" && self.kind == "Secret"
+        is_secret(&self.api_version, &self.kind)
     }
 }

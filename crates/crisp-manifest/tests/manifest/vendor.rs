@@ -265,7 +265,7 @@ fn a_failed_run_writes_nothing() {
         "has another schema than",
     );
     let order = plain("shop.example.org", "Order", &["v1"]);
-    beside(plain("a.example.org", "Order", &["1"]), "must start with a letter");
+    beside(plain("a.example.org", "Order", &["1"]), "start with an alphabetic character");
     beside(order.replace("Namespaced", "cluster"), "spec.scope: Unsupported value");
     beside(
         order.replace("\"kind\":\"Order\"", "\"kind\":\"Sale\",\"singular\":\"order\""),

@@ -137,7 +137,8 @@ fn all_faults_are_told_once_with_line_field_and_spelling() {
     assert_eq!(
         problems(&text),
         [
-            r#"tickets: line 10: spec.resource.group: the group "apps" is reserved; use one under a domain of your own, such as shop.example.com"#,
+            "tickets: line 10: spec.resource.group: the group \"apps\" is reserved; \
+             use one under a domain of your own, such as shop.example.com",
             r#"tickets: line 18: spec.queries.list.slq: unknown field "slq"; did you mean "sql"?"#,
             "tickets: line 20: spec.mapping.name: expected a string, found the number 7; put it in quotes",
             r#"tickets: line 24: spec.mapping.fields[0].type: unsupported value "integre"; did you mean "integer"?"#,

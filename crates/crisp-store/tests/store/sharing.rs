@@ -122,7 +122,10 @@ async fn serve_with_replica(desk: &Desk, replica: &str) {
 async fn a_replica_takes_reads_but_is_trusted_with_no_miss_write_or_watch() {
     let Some(primary) = Postgres::start() else { return };
     let desk = Desk::unserved(primary.database());
-    desk.database.execute("create table later as select * from tickets; update tickets set priority = 0; delete from tickets where seq = 4");
+    desk.database.execute(
+        "create table later as select * from tickets;
+         update tickets set priority = 0; delete from tickets where seq = 4",
+    );
     let replica = primary.replica();
     replica.catch_up();
     replica.pause();
@@ -197,7 +200,10 @@ async fn row_level_security_holds_between_callers() {
 async fn user_variables_hold_between_callers() {
     let Some(mysql) = MySql::shared() else { return };
     let own = "select * from tickets where cast(team as binary) = cast(@desk_team as binary)";
-    let queries = json!({"list": {"sql": format!("{own} order by seq")}, "get": {"sql": format!("{own} and team = :namespace and ref = :name")}});
+    let queries = json!({
+        "list": {"sql": format!("{own} order by seq")},
+        "get": {"sql": format!("{own} and team = :namespace and ref = :name")},
+    });
     callers_see_nothing_of_each_other(
         Desk::unserved(mysql.database()),
         json!({"queries": queries}),

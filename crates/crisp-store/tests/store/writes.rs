@@ -121,7 +121,9 @@ async fn a_row_that_differs_on_every_read_can_still_be_written(database: Databas
     let random = if database.driver() == "mysql" { "rand()" } else { "random()" };
     let select = format!("select tickets.*, {random} as noise from tickets");
     let get = json!({"sql": format!("{select} where team = :namespace and ref = :name")});
-    let desk = Desk::open(database, json!({"mapping": {"annotations": {"noise": "noise"}}, "queries": {"get": get, "list": {"sql": select}}})).await;
+    let queries = json!({"get": get, "list": {"sql": select}});
+    let mapping = json!({"annotations": {"noise": "noise"}});
+    let desk = Desk::open(database, json!({"mapping": mapping, "queries": queries})).await;
     let options = WriteOptions { races: 10, ..desk.options() };
     let read = desk.get("acme", "t-1").await.unwrap();
     assert!(desk.change(&read, json!({"spec": {"topic": "new"}}), options).await.is_ok());
@@ -192,7 +194,8 @@ async fn several_statements_are_one_transaction(database: Database) {
         "update tickets set priority = :priority where team = :namespace and ref = :name",
     ];
     let parameters = json!([{"name": "note", "from": "Field", "path": "spec.note"}]);
-    let desk = Desk::open(database, json!({"queries": {"update": {"sql": null, "statements": statements, "parameters": parameters}}})).await;
+    let update = json!({"sql": null, "statements": statements, "parameters": parameters});
+    let desk = Desk::open(database, json!({"queries": {"update": update}})).await;
     assert!(matches!(
         desk.patch("t-1", json!({"spec": {"note": "lost", "priority": -1}})).await,
         Err(Error::Invalid(_))

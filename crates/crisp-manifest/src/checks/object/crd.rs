@@ -50,7 +50,7 @@ impl Faults {
 
     /// A DNS-1035 label.
     fn label(&mut self, field: FieldPath, name: &str) {
-        if !names::is_dns_label(name) || name.starts_with(|first: char| first.is_ascii_digit()) {
+        if !names::dns_1035_label(name).is_empty() {
             let rule =
                 "at most 63 lower-case letters, digits and inner dashes, starting with a letter";
             self.add(field, format!("invalid value {name:?}: must be {rule}"));

@@ -66,7 +66,7 @@ pub(super) fn validate_built_in(metadata: &ObjectMeta, id: &ObjectId) -> Vec<Fie
         ("authentication.k8s.io" | "authorization.k8s.io", _) => Vec::new(),
         _ if name.is_empty() => return errors,
         ("", "Namespace") | ("apps", "StatefulSet") => names::dns_label(name),
-        ("", "Service") => service_name_faults(name),
+        ("", "Service") => names::dns_1035_label(name),
         ("batch", "CronJob") if name.len() > MAX_CRON_JOB_NAME => {
             vec![format!("must be no more than {MAX_CRON_JOB_NAME} characters")]
         }
@@ -89,12 +89,4 @@ fn with_name_faults(
     errors.retain(|error| error.field != NAME && error.field != "metadata.generateName");
     errors.extend(faults.into_iter().map(|fault| FieldError::invalid(NAME, name, fault)));
     errors
-}
-
-fn service_name_faults(name: &str) -> Vec<String> {
-    let mut faults = names::dns_label(name);
-    if faults.is_empty() && name.starts_with(|first: char| first.is_ascii_digit()) {
-        faults.push("a DNS-1035 label must start with an alphabetic character".to_owned());
-    }
-    faults
 }

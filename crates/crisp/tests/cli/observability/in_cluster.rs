@@ -93,7 +93,10 @@ fn metrics_spans_and_audit_events_arrive_and_hold_no_value_or_dsn() {
     };
     assert_eq!(log.iter().filter(warns_of_cache).count(), 1);
     let line = log.iter().find(|line| line["msg"] == "write").unwrap();
-    let write = json!({"projection": "notes", "resource": "notes.notes.example.com", "verb": "create", "datasource": datasource, "statement": INSERT});
+    let write = json!({
+        "projection": "notes", "resource": "notes.notes.example.com", "verb": "create",
+        "datasource": datasource, "statement": INSERT,
+    });
     for (key, value) in write.as_object().unwrap() {
         assert_eq!([annotation(event, key), &line[key]], [value; 2]);
     }
