@@ -81,6 +81,8 @@ impl OpenApi {
                 let for_good = HeaderValue::from_static("public, immutable, max-age=31536000");
                 response.headers_mut().insert(CACHE_CONTROL, for_good);
             }
+            // The aggregator's index lags by up to a minute, and it turns a redirect into 502.
+            Some(_) if head.headers.contains_key("x-forwarded-uri") => {}
             Some(_) => response = redirect(&url(path, document)),
         }
         Ok(response)

@@ -137,6 +137,9 @@ fn an_address_with_a_hash_is_cached_for_good_and_redirects_once_stale() {
     desk.write("gadgets.yaml", &GADGETS.replace("kind: WorkBench", "kind: Table"));
     server.wait_for_status(&before, 301);
     assert_eq!(server.client.get(&before).header("Location"), Some(address(GROUP).as_str()));
+    let proxied = server.client.request("GET", &before).header("X-Forwarded-Uri", bare).send();
+    assert_eq!(proxied.text(), server.client.get(bare).text());
+    assert!(proxied.header("Cache-Control").unwrap().contains("no-cache"));
     assert_eq!(address("desk.example.com"), untouched);
     assert_eq!(server.client.get(&format!("/openapi/v3/apis/{GROUP}/v3")).status, 404);
 }
