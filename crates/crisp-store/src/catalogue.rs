@@ -4,6 +4,7 @@ mod check;
 mod contest;
 mod loader;
 mod outages;
+mod safeguards;
 mod served;
 
 use std::collections::{BTreeMap, BTreeSet};

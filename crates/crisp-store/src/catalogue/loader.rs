@@ -7,13 +7,14 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use crisp_api::Time;
-use crisp_projection::Refusal;
+use crisp_projection::{ProjectionSpec, Refusal};
 use tokio::sync::OwnedMutexGuard;
 use tokio::task::{AbortHandle, JoinSet};
 
 use super::check::{Finding, Known, Rounds, check};
 use super::contest::{self, Entrant};
 use super::outages::Outages;
+use super::safeguards::Safeguards;
 use super::{Catalogue, Declaration, Definition, Loaded, Outcome, State};
 use crate::plan::Plan;
 use crate::table::Facts;
@@ -46,6 +47,7 @@ pub(super) struct Books {
 struct Entry {
     definition: Result<Arc<Definition>, Vec<Refusal>>,
     seniority: Seniority,
+    safeguards: Safeguards,
     compiled: Result<Loaded, Vec<Refusal>>,
     /// The database's last word on `compiled`.
     verdict: Option<Verdict>,
@@ -86,6 +88,8 @@ impl Loader {
                 served_elsewhere: seniority.served_elsewhere && known.is_none(),
                 ..seniority
             },
+            safeguards: (definition.as_ref().map(|it| Safeguards::of(&it.projection.spec)))
+                .unwrap_or_default(),
             verdict: in_service.as_ref().filter(|old| old.confirmed).map(|_| Verdict::Fits),
             compiled: compiled.map_or_else(|| compile(None), Ok),
             definition,
@@ -94,6 +98,14 @@ impl Loader {
         };
         entry.start_check(checks);
         entries.insert(name, entry);
+    }
+
+    /// Gives the spec of a projection that was declared with an error, such as a missing Secret, so that its pause and
+    /// its `onNamespaceDelete: Keep` hold for what is still served.
+    pub fn heed(&mut self, name: &str, spec: &ProjectionSpec) {
+        if let Some(entry) = self.books.entries.get_mut(name) {
+            entry.safeguards = Safeguards::of(spec);
+        }
     }
 
     /// Removes the projections whose names `is_declared` denies.
@@ -169,7 +181,14 @@ impl Loader {
                 is_waiting: entry.is_loading() && !serve_unchecked,
             })
             .collect();
-        let winners = contest::settle(&mut entrants, serving);
+        let mut winners = contest::settle(&mut entrants, serving);
+        for (name, winner) in &mut winners {
+            if let Some(guarded) =
+                entries.get(name).and_then(|it| it.guard(winner, &self.catalogue))
+            {
+                *winner = guarded;
+            }
+        }
         let outcomes: Vec<_> = (entrants.into_iter().zip(entries.values()))
             .filter(|(entrant, entry)| !entrant.is_waiting && !entry.is_loading())
             .map(|(entrant, entry)| entry.outcome(winners.get(entrant.name), entrant, outages))
@@ -268,6 +287,13 @@ impl Entry {
             }
             Some(Verdict::Unreachable(_)) | None => Ok(loaded),
         }
+    }
+
+    /// An earlier configuration with the safeguards of this one, if it lacks any.
+    fn guard(&self, earlier: &Loaded, catalogue: &Catalogue) -> Option<Loaded> {
+        let definition = Arc::new(self.safeguards.added_to(&earlier.definition)?);
+        let guarded = compile(catalogue, &Ok(definition), earlier.facts()).ok()?;
+        Some(Loaded { confirmed: earlier.confirmed, ..guarded })
     }
 
     fn outcome(&self, serving: Option<&Loaded>, entrant: Entrant, outages: &Outages) -> Outcome {

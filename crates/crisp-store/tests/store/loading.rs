@@ -118,6 +118,23 @@ async fn fields_that_do_nothing_are_reported() {
 }
 
 #[tokio::test]
+async fn a_refused_edit_still_keeps_rows_and_pauses_but_lifts_neither() {
+    let desk = Desk::open(Database::sqlite(), json!({})).await;
+    let load = async |mut changes: serde_json::Value| {
+        changes["queries"] = json!({"get": {"sql": "selec 1"}});
+        assert_eq!(desk.load(changes).await.state, State::ServingPrevious);
+        let is_paused = matches!(desk.get("acme", "t-1").await, Err(Error::Paused));
+        (desk.tickets().keeps_rows(), is_paused)
+    };
+    assert_eq!(load(json!({})).await, (false, false));
+    assert_eq!(load(json!({"onNamespaceDelete": "Keep"})).await, (true, false));
+    assert_eq!(load(json!({"paused": true, "resource": {"kind": "bad"}})).await, (true, true));
+    assert_eq!(load(json!({})).await, (true, true));
+    desk.serve(json!({})).await;
+    assert!(!desk.tickets().keeps_rows() && desk.get("acme", "t-1").await.is_ok());
+}
+
+#[tokio::test]
 async fn a_pause_is_announced() {
     let desk = Desk::unserved(Database::sqlite());
     assert_eq!(desk.load(json!({})).await.notices, []);

@@ -135,6 +135,9 @@ impl Syncer {
             (unread, _) => Err(unread.err().unwrap_or_default().to_vec()),
         };
         self.loader.declare(Declaration { name: name.to_owned(), definition }, origin.seniority());
+        if let Ok(projection) = origin.projection() {
+            self.loader.heed(name, &projection.spec);
+        }
         let tracked = Tracked {
             origin: origin.clone(),
             references,

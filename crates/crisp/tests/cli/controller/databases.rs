@@ -125,4 +125,9 @@ fn a_secret_that_is_withdrawn_leaves_the_kind_served(scene: &Scene) {
     scene.delete(&secret);
     scene.wait_for("shop", "Ready", "ServingPreviousConfiguration");
     assert_eq!(names(&scene.admin.get(&tickets("shop"))), ["new"]);
+
+    scene.edit("shop", &json!({"paused": true}));
+    wait_until("the pause", || {
+        scene.admin.get(&tickets("shop")).text().contains("is paused").then_some(())
+    });
 }
