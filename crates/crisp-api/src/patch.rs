@@ -88,6 +88,15 @@ impl Patch {
         }
     }
 
+    /// Whether the patch tests anything that is not at or under the JSON pointer `within`.
+    pub fn tests_outside(&self, within: &str) -> bool {
+        let Kind::Json { operations, .. } = &self.0 else { return false };
+        let tests = operations.iter().filter(|it| matches!(it, PatchOperation::Test(_)));
+        tests
+            .map(|test| format!("{}/", test.path()))
+            .any(|it| !it.starts_with(&format!("{within}/")))
+    }
+
     pub fn apply(&self, mut object: Value) -> Result<Value, PatchError> {
         match &self.0 {
             Kind::Merge(patch) => merge(&mut object, patch),
@@ -116,6 +125,20 @@ mod tests {
             |value| patched(json!({"a": 1}), [json!({"op": "test", "path": "/a", "value": value})]);
         assert!(test(1.0).is_ok());
         assert!(matches!(test(1.5), Err(PatchError::Failed { index: 0, .. })));
+    }
+
+    #[test]
+    fn only_a_test_of_another_field_is_outside() {
+        let cases = [
+            ("test", "/a", false),
+            ("test", "/a/0", false),
+            ("test", "/ab", true),
+            ("add", "/b", false),
+        ];
+        for (op, path, is_outside) in cases {
+            let patch = Patch::json(vec![json!({"op": op, "path": path, "value": 1})]).unwrap();
+            assert_eq!(patch.tests_outside("/a"), is_outside, "{op} {path}");
+        }
     }
 
     #[test]

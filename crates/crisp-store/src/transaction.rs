@@ -252,12 +252,23 @@ impl Resource {
         match (query.kind, self.look_up(session, key, write.options.caller).await) {
             (QueryKind::Create, Ok(Ok(row))) if is_new => Ok(Some(row)),
             (QueryKind::Delete, Err(Error::NotFound)) if self.plan.journal().is_none() => Ok(None),
+            // The statement waited for a transaction that replaced the row.
+            (QueryKind::Delete, Ok(Ok(row))) if self.has_moved_on(&row, write.expected)? => {
+                Err(Error::Raced)
+            }
             (QueryKind::Create, Err(Error::NotFound)) | (_, Ok(_)) => {
                 let detail = "a trigger, rule or policy of the database skipped this write";
                 Err(Error::Invalid(vec![FieldError::forbidden(FieldError::NO_FIELD, detail)]))
             }
             (_, Err(error)) => Err(error),
         }
+    }
+
+    fn has_moved_on(&self, row: &Stored, expected: Option<&Stored>) -> Result<bool, Error> {
+        let row = self.as_if_settled(row)?;
+        let version = row.encoded().resource_version();
+        Ok(self.plan.journal().is_some()
+            && expected.is_some_and(|it| it.encoded().resource_version() != version))
     }
 
     fn has_near_miss(&self, stored: Option<&Stored>) -> bool {

@@ -30,6 +30,8 @@ pub struct WriteOptions<'a> {
     pub dry_run: bool,
     /// The client named the version that it means to change.
     pub names_version: bool,
+    /// The request is conditional on more of the object than its finalizers.
+    pub tests_content: bool,
     /// How often this request has already got [`Error::Raced`].
     pub races: u32,
     /// Lets a write through if it would be the same on the row as it is. It runs in the transaction,
@@ -45,6 +47,7 @@ impl<'a> WriteOptions<'a> {
             caller,
             dry_run: false,
             names_version: false,
+            tests_content: false,
             races: 0,
             redo: None,
             name_is_generated: false,

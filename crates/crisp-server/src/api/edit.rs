@@ -83,6 +83,11 @@ impl Edit {
             .is_some_and(|version| !version.is_empty())
     }
 
+    /// Whether it holds only while the row has some content.
+    pub(super) fn tests_content(&self) -> bool {
+        matches!(self, Self::Patch { patch, .. } if patch.tests_outside("/metadata/finalizers"))
+    }
+
     /// The uid in a PUT, which must be the stored one.
     pub(super) fn uid_precondition(&self) -> Option<&str> {
         let Self::Replace(document) = self else { return None };

@@ -110,6 +110,7 @@ async fn update(
     };
     let options = WriteOptions {
         names_version: edit.names_version(),
+        tests_content: edit.tests_content(),
         races,
         // Admission would have to be asked again.
         redo: call.admission.is_none().then_some(&redo),

@@ -18,7 +18,7 @@ use crate::database::Route;
 use crate::record::ResultSet;
 use crate::session::Session;
 use crate::transaction::Write;
-use crate::{Error, Resource, Stored};
+use crate::{Error, Resource, Stored, WriteOptions};
 
 /// Above any version or generation, with room to count on.
 const UNISSUED: Cell<'static> = Cell::Int(i64::MAX / 2);
@@ -136,7 +136,10 @@ impl Journal {
                     record.digests.spec = Some(self.spec_digest(before));
                 }
             }
-            if subject.sight == Sight::Newer {
+            if subject.sight == Sight::Newer && before.is_some_and(is_pending) {
+                // The next read settles them.
+                return Err(Error::Raced);
+            } else if subject.sight == Sight::Newer {
                 return Err(Error::Busy(
                     "the journal has yet to catch up with this row; try again",
                 ));
@@ -170,7 +173,8 @@ fn is_undisturbed(
         };
     }
     // A delete has no lock until it runs, so its check may have missed an update.
-    let ignores_content = write.options.redo.is_some() && !write.options.names_version;
+    let WriteOptions { redo, names_version, tests_content, .. } = write.options;
+    let ignores_content = redo.is_some() && !names_version && !tests_content;
     entries.is_one_deletion()
         && match ignores_content {
             true => is_same_object(),

@@ -101,6 +101,9 @@ impl Resource {
         let (new, old) = (&draft.object.metadata, &unchanged.object.metadata);
         let loses_last_finalizer = new.finalizers.is_empty() && !old.finalizers.is_empty();
         if loses_last_finalizer && old.deletion_timestamp.is_some() {
+            let redo =
+                |row: &Stored| options.redo?(row).filter(|it| it.metadata.finalizers.is_empty());
+            let options = WriteOptions { redo: options.redo.and(Some(&redo)), ..options };
             self.delete(current, options).await?;
             return Ok(self.unstored(draft));
         }

@@ -84,10 +84,9 @@ impl Resource {
         now: &Draft,
         write: &Write<'_>,
     ) -> bool {
-        let Some((ours, redone)) = write.edit.zip(self.edit(table, again, Some(now))) else {
-            return again.object.metadata.finalizers.is_empty();
-        };
-        (&ours.metadata, ours.raises_generation) == (&redone.metadata, redone.raises_generation)
+        write.edit.zip(self.edit(table, again, Some(now))).is_none_or(|(ours, redone)| {
+            ours.metadata == redone.metadata && ours.raises_generation == redone.raises_generation
+        })
     }
 
     /// Whether all that any request can write is the same in both. Then no write through the API

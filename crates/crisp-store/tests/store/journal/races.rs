@@ -10,6 +10,7 @@ on_every_database!(
     racing_writes_of_metadata_and_columns_lose_nothing,
     a_row_that_sql_changes_before_every_write_can_be_edited_and_deleted,
     a_redone_write_yields_to_what_it_depends_on,
+    a_delete_that_waits_for_a_change_yields_if_that_matters,
 );
 
 async fn a_write_never_overwrites_a_change_that_it_did_not_see(database: Database) {
@@ -158,4 +159,38 @@ async fn a_redone_write_yields_to_what_it_depends_on(database: Database) {
     desk.database.execute(&again);
     let deleted = tickets.delete(&stale, WriteOptions { redo: Some(&redo), ..desk.options() });
     assert!(matches!(deleted.await, Err(Error::Raced)));
+}
+
+async fn a_delete_that_waits_for_a_change_yields_if_that_matters(database: Database) {
+    let desk = open(database).await;
+    if desk.database.driver() == "sqlite" {
+        return;
+    }
+    let (tickets, checked) = (desk.tickets(), tokio::sync::Notify::new());
+    let redo = |row: &Stored| {
+        checked.notify_one();
+        tickets.object(row).ok()
+    };
+    let update = vec![set("t-1", "priority = 9")];
+    let replace =
+        vec!["delete from tickets where team = 'acme' and ref = 't-1'".into(), insert("t-1")];
+    for (change, tests_content, yields) in
+        [(&update, true, true), (&replace, false, true), (&update, false, false)]
+    {
+        let stale = desk.get("acme", "t-1").await.unwrap();
+        // Makes the check ask `redo`, which tells that it has read the row.
+        desk.database.execute(&set("t-1", "priority = priority"));
+        desk.get("acme", "t-1").await.unwrap();
+        let mut application = begin_as(&desk, Transaction::ReadCommitted, &change[0]).await;
+        for sql in &change[1..] {
+            application.execute(call(sql)).await.unwrap();
+        }
+        let options = WriteOptions { redo: Some(&redo), tests_content, ..desk.options() };
+        let (deleted, ()) = tokio::join!(tickets.delete(&stale, options), async {
+            checked.notified().await;
+            application.commit(soon()).await.unwrap();
+        });
+        assert_eq!(matches!(deleted, Err(Error::Raced)), yields, "{change:?}: {deleted:?}");
+        assert_eq!(desk.get("acme", "t-1").await.is_ok(), yields);
+    }
 }
