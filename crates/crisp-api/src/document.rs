@@ -10,6 +10,7 @@ mod json;
 mod node;
 mod path;
 mod scalar;
+mod tags;
 mod write;
 mod yaml;
 
@@ -23,6 +24,7 @@ pub use self::{
     json::read_json,
     node::{Node, Position},
     path::{FieldPath, Segment},
+    tags::{Tagged, dropped_tags},
     write::to_yaml,
 };
 pub use crate::json::MAX_DEPTH;

@@ -136,7 +136,7 @@ mod tests {
             ("add", "/b", false),
         ];
         for (op, path, is_outside) in cases {
-            let patch = Patch::json(vec![json!({"op": op, "path": path, "value": 1})]).unwrap();
+            let patch = Patch::json(json!([{"op": op, "path": path, "value": 1}])).unwrap();
             assert_eq!(patch.tests_outside("/a"), is_outside, "{op} {path}");
         }
     }

@@ -9,7 +9,7 @@ mod walk;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use crisp_api::document::{self, Node, ReadError, ReadErrorKind};
+use crisp_api::document::{self, Node, Position, ReadError, ReadErrorKind};
 use rayon::prelude::*;
 
 pub(crate) use self::source::{Origin, Place};
@@ -19,7 +19,7 @@ use self::{
     source::{Document, SourceFile},
 };
 use crate::exit::Fatal;
-use crate::finding::Finding;
+use crate::finding::{Finding, Level};
 use crate::host::Host;
 use crate::identity::{KUSTOMIZE_GROUP, ObjectId};
 use crate::manifest::Manifest;
@@ -144,6 +144,9 @@ impl Input {
             });
             input.findings.extend(repeats::find(document, index, root, &input.objects[first..]));
         }
+        if !input.objects.is_empty() {
+            input.findings.extend(dropped_tags(document));
+        }
         input
     }
 
@@ -152,4 +155,14 @@ impl Input {
         let has_api_version = document.text().contains("apiVersion");
         Self { findings: vec![finding], has_api_version, ..Self::default() }
     }
+}
+
+/// It may be a password, so no word of it is quoted.
+fn dropped_tags(document: &Arc<Document>) -> impl Iterator<Item = Finding> {
+    let message =
+        "a value starts with !, so its first word is dropped as a YAML tag; put it in quotes";
+    document::dropped_tags(document.text().as_bytes()).into_iter().map(|tagged| {
+        let place = document.place(Position { line: tagged.line, column: 1 });
+        Finding::unreadable(place, message.to_owned()).at_level(Level::Warning)
+    })
 }

@@ -11,7 +11,7 @@ use crisp_api::document::{self, MAX_DEPTH};
 use granit_parser::{ErrorKind, Event, Parser, ScalarStyle};
 use serde_json::{Map, Value};
 
-pub(crate) use self::scalar::is_standard;
+use self::scalar::is_standard;
 
 /// Aliases may add this many times the length of a source's text, or `MIN_ALIAS_BYTES` if more.
 const ALIAS_FACTOR: usize = 100;

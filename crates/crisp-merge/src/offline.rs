@@ -3,7 +3,6 @@
 mod file;
 mod resources;
 mod steps;
-mod tags;
 
 use std::collections::HashMap;
 

@@ -7,7 +7,7 @@ use serde_json::Value;
 const YAML_TAGS: &str = "tag:yaml.org,2002:";
 
 /// Whether YAML itself gives `tag` a meaning, and not an application.
-pub(crate) fn is_standard(tag: &Tag) -> bool {
+pub(super) fn is_standard(tag: &Tag) -> bool {
     let others = ["binary", "merge", "timestamp"];
     tag.is_yaml_core_schema()
         || tag.suffix_in_namespace(YAML_TAGS).is_some_and(|name| others.contains(&&*name))

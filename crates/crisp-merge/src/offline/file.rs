@@ -2,10 +2,8 @@
 
 use std::fmt::Display;
 
-use crisp_api::document::{self, Node};
+use crisp_api::document::{self, Node, Tagged};
 use serde_json::Value;
-
-use super::tags::{self, Tagged};
 
 pub(super) const TAG: &str =
     "a value starts with !, so its first word is dropped as a YAML tag; put the value in quotes";
@@ -27,7 +25,7 @@ impl File {
     pub fn parse(name: &str, bytes: &[u8]) -> Result<Self, FileError> {
         let objects =
             document::read_objects(bytes).map_err(|cause| FileError(format!("{name}: {cause}")))?;
-        let file = Self { name: name.to_owned(), objects, tagged: tags::find(bytes) };
+        let file = Self { name: name.to_owned(), objects, tagged: document::dropped_tags(bytes) };
         if let Some(Tagged { line, .. }) = file.tagged.iter().find(|it| it.is_empty) {
             return Err(file.error(format_args!("line {line}: {TAG}")));
         }

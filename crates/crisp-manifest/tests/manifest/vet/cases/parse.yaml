@@ -43,6 +43,14 @@ items:
   metadata: {name: two} #> error[parse] key "metadata" repeats line 42
 ---
 apiVersion: v1
+kind: Secret
+metadata: {name: tagged, annotations: {build.kubecrisp.io/classification: configuration}}
+stringData:
+  whole: !!str 1
+  lost: !hunter2 #> warning[parse] dropped as a YAML tag
+  cut: !open sesame #> warning[parse] dropped as a YAML tag
+---
+apiVersion: v1
 kind: ConfigMap
 metadata: {name: unseparated}
 apiVersion: v1 #> error[parse] is a --- missing
