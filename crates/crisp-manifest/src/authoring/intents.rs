@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use crisp_api::document::FieldPath;
-use serde::Deserialize;
+use serde::{Deserialize, Deserializer};
 use serde_json::{Value, json};
 
 use crate::written::{Faults, OneOrMany, TextOr};
@@ -37,7 +37,13 @@ struct Allow {
 #[serde(deny_unknown_fields)]
 struct NamedTarget {
     resource: String,
+    #[serde(default, deserialize_with = "null_as_empty")]
     names: Option<Vec<String>>,
+}
+
+/// A template that gives no item leaves `null`, which must not mean all.
+fn null_as_empty<'de, D: Deserializer<'de>>(from: D) -> Result<Option<Vec<String>>, D::Error> {
+    Option::deserialize(from).map(|list| Some(list.unwrap_or_default()))
 }
 
 /// Verbs on a target, and on one of its subresources.

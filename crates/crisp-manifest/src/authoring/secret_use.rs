@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, HashMap, HashSet};
 
 use crisp_api::document::{FieldPath, Segment};
-use crisp_api::suggest;
+use crisp_api::{names, suggest};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
@@ -41,8 +41,17 @@ pub(super) fn expand(author: &Manifest, faults: &mut Faults) -> Option<Expansion
     if spec.env.is_empty() && !spec.env_from && spec.volume.is_none() {
         faults.add("spec", "it wires nothing; give env, envFrom or volume");
     }
-    if spec.containers.as_ref().is_some_and(Vec::is_empty) {
+    // A template that gives no item leaves `null`.
+    if author.value()["spec"].get("containers").is_some_and(|written| items(written).is_empty()) {
         faults.add("spec.containers", "give at least one name, or drop the field to mean all");
+    }
+    if let Some(Volume { name, mount_path }) = &spec.volume {
+        for fault in names::dns_label(name) {
+            faults.add("spec.volume.name", format!("{name:?} cannot name a volume: {fault}"));
+        }
+        if mount_path.as_deref() == Some("") {
+            faults.add("spec.volume.mountPath", "give a path, or drop the field to mount nothing");
+        }
     }
     for (variable, key) in &spec.env {
         let field = FieldPath::from("spec.env").key(variable);

@@ -41,10 +41,25 @@ pub(super) fn check(role: &Manifest, findings: &mut Vec<Finding>) {
         let resources = entries(rule, &at, "resources").filter_map(|(field, resource)| {
             Some((field, resource_fault(resource.as_str()?, items(&rule["apiGroups"]))?))
         });
-        let faults = verbs.chain(resources);
+        let groups = entries(rule, &at, "apiGroups")
+            .filter_map(|(field, group)| Some((field, group_fault(group.as_str()?)?)));
+        let faults = groups.chain(verbs).chain(resources);
         findings
             .extend(faults.map(|(field, message)| role.warning(Check::RbacRule, field, message)));
     }
+}
+
+/// A built-in group, written as an `apiVersion` or as kubectl takes it.
+fn group_fault(group: &str) -> Option<String> {
+    let meant = match group {
+        "core" | "v1" => "",
+        _ => group.strip_prefix("v1.").or_else(|| group.strip_suffix("/v1"))?,
+    };
+    is_built_in(meant).then(|| format!("there is no group {group:?}; did you mean {meant:?}?"))
+}
+
+fn is_built_in(group: &str) -> bool {
+    built_in::entries().any(|entry| entry.group == group)
 }
 
 fn verb_fault(verb: &str, is_for_urls: bool) -> Option<String> {
@@ -60,14 +75,13 @@ fn verb_fault(verb: &str, is_for_urls: bool) -> Option<String> {
 /// A rule may list several groups and the resources of them all, so one group that has it will do.
 fn resource_fault(resource: &str, groups: &[Value]) -> Option<String> {
     let groups: Vec<&str> = groups.iter().map(text).collect();
-    let is_built_in = |group: &&str| built_in::entries().any(|entry| entry.group == *group);
     let wanted = match resource.split_once('/') {
         Some((plural @ "userextras", _) | (plural @ "*", _) | (plural, "finalizers" | "*")) => {
             plural
         }
         _ => resource,
     };
-    if wanted == "*" || groups.is_empty() || !groups.iter().all(is_built_in) {
+    if wanted == "*" || groups.is_empty() || !groups.iter().copied().all(is_built_in) {
         return None;
     }
     let known: Vec<String> = groups.iter().flat_map(|group| resources_of(group)).collect();

@@ -94,8 +94,10 @@ fn takes_in_all(selector: &Value, labels: &Value) -> bool {
     items(&selector["matchExpressions"]).iter().all(|term| labels.get(text(&term["key"])).is_some())
 }
 
+/// Given its own result, as from an earlier build, it gives the same again.
 fn both(own: &Value, selector: &Value) -> Value {
     let terms = pairs(&selector["matchLabels"])
+        .filter(|(key, value)| own[key] != *value)
         .map(|(key, value)| json!({"key": key, "operator": "In", "values": [value]}))
         .chain(items(&selector["matchExpressions"]).iter().cloned());
     json!({"matchLabels": own, "matchExpressions": terms.collect::<Value>()})

@@ -92,6 +92,8 @@ impl<'a> Neighbours<'a> {
             "Job" => {
                 count(&spec["parallelism"]).min(spec["completions"].as_i64().unwrap_or(i64::MAX))
             }
+            // An autoscaler leaves such a workload alone.
+            _ if spec["replicas"] == 0 => 0,
             "Deployment" | "ReplicaSet" | "ReplicationController" | "StatefulSet" => {
                 self.min_replicas.get(id).copied().unwrap_or_else(|| count(&spec["replicas"]))
             }

@@ -75,8 +75,8 @@ impl Readiness {
     pub(crate) fn is_met(&self, object: &Value) -> bool {
         match self.test() {
             Some(Test::Condition(wanted)) => wanted.find(object).is_some(),
-            Some(Test::Equals(path, wanted)) => read(path, object) == Some(as_text(wanted)),
-            Some(Test::NotEquals(path, other)) => read(path, object) != Some(as_text(other)),
+            Some(Test::Equals(path, wanted)) => has_value(path, object, wanted),
+            Some(Test::NotEquals(path, other)) => !has_value(path, object, other),
             None => false,
         }
     }
@@ -180,9 +180,9 @@ impl FailedState {
             quotes.extend(["reason", "message"].map(|field| text(&found[field]).to_owned()));
             (format!("condition {} is {}", wanted.r#type, as_text(&found["status"])), Some(found))
         } else {
-            let (path, wanted) = (self.path.as_deref()?, as_text(self.equals.as_ref()?));
-            read(path, object).filter(|found| *found == wanted)?;
-            (format!("{path} is {wanted}"), None)
+            let (path, wanted) = (self.path.as_deref()?, self.equals.as_ref()?);
+            let found = read(path, object).filter(|_| has_value(path, object, wanted))?;
+            (format!("{path} is {found}"), None)
         };
         for path in self.message.iter().flat_map(OneOrMany::as_slice) {
             quotes.extend(read(path, object).filter(|quote| !quotes.contains(quote)));
@@ -228,6 +228,14 @@ fn read(path: &str, object: &Value) -> Option<String> {
     parse(path).ok()?.first(object).filter(|found| !found.is_null()).map(as_text)
 }
 
+/// YAML reads a bare `True` as a boolean, which so matches in any case.
+fn has_value(path: &str, object: &Value, wanted: &Value) -> bool {
+    read(path, object).is_some_and(|found| match wanted {
+        Value::Bool(_) => found.eq_ignore_ascii_case(&as_text(wanted)),
+        _ => found == as_text(wanted),
+    })
+}
+
 fn is_scalar(value: &Value) -> bool {
     value.is_string() || value.is_number() || value.is_boolean()
 }
@@ -250,6 +258,7 @@ mod tests {
         for (written, is_met) in [
             (json!({"path": "status.replicas", "equals": "3"}), true),
             (json!({"path": ".status.up", "equals": true}), true),
+            (json!({"path": "status.conditions[1].status", "equals": true}), true),
             (json!({"path": "status.replicas", "equals": 4}), false),
             (json!({"path": "status.phase", "equals": ""}), false),
             (json!({"path": "status.phase", "notEquals": "Pending"}), true),

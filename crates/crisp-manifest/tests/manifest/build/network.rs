@@ -126,8 +126,11 @@ fn pods_may_run_in_another_namespace_than_their_object() {
 
 #[test]
 fn a_second_build_adds_no_copies() {
-    let first = project(&isolated_application()).build(&FLAGS).expect(0).stdout;
-    assert_eq!(Project::new().file("built.yaml", &first).build(&FLAGS).expect(0).stdout, first);
+    let narrowing = policy("data", "{podSelector: {matchLabels: {tier: back}}}");
+    for text in [isolated_application(), [APPLICATION, &narrowing].concat()] {
+        let first = project(&text).build(&FLAGS).expect(0).stdout;
+        assert_eq!(Project::new().file("built.yaml", &first).build(&FLAGS).expect(0).stdout, first);
+    }
 }
 
 #[test]

@@ -86,6 +86,22 @@ kind: HorizontalPodAutoscaler
 metadata: {name: web}
 spec: {scaleTargetRef: {apiVersion: apps/v1, kind: Deployment, name: web}, minReplicas: 2, maxReplicas: 9}
 
+# case: an autoscaler raises nothing from zero
+kind: ResourceQuota
+metadata: {name: small}
+spec: {hard: {pods: 3}}
+---
+kind: Deployment
+metadata: {name: idle}
+spec:
+  replicas: 0
+  selector: {matchLabels: {app: idle}}
+  template: {metadata: {labels: {app: idle}}, spec: {containers: [{name: a, image: a}]}}
+---
+kind: HorizontalPodAutoscaler
+metadata: {name: idle}
+spec: {scaleTargetRef: {apiVersion: apps/v1, kind: Deployment, name: idle}, minReplicas: 2, maxReplicas: 9}
+
 # case: only Jobs and hooks tip it
 kind: ResourceQuota
 metadata: {name: small}

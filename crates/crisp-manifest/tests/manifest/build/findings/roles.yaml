@@ -31,6 +31,7 @@ spec:
       - watch: deployments/scale.apps #! error[authoring] is not a target
       - reconcile: pods/status #! error[authoring] adds /status itself
       - own: {resource: secrets, names: []} #! error[authoring] would mean all
+      - own: {resource: secrets, names: null} #! error[authoring] would mean all
       - allow: {verbs: [], targets: [pods]} #! error[authoring] at least one verb
 
 # case: shapes

@@ -132,6 +132,17 @@ spec:
   workload: Pod/web
   env: {TOKEN: token} #! error[authoring] already has a variable "TOKEN"
 
+# case: a use that would reach all, or that the server would refuse
+kind: SecretUse
+metadata: {name: a}
+spec:
+  secret: auth
+  workload: Pod/web
+  containers: #! error[authoring] at least one name
+  volume:
+    name: db.creds #! error[authoring] cannot name a volume
+    mountPath: "" #! error[authoring] give a path
+
 # case: a use names things of the input
 kind: SecretUse
 metadata: {name: a}

@@ -13,6 +13,8 @@ rules:
 - {apiGroups: [shop.example.org, apps], resources: [anything], verbs: [use]}
 - {apiGroups: [apps], resources: [deployment], verbs: [get]} #> warning[rbac-rule] apps has no "deployment"; did you mean "deployments"?
 - {apiGroups: [""], resources: [deployments], verbs: [get]} #> warning[rbac-rule] it is in the group "apps"
+- {apiGroups: [core], resources: [pods], verbs: [get]} #> warning[rbac-rule] no group "core"; did you mean ""?
+- {apiGroups: [apps/v1], resources: [deployments], verbs: [get]} #> warning[rbac-rule] did you mean "apps"?
 - {apiGroups: [""], resources: [pods/logs], verbs: [get]} #> warning[rbac-rule] did you mean "pods/log"?
 - {apiGroups: [""], resources: [pods], verbs: [wacth]} #> warning[rbac-rule] unknown verb "wacth"; did you mean "watch"?
 ---
