@@ -61,9 +61,6 @@ fn check_names(resource: &Resource, at: &FieldPath, found: &mut Refusals) {
     for (index, name) in resource.short_names.iter().enumerate() {
         found.add_faults(at.key("shortNames").index(index), name, resource_name_faults);
     }
-    for (index, name) in resource.categories.iter().enumerate() {
-        found.add_faults(at.key("categories").index(index), name, names::dns_1035_label);
-    }
 }
 
 fn check_schema(

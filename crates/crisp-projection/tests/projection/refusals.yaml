@@ -9,14 +9,13 @@
 - patch: {dataSource: {secretRef: {name: ''}}}
   refused: {dataSource.secretRef.name: empty}
   crd: true
-- patch: {resource: {group: Desk, version: v1gamma1, kind: ticket, plural: Tickets, shortNames: [t, t-k], categories: [my-desk, Desk]}}
+- patch: {resource: {group: Desk, version: v1gamma1, kind: ticket, plural: Tickets, shortNames: [t, t-k]}}
   refused:
     resource.group: RFC 1123
     resource.version: v2beta1
     resource.kind: capital
     resource.plural: lower-case
     resource.shortNames[1]: lower-case
-    resource.categories[1]: lower case
   crd: true
 - patch: {resource: {version: v2alpha3, plural: ticket}}
 - patch: {resource: {listKind: Ticket}}
