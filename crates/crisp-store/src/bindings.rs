@@ -76,7 +76,7 @@ impl<'a> Bindings<'a> {
                         .unwrap_or(Value::Null));
                 }
                 let selected = fields
-                    .zip(selectable.as_ref())
+                    .zip(selectable.as_ref().filter(|field| !self.mapper.has_moved(field)))
                     .and_then(|(fields, field)| fields.exact_value(field));
                 // An absent field equals "" to a selector, but a NULL column equals nothing in SQL.
                 let selected = selected.filter(|value| !value.is_empty());
@@ -86,6 +86,7 @@ impl<'a> Bindings<'a> {
                 });
                 return Ok(value.unwrap_or(Value::Null));
             }
+            Bind::SelectableNot(field) if self.mapper.has_moved(field) => None,
             Bind::SelectableNot(field) => fields.and_then(|fields| fields.excluded_value(field)),
             Bind::Label { column, operator } => return Ok(or_null(self.label(column, *operator))),
             Bind::Field { path, value_type } => {

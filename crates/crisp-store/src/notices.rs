@@ -24,6 +24,7 @@ pub(crate) fn notices(plan: &Plan) -> Vec<Refusal> {
     }
     general
         .chain(unused_query_fields(&plan.spec))
+        .chain(plan.spec.pruned_parameters())
         .chain(unused_separator(&plan.spec))
         .chain(shadowed_columns(plan))
         .chain(paging_slip(plan))

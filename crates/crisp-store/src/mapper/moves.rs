@@ -29,7 +29,14 @@ impl Mapper {
         }
     }
 
-    /// The same for a path such as `.spec.replicas`.
+    /// Whether the column behind the main version's `field`, such as `spec.topic`, is elsewhere in this one.
+    pub(crate) fn has_moved(&self, field: &str) -> bool {
+        self.moves.iter().any(|[from, to]| {
+            from != to && field.split('.').take(from.len()).eq(from.iter().map(String::as_str))
+        })
+    }
+
+    /// [`Mapper::place_of`] for a path such as `.spec.replicas`.
     pub(crate) fn json_path_of(&self, path: &str) -> String {
         format!(".{}", self.place_of(&segments(path.trim_start_matches('.'))).join("."))
     }

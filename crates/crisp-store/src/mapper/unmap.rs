@@ -168,15 +168,23 @@ impl Mapper {
         ] {
             // `''`, `{}` and NULL all read as nothing, and must not turn into one another.
             let keep = previous.filter(|_| old_entries == Some(entries));
-            let others: BTreeMap<_, _> = map.others(entries).collect();
+            let stays = |key| old_entries.is_some_and(|old| old.get(key) == entries.get(key));
+            // While a key's own column is blank, the JSON may be what holds its value.
+            let is_blank = |column: ColumnId| {
+                previous.is_some_and(|old| {
+                    scalar::text(old.record.cell(column)).is_none_or(|it| it.is_empty())
+                })
+            };
+            let in_json = map.by_key.iter().filter(|(key, column)| stays(key) && is_blank(*column));
+            let in_json = in_json.filter_map(|(key, _)| entries.get_key_value(key));
+            let others: BTreeMap<_, _> = map.others(entries).chain(in_json).collect();
             set(map.from, &|column| match keep {
                 Some(old) => old.unchanged(column),
                 None if others.is_empty() => Value::Null,
                 None => json_text(&others),
             });
             for (key, column) in &map.by_key {
-                let stays = old_entries.is_some_and(|old| old.get(key) == entries.get(key));
-                set(Some(*column), &|column| match previous.filter(|_| stays) {
+                set(Some(*column), &|column| match previous.filter(|_| stays(key)) {
                     Some(old) => old.unchanged(column),
                     None => entries.get(key).map_or(Value::Null, |value| {
                         self.value(value, column).unwrap_or_else(|| text(value))
@@ -288,6 +296,12 @@ impl Mapper {
                 ));
             }
             for (key, column) in &map.by_key {
+                if entries.get(key).is_some_and(String::is_empty) && values[column.0] == text("") {
+                    let key = Quoted(key);
+                    warnings.push(format!(
+                        "{noun} {key} is empty, which its column reads as absent; give it a value"
+                    ));
+                }
                 let is_shared = self.fields.iter().any(|field| field.column == *column)
                     || self.name.contains(column)
                     || self.namespace == Some(*column);

@@ -62,3 +62,29 @@ async fn labels_that_the_create_query_does_not_bind_are_reported() {
     let warnings = desk.tickets().create(object, desk.options()).await.unwrap().warnings;
     assert!(matches!(&warnings[..], [only] if only.ends_with("bind :labels")), "{warnings:?}");
 }
+
+#[tokio::test]
+async fn a_label_stays_in_the_json_while_its_own_column_is_blank() {
+    let desk = Desk::open(Database::sqlite(), json!({})).await;
+    desk.database.execute(r#"update tickets set tier = null, labels = '{"tier":"gold"}'"#);
+    let written = desk.patch("t-1", json!({"metadata": {"labels": {"a": "b"}}})).await.unwrap();
+    assert_eq!(parse(&written.object)["metadata"]["labels"], json!({"a": "b", "tier": "gold"}));
+    let written = desk.patch("t-1", json!({"metadata": {"labels": {"tier": ""}}})).await.unwrap();
+    assert_eq!(parse(&written.object)["metadata"]["labels"], json!({"a": "b"}));
+    assert!(written.warnings[0].contains("reads as absent"), "{written:?}");
+}
+
+#[tokio::test]
+async fn a_field_parameter_that_a_version_lacks_is_reported() {
+    let spec = json!({"type": "object", "properties": {"topic": {"type": "string"}}});
+    let schema = json!({"type": "object", "properties": {"spec": spec}});
+    let fields = json!([{"column": "topic", "path": "spec.topic"}]);
+    let mapping = json!({"namespace": "team", "name": "ref", "fields": fields});
+    let versions = json!([{"name": "v2", "schema": schema, "mapping": mapping}]);
+    let changes = json!({
+        "resource": {"conversion": "None", "versions": versions},
+        "queries": {"update": through_a_field("priority", "spec.priority", "integer"), "create": null},
+    });
+    let notices = Desk::unserved(Database::sqlite()).load(changes).await.notices;
+    assert!(notices[0].message.starts_with("binds NULL: the schema of v2"), "{notices:?}");
+}
