@@ -3,9 +3,10 @@
 use std::time::Duration;
 
 use crisp_api::{Object, UserInfo};
+use crisp_projection::lexer::{self, Token, TokenKind};
 use crisp_projection::{
-    Dialect, FieldPath, Parameter, ParameterSource, ProjectionSpec, Query, QueryKind, Refusal,
-    ResultFormat, SessionVariable, Statement, ValueType,
+    Dialect, FieldPath, LexerRules, Parameter, ParameterSource, ProjectionSpec, Query, QueryKind,
+    Refusal, ResultFormat, SessionVariable, Statement, ValueType,
 };
 use crisp_sql::{Limits, Value};
 
@@ -68,6 +69,13 @@ pub(crate) struct PlannedStatement {
     pub returns_rows: bool,
     /// Where the projection has it.
     pub field: FieldPath,
+    pub lexer: LexerRules,
+}
+
+impl PlannedStatement {
+    pub(crate) fn tokens(&self) -> Vec<Token<'_>> {
+        lexer::tokens(&self.sql, &self.lexer)
+    }
 }
 
 #[derive(Debug)]
@@ -109,6 +117,7 @@ impl PlannedQuery {
             statements.push(PlannedStatement {
                 sql: statement.text().to_owned(),
                 binds: statement.parameters().iter().map(resolve).collect::<Result<_, _>>()?,
+                lexer: dialect.lexer,
                 returns_rows: !kind.is_write() || statement.has_returning(),
                 field: if query.sql.is_some() {
                     field.key("sql")
@@ -127,6 +136,14 @@ impl PlannedQuery {
             limits,
             format: query.result_format,
         })
+    }
+
+    /// Whether it is a delete that may leave its row, since it says no DELETE.
+    pub(crate) fn is_soft_delete(&self) -> bool {
+        let deletes =
+            |it: &Token| it.kind == TokenKind::Word && it.text.eq_ignore_ascii_case("delete");
+        self.kind == QueryKind::Delete
+            && !self.statements().any(|it| it.tokens().iter().any(deletes))
     }
 
     pub(crate) fn statements(&self) -> impl Iterator<Item = &PlannedStatement> {

@@ -157,6 +157,7 @@ impl Plan {
                 binds: statement.parameters().iter().map(|name| bind(name)).collect(),
                 returns_rows: statement.has_returning() || sql.starts_with("SELECT"),
                 field: "spec.table".into(),
+                lexer: dialect.lexer,
             }
         };
         PlannedQuery {

@@ -121,6 +121,9 @@ impl Resource {
             after = self.run_next(&mut session, query, after, write).await?;
         }
 
+        // Only a poll can tell whether the list still shows such a row.
+        let lingers = self.outlives_its_deletion(&mut session, write).await?;
+
         let publication = self.plan.feeds.begin_commit().await;
         // Also if the request is dropped while its commit is on the way.
         let outdated =
@@ -136,10 +139,23 @@ impl Resource {
         // A row that was read as this caller may show what others must not see.
         let mut queries =
             [Some(self.lookup_query()), Some(write.query), write.then].into_iter().flatten();
-        if queries.all(|query| query.caller_parts().next().is_none()) {
+        if !lingers && queries.all(|query| query.caller_parts().next().is_none()) {
             publication.publish(&self.plan, before.as_ref(), after.as_ref());
         }
         Ok((after, session.rows_written))
+    }
+
+    async fn outlives_its_deletion(
+        &self,
+        session: &mut Session<'_>,
+        write: &Write<'_>,
+    ) -> Result<bool, Error> {
+        let last = write.then.unwrap_or(write.query);
+        let Some(key) = write.key.filter(|_| last.is_soft_delete()) else { return Ok(false) };
+        match self.look_up(session, key, write.options.caller).await {
+            Err(Error::NotFound) => Ok(false),
+            found => found.map(|_| true),
+        }
     }
 
     /// `left` is the row that the first query left, if the projection still shows it.

@@ -2,9 +2,11 @@
 
 use std::fmt::{self, Write};
 
+use crisp_projection::lexer::TokenKind;
+
 use crate::query::{PlannedQuery, PlannedStatement};
 
-/// One or more statements, with placeholders where the values go. They are displayed on one line.
+/// One or more statements, with placeholders where the values go. They are displayed on one line, without comments.
 #[derive(Clone, Copy, Debug)]
 pub struct Sql<'a>(Statements<'a>);
 
@@ -36,13 +38,39 @@ impl fmt::Display for Sql<'_> {
             if index > 0 {
                 f.write_str("; ")?;
             }
-            for (index, word) in statement.sql.split_whitespace().enumerate() {
+            // On one line, a comment would swallow the rest.
+            let tokens = statement.tokens();
+            let runs = tokens.split(|token| token.kind == TokenKind::Blank);
+            for (index, run) in runs.filter(|run| !run.is_empty()).enumerate() {
                 if index > 0 {
                     f.write_char(' ')?;
                 }
-                f.write_str(word)?;
+                run.iter()
+                    .try_for_each(|token| f.write_str(&token.text.replace(['\n', '\r'], " ")))?;
             }
         }
         Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use crisp_projection::Dialect;
+
+    use super::*;
+
+    #[test]
+    fn one_line_means_what_the_statement_does() {
+        let statement = PlannedStatement {
+            sql: "update t set a = 'x  y' -- why\n  where b = $1\n".to_owned(),
+            binds: Vec::new(),
+            returns_rows: false,
+            field: "sql".into(),
+            lexer: Dialect::POSTGRES.lexer,
+        };
+        assert_eq!(
+            Sql::of_statement(&statement).to_string(),
+            "update t set a = 'x  y' where b = $1"
+        );
     }
 }

@@ -294,3 +294,16 @@ async fn a_follower_polls_once_it_leads(database: Database) {
     desk.catalogue.set_leader(true);
     watcher.expect(&["ADDED acme/t-9"]).await;
 }
+
+#[tokio::test]
+async fn a_soft_delete_of_a_row_that_stays_listed_is_a_change() {
+    let sql =
+        "update tickets set topic = 'closed', version = 9 where team = :namespace and ref = :name";
+    let changes = json!({"queries": {"delete": {"sql": sql}}, "watch": {"pollInterval": "1h"}});
+    let desk = Desk::open(Database::sqlite(), changes).await;
+    let start =
+        WatchStart::After(desk.list(Selection::default()).await.unwrap().1.resource_version);
+    let mut watcher = desk.watch(Selection::default(), start).await.unwrap();
+    desk.delete("t-1").await.unwrap();
+    watcher.expect(&["MODIFIED acme/t-1"]).await;
+}
