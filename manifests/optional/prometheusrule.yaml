@@ -43,7 +43,7 @@ spec:
           labels: {severity: critical}
           annotations:
             summary: Queries are failing
-            description: "{{ $value | humanizePercentage }} of the queries of {{ $labels.projection }} fail. The server's log has the database's errors."
+            description: "{{ $value | humanizePercentage }} of the queries of {{ $labels.projection }} fail. The server's log has the database's errors. A failing admission webhook counts too."
         # The last bucket ends at 8.192 s, so for a higher limit only the mean can tell.
         - alert: CrispQueriesSlow
           expr: |

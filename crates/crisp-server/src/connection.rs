@@ -1,9 +1,10 @@
 //! One client connection, from the handshake until it closes, idles or is drained.
 
 use std::convert::Infallible;
+use std::io;
 use std::net::IpAddr;
 use std::pin::pin;
-use std::sync::Arc;
+use std::sync::{Arc, Once};
 use std::time::Duration;
 
 use http::Request;
@@ -12,6 +13,7 @@ use hyper::service::service_fn;
 use hyper_util::rt::{TokioIo, TokioTimer};
 use hyper_util::server::conn::auto;
 use parking_lot::Mutex;
+use rustls::AlertDescription::{BadCertificate, UnknownCA};
 use tokio::net::TcpStream;
 use tokio::sync::watch;
 use tokio::time::{Instant, sleep, sleep_until, timeout};
@@ -80,7 +82,7 @@ impl Connections {
         };
         let stream = match handshake.unwrap_or_else(|elapsed| Err(elapsed.into())) {
             Ok(stream) => stream,
-            Err(cause) => return tracing::debug!(%cause, "a TLS handshake failed"),
+            Err(cause) => return log_failed_handshake(&cause),
         };
         let peer = Arc::new(Peer {
             address: stream.get_ref().0.peer_addr().ok().map(|address| address.ip().to_canonical()),
@@ -186,5 +188,21 @@ impl Drop for Busy {
         let mut activity = self.0.activity.lock();
         activity.requests -= 1;
         activity.since = Instant::now();
+    }
+}
+
+/// The aggregator's probe checks no certificate, so nothing else shows that it refuses ours.
+fn log_failed_handshake(cause: &io::Error) {
+    static FIRST_REFUSAL: Once = Once::new();
+    tracing::debug!(%cause, "a TLS handshake failed");
+    if let Some(rustls::Error::AlertReceived(BadCertificate | UnknownCA)) =
+        cause.get_ref().and_then(|inner| inner.downcast_ref())
+    {
+        FIRST_REFUSAL.call_once(|| {
+            tracing::warn!(
+                "a client does not trust the serving certificate; if it is the API server, \
+                 check that the CA bundle signed it, and that it names the Service"
+            );
+        });
     }
 }

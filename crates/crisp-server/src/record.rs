@@ -80,6 +80,8 @@ pub enum Note<'a> {
     },
     Authorized(Result<(), &'a Status>),
     RequestObject(&'a serde_json::Value),
+    /// An object was stored under this name, which the database may have chosen.
+    Created(&'a str),
     /// As JSON, whatever the client gets.
     ResponseObject(&'a [u8]),
     Refused(&'a Status),

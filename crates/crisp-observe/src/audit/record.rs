@@ -86,6 +86,9 @@ impl AuditedRequest {
                 state.annotate(DECISION, "forbid")
             }
             Note::RequestObject(object) => state.received(object),
+            Note::Created(name) => {
+                state.event.object_ref.iter_mut().for_each(|it| name.clone_into(&mut it.name));
+            }
             Note::ResponseObject(json) => state.responded(json),
             Note::Refused(status) => state.refused(status),
             Note::Annotation { key, value, quotes_object }

@@ -122,6 +122,9 @@ impl Call {
         envelope: &Envelope,
         written: Written,
     ) -> Answer {
+        if code == StatusCode::CREATED {
+            crate::Note::Created(&written.object.key().name).record();
+        }
         self.warnings.extend(written.warnings);
         self.answer_object(code, envelope, &written.object)
     }

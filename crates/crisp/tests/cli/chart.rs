@@ -79,6 +79,7 @@ fn values_that_cannot_work_are_refused_by_name() {
         ("crisp.shutdownDelayDuration=15", "shutdownDelayDuration"),
         ("crisp.dataSourceNamespaces={Team A}", "dataSourceNamespaces"),
         ("crisp.tracing.enabled=true", "crisp.tracing.endpoint"),
+        ("crisp.tracing.enabled=true,crisp.tracing.endpoint=http://collector:4317", "endpoint"),
         ("crisp.caBundle=bm9uZQ==", "crisp.caBundle holds no certificate"),
         ("crisp.shutdownDelayDuration=0.5m30000ms", "terminationGracePeriodSeconds"),
         ("crisp.audit.enabled=true,crisp.audit.logPath=/var/log/audit", "crisp.audit.logPath"),

@@ -161,3 +161,14 @@ fn in_strict_mode_a_write_whose_event_is_lost_does_not_happen() {
         ("apiserver_audit_requests_rejected_total", 1),
     ]);
 }
+
+#[test]
+fn a_creation_is_recorded_under_the_name_that_it_got() {
+    let Some(notes) = Notes::new() else { return };
+    let server = audited(&notes, POLICY).arg("--audit-log-path=-").standalone();
+    let mut object = note("", "one");
+    object["metadata"] = json!({"generateName": "n-"});
+    let created = server.client.request("POST", NOTES).json(&object).send();
+    let event = only_event(&server, &created);
+    assert_eq!(event["objectRef"]["name"], created.json()["metadata"]["name"]);
+}
