@@ -2,7 +2,7 @@
 
 use std::fmt::{self, Write};
 
-use crisp_projection::lexer::TokenKind;
+use crisp_projection::lexer::{Token, TokenKind};
 
 use crate::query::{PlannedQuery, PlannedStatement};
 
@@ -40,7 +40,7 @@ impl fmt::Display for Sql<'_> {
             }
             // On one line, a comment would swallow the rest.
             let tokens = statement.tokens();
-            let runs = tokens.split(|token| token.kind == TokenKind::Blank);
+            let runs = tokens.split(is_idle);
             for (index, run) in runs.filter(|run| !run.is_empty()).enumerate() {
                 if index > 0 {
                     f.write_char(' ')?;
@@ -53,6 +53,11 @@ impl fmt::Display for Sql<'_> {
     }
 }
 
+/// MySQL and MariaDB run what some comments hold.
+fn is_idle(token: &Token) -> bool {
+    token.kind == TokenKind::Blank && !["/*!", "/*M!"].iter().any(|it| token.text.starts_with(it))
+}
+
 #[cfg(test)]
 mod tests {
     use crisp_projection::Dialect;
@@ -62,7 +67,7 @@ mod tests {
     #[test]
     fn one_line_means_what_the_statement_does() {
         let statement = PlannedStatement {
-            sql: "update t set a = 'x  y' -- why\n  where b = $1\n".to_owned(),
+            sql: "update t set a = 'x  y' -- why\n  where b = $1 /*! limit 1 */\n".to_owned(),
             binds: Vec::new(),
             returns_rows: false,
             field: "sql".into(),
@@ -70,7 +75,7 @@ mod tests {
         };
         assert_eq!(
             Sql::of_statement(&statement).to_string(),
-            "update t set a = 'x  y' where b = $1"
+            "update t set a = 'x  y' where b = $1 /*! limit 1 */"
         );
     }
 }
