@@ -128,7 +128,7 @@ apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
 metadata:
   annotations:
-    build.kubecrisp.io/readiness: "{\"condition\":{\"status\":\"True\",\"type\":\"Ready\"},\"failed\":[{\"condition\":{\"reason\":\"UnsupportedField\",\"status\":\"False\",\"type\":\"Ready\"}},{\"condition\":{\"reason\":\"InvalidSpec\",\"status\":\"False\",\"type\":\"Ready\"}},{\"condition\":{\"reason\":\"ImmutableField\",\"status\":\"False\",\"type\":\"Ready\"}}]}"
+    build.kubecrisp.io/readiness: "{\"condition\":{\"status\":\"True\",\"type\":\"Ready\"}}"
   name: sqlinstances.sql.cnrm.cloud.google.com
 spec:
   group: sql.cnrm.cloud.google.com
@@ -471,7 +471,7 @@ apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
 metadata:
   annotations:
-    build.kubecrisp.io/readiness: "{\"condition\":{\"status\":\"True\",\"type\":\"Ready\"},\"failed\":[{\"condition\":{\"reason\":\"UnsupportedField\",\"status\":\"False\",\"type\":\"Ready\"}},{\"condition\":{\"reason\":\"InvalidSpec\",\"status\":\"False\",\"type\":\"Ready\"}},{\"condition\":{\"reason\":\"ImmutableField\",\"status\":\"False\",\"type\":\"Ready\"}}]}"
+    build.kubecrisp.io/readiness: "{\"condition\":{\"status\":\"True\",\"type\":\"Ready\"}}"
   name: sqldatabases.sql.cnrm.cloud.google.com
 spec:
   group: sql.cnrm.cloud.google.com
@@ -579,7 +579,7 @@ apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
 metadata:
   annotations:
-    build.kubecrisp.io/readiness: "{\"condition\":{\"status\":\"True\",\"type\":\"Ready\"},\"failed\":[{\"condition\":{\"reason\":\"UnsupportedField\",\"status\":\"False\",\"type\":\"Ready\"}},{\"condition\":{\"reason\":\"InvalidSpec\",\"status\":\"False\",\"type\":\"Ready\"}},{\"condition\":{\"reason\":\"ImmutableField\",\"status\":\"False\",\"type\":\"Ready\"}}]}"
+    build.kubecrisp.io/readiness: "{\"condition\":{\"status\":\"True\",\"type\":\"Ready\"}}"
   name: sqlusers.sql.cnrm.cloud.google.com
 spec:
   group: sql.cnrm.cloud.google.com
@@ -719,7 +719,7 @@ apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
 metadata:
   annotations:
-    build.kubecrisp.io/readiness: "{\"condition\":{\"status\":\"True\",\"type\":\"Ready\"},\"failed\":[{\"condition\":{\"reason\":\"UnsupportedField\",\"status\":\"False\",\"type\":\"Ready\"}},{\"condition\":{\"reason\":\"InvalidSpec\",\"status\":\"False\",\"type\":\"Ready\"}},{\"condition\":{\"reason\":\"ImmutableField\",\"status\":\"False\",\"type\":\"Ready\"}}]}"
+    build.kubecrisp.io/readiness: "{\"condition\":{\"status\":\"True\",\"type\":\"Ready\"}}"
   name: storagebuckets.storage.cnrm.cloud.google.com
 spec:
   group: storage.cnrm.cloud.google.com
@@ -943,7 +943,7 @@ apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
 metadata:
   annotations:
-    build.kubecrisp.io/readiness: "{\"condition\":{\"status\":\"True\",\"type\":\"Ready\"},\"failed\":[{\"condition\":{\"reason\":\"UnsupportedField\",\"status\":\"False\",\"type\":\"Ready\"}},{\"condition\":{\"reason\":\"InvalidSpec\",\"status\":\"False\",\"type\":\"Ready\"}},{\"condition\":{\"reason\":\"ImmutableField\",\"status\":\"False\",\"type\":\"Ready\"}}]}"
+    build.kubecrisp.io/readiness: "{\"condition\":{\"status\":\"True\",\"type\":\"Ready\"}}"
   name: storagenotifications.storage.cnrm.cloud.google.com
 spec:
   group: storage.cnrm.cloud.google.com
@@ -1075,7 +1075,7 @@ apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
 metadata:
   annotations:
-    build.kubecrisp.io/readiness: "{\"condition\":{\"status\":\"True\",\"type\":\"Ready\"},\"failed\":[{\"condition\":{\"reason\":\"UnsupportedField\",\"status\":\"False\",\"type\":\"Ready\"}},{\"condition\":{\"reason\":\"InvalidSpec\",\"status\":\"False\",\"type\":\"Ready\"}},{\"condition\":{\"reason\":\"ImmutableField\",\"status\":\"False\",\"type\":\"Ready\"}}]}"
+    build.kubecrisp.io/readiness: "{\"condition\":{\"status\":\"True\",\"type\":\"Ready\"}}"
   name: pubsubtopics.pubsub.cnrm.cloud.google.com
 spec:
   group: pubsub.cnrm.cloud.google.com
@@ -1203,7 +1203,7 @@ apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
 metadata:
   annotations:
-    build.kubecrisp.io/readiness: "{\"condition\":{\"status\":\"True\",\"type\":\"Ready\"},\"failed\":[{\"condition\":{\"reason\":\"UnsupportedField\",\"status\":\"False\",\"type\":\"Ready\"}},{\"condition\":{\"reason\":\"InvalidSpec\",\"status\":\"False\",\"type\":\"Ready\"}},{\"condition\":{\"reason\":\"ImmutableField\",\"status\":\"False\",\"type\":\"Ready\"}}]}"
+    build.kubecrisp.io/readiness: "{\"condition\":{\"status\":\"True\",\"type\":\"Ready\"}}"
   name: pubsubsubscriptions.pubsub.cnrm.cloud.google.com
 spec:
   group: pubsub.cnrm.cloud.google.com

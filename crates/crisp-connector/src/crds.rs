@@ -13,7 +13,7 @@ use crate::core_kinds::{self, CORE_KINDS, CoreKind};
 use crate::kinds::KINDS;
 use crate::model::field::{PASSWORD, REFERENCE, Unset, list, text};
 use crate::model::{Field, Kind, Names, Shape, VERSION};
-use crate::status::{self, Reason};
+use crate::status;
 
 const CONDITION: &[Field] =
     &[text("type"), text("status"), text("reason"), text("message"), text("lastTransitionTime")];
@@ -43,12 +43,10 @@ fn of_kind(kind: &Kind) -> Value {
     crd
 }
 
-/// Makes `crisp apply` wait for a new object, and stop at a fault that only an edit mends.
+/// Makes `crisp apply` wait for a new object. No state counts as failed: an annotation may mend any of them, and
+/// raises no generation that would show the old status to be stale.
 fn readiness() -> Value {
-    let faults = [Reason::UnsupportedField, Reason::InvalidSpec, Reason::ImmutableField];
-    let failed = faults
-        .map(|reason| json!({"condition": {"type": "Ready", "status": "False", "reason": reason.name()}}));
-    json!({"condition": {"type": "Ready", "status": "True"}, "failed": failed})
+    json!({"condition": {"type": "Ready", "status": "True"}})
 }
 
 fn of_core_kind(kind: &CoreKind) -> Value {
