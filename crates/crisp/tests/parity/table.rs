@@ -1,6 +1,6 @@
 //! The journalled table that stands for a kind: a column for each field of `spec`, and none for metadata.
 
-use crisp_testbed::{Client, Database};
+use crisp_testbed::{Client, Database, wait_until};
 use serde_json::{Map, Value, json};
 
 use crate::definition::Definition;
@@ -143,6 +143,10 @@ fn is_derived(definition: &Definition) -> bool {
 
 /// Gives the kind the schema that crisp has derived and published for it, if it has.
 pub(crate) fn adopt_derived_schema(kind: &mut Kind, crisp: &Client) {
+    // A server with many tables is ready before it has read them all.
+    wait_until("the table to be read", || {
+        (crisp.get(&format!("/apis/{}/v1/widgets", kind.group)).status != 503).then_some(())
+    });
     if !is_derived(&kind.definition) {
         return;
     }
