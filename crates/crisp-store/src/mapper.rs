@@ -19,6 +19,7 @@ mod origin;
 mod preserve;
 mod tree;
 mod unmap;
+mod unstored;
 
 use std::borrow::Cow;
 use std::collections::BTreeMap;
@@ -33,7 +34,8 @@ pub(crate) use self::field::Field;
 pub(crate) use self::keys::{cell_of, key_value};
 pub(crate) use self::metadata::RowMetadata;
 use self::origin::Origin;
-pub(crate) use self::unmap::{LAST_APPLIED, Previous, bind_value};
+pub(crate) use self::unmap::{Previous, bind_value};
+pub(crate) use self::unstored::LAST_APPLIED;
 use crate::query::{Bind, PlannedQuery};
 use crate::record::{ColumnId, Columns, Record, ResultSet};
 use crate::scalar::{self, Scalar};

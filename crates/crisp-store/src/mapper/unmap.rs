@@ -1,11 +1,11 @@
 //! An object as the values of its columns.
 
 use std::borrow::Cow;
-use std::collections::{BTreeMap, HashSet};
+use std::collections::BTreeMap;
 
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
-use crisp_api::{CauseType, FieldError, Object, ObjectMeta, Quoted, Time};
+use crisp_api::{CauseType, FieldError, Object, ObjectMeta, Time};
 use crisp_projection::{NameEncoding, ValueType};
 use crisp_sql::{Cell, Value};
 use serde::Serialize;
@@ -16,9 +16,6 @@ use super::metadata::GENERATE_NAME;
 use super::{Field, Mapper, StringMap};
 use crate::record::{ColumnId, Record};
 use crate::scalar::{self, Scalar};
-
-/// kubectl adds it to every apply and works without it, so its loss earns no warning.
-pub(crate) const LAST_APPLIED: &str = "kubectl.kubernetes.io/last-applied-configuration";
 
 #[derive(Debug, Default)]
 pub(crate) struct Unmapped {
@@ -162,6 +159,7 @@ impl Mapper {
         let old = previous.map(|old| &old.object.metadata);
         let (annotations, old_annotations) =
             (self.stored_annotations(metadata), old.map(|old| self.stored_annotations(old)));
+        let mut keyed = Vec::new();
         for (map, entries, old_entries) in [
             (&self.labels, &metadata.labels, old.map(|old| &old.labels)),
             (&self.annotations, &*annotations, old_annotations.as_deref()),
@@ -184,13 +182,17 @@ impl Mapper {
                 None => json_text(&others),
             });
             for (key, column) in &map.by_key {
-                set(Some(*column), &|column| match previous.filter(|_| stays(key)) {
-                    Some(old) => old.unchanged(column),
-                    None => entries.get(key).map_or(Value::Null, |value| {
-                        self.value(value, column).unwrap_or_else(|| text(value))
-                    }),
-                });
+                keyed.push((!stays(key), entries.get(key), *column));
             }
+        }
+        // Of two keys on one column, the one that was changed wins, and a value over none.
+        keyed.sort_by_key(|(is_changed, value, _)| (*is_changed, value.is_some()));
+        for (is_changed, value, column) in keyed {
+            values[column.0] = match (previous.filter(|_| !is_changed), value) {
+                (Some(old), _) => old.unchanged(column),
+                (None, Some(value)) => self.value(value, column).unwrap_or_else(|| text(value)),
+                (None, None) => Value::Null,
+            };
         }
     }
 
@@ -218,118 +220,11 @@ impl Mapper {
             }
         }
     }
-
-    /// Leaves the metadata that a write would keep.
-    pub(crate) fn drop_unstored(&self, metadata: &mut ObjectMeta) {
-        for (map, entries) in
-            [(&self.labels, &mut metadata.labels), (&self.annotations, &mut metadata.annotations)]
-        {
-            entries.retain(|key, _| {
-                map.from.is_some() || map.by_key.iter().any(|(mapped, _)| mapped == key)
-            });
-        }
-        metadata.owner_references.retain(|_| self.owner_references.is_some());
-        metadata.managed_fields.retain(|_| self.managed_fields.is_some());
-        metadata.generation = self.generation.and(metadata.generation);
-        metadata
-            .creation_timestamp
-            .take_if(|_| self.creation_timestamp.is_none() && self.origin.is_none());
-        if self.origin.is_none() {
-            metadata.generate_name.clear();
-        }
-    }
-
-    /// A controller that counts on a finalizer must not be told that it was stored.
-    fn unstorable(&self, metadata: &ObjectMeta) -> Vec<FieldError> {
-        let mut errors = Vec::new();
-        if self.finalizers.is_none() && !metadata.finalizers.is_empty() {
-            let detail = format!(
-                "this resource has no column for finalizers; {}",
-                self.remedy("finalizers")
-            );
-            errors.push(FieldError::forbidden("metadata.finalizers", detail));
-        }
-        let mut owners = HashSet::new();
-        if let Some(owner) =
-            metadata.owner_references.iter().find(|owner| !owners.insert(&owner.uid))
-        {
-            let uid = Some(owner.uid.as_str().into());
-            errors.push(FieldError::new(
-                CauseType::FieldValueDuplicate,
-                "metadata.ownerReferences.uid",
-                uid,
-                "",
-            ));
-        }
-        errors
-    }
-
-    fn remedy(&self, field: &str) -> String {
-        if self.is_derived {
-            return "set table.journal in the projection".to_owned();
-        }
-        format!("set mapping.{field} in the projection")
-    }
-
-    fn losses(&self, metadata: &ObjectMeta, values: &[Value]) -> Vec<String> {
-        let mut warnings = Vec::new();
-        let maps = [
-            ("label", &self.labels, &metadata.labels),
-            ("annotation", &self.annotations, &metadata.annotations),
-        ];
-        for (noun, map, entries) in maps {
-            for (key, _) in
-                map.others(entries).filter(|(key, _)| map.from.is_none() && *key != LAST_APPLIED)
-            {
-                let remedy = match (self.is_derived, noun) {
-                    (false, _) => format!(
-                        "map it in the projection's mapping.{noun}s, or set mapping.{noun}sFrom"
-                    ),
-                    (true, "label") => {
-                        "map it in the projection's table.labels, or set table.journal".to_owned()
-                    }
-                    (true, _) => self.remedy("annotations"),
-                };
-                warnings.push(format!(
-                    "{noun} {} has no column and was not stored; {remedy}",
-                    Quoted(key)
-                ));
-            }
-            for (key, column) in &map.by_key {
-                if entries.get(key).is_some_and(String::is_empty) && values[column.0] == text("") {
-                    let key = Quoted(key);
-                    warnings.push(format!(
-                        "{noun} {key} is empty, which its column reads as absent; give it a value"
-                    ));
-                }
-                let is_shared = self.fields.iter().any(|field| field.column == *column)
-                    || self.name.contains(column)
-                    || self.namespace == Some(*column);
-                if is_shared
-                    && entries.get(key).is_some_and(|value| !reads_as(&values[column.0], value))
-                {
-                    let column = self.columns.name(*column);
-                    let winner = self.path_of(column).unwrap_or_default();
-                    let (key, column) = (Quoted(key), Quoted(column));
-                    warnings.push(format!(
-                        "{noun} {key} shares column {column} with {winner}, whose value was stored"
-                    ));
-                }
-            }
-        }
-        if self.owner_references.is_none() && !metadata.owner_references.is_empty() {
-            let remedy = self.remedy("ownerReferences");
-            warnings.push(format!(
-                "metadata.ownerReferences has no column and was not stored; {remedy}"
-            ));
-        }
-        warnings
-    }
 }
 
 impl StringMap {
     /// The entries that have no column of their own.
-    fn others<'a>(
+    pub(super) fn others<'a>(
         &'a self,
         entries: &'a BTreeMap<String, String>,
     ) -> impl Iterator<Item = (&'a String, &'a String)> {
@@ -374,17 +269,6 @@ pub(crate) fn bind_value(
     bound.ok_or_else(|| {
         FieldError::new(CauseType::FieldValueTypeInvalid, path, Some(value.clone()), detail())
     })
-}
-
-fn reads_as(value: &Value, expected: &str) -> bool {
-    match value {
-        Value::Text(text) => text == expected,
-        Value::Bool(value) => scalar::boolean(Cell::Text(expected.as_bytes())) == Some(*value),
-        Value::Int(value) => expected.parse() == Ok(*value),
-        Value::Float(value) => expected.parse() == Ok(*value),
-        Value::Bytes(bytes) => bytes == expected.as_bytes(),
-        _ => false,
-    }
 }
 
 fn text(value: &str) -> Value {

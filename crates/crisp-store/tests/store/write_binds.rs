@@ -75,6 +75,29 @@ async fn a_label_stays_in_the_json_while_its_own_column_is_blank() {
 }
 
 #[tokio::test]
+async fn of_two_keys_on_one_column_the_changed_one_is_stored() {
+    let mapping = json!({"labels": {"class": "tier"}, "annotations": {"note": "tier"}});
+    let desk = Desk::open(Database::sqlite(), json!({"mapping": mapping})).await;
+    let stored = || desk.value("select coalesce(tier, 'none') from tickets where seq = 1");
+    desk.database.execute("update tickets set tier = 'gold'");
+    for (noun, key) in [("label", "class"), ("label", "tier"), ("annotation", "note")] {
+        let patch = json!({"metadata": {format!("{noun}s"): {key: key}}});
+        let warnings = desk.patch("t-1", patch).await.unwrap().warnings;
+        assert_eq!(stored(), key);
+        let winner = format!("with {noun} {key:?}, whose value was stored");
+        assert_eq!(warnings.iter().filter(|it| it.ends_with(&winner)).count(), 2, "{warnings:?}");
+    }
+    desk.patch("t-1", json!({"metadata": {"labels": {"class": null}}})).await.unwrap();
+    assert_eq!(stored(), "none");
+
+    let mut object = ticket("t-9", &json!({"topic": "x"}));
+    object.metadata.labels.insert("class".into(), "gold".into());
+    let created = desk.tickets().create(object, desk.options()).await.unwrap();
+    assert_eq!(parse(&created.object)["metadata"]["annotations"], json!({"note": "gold"}));
+    assert_eq!(created.warnings, [""; 0]);
+}
+
+#[tokio::test]
 async fn a_field_parameter_that_a_version_lacks_is_reported() {
     let spec = json!({"type": "object", "properties": {"topic": {"type": "string"}}});
     let schema = json!({"type": "object", "properties": {"spec": spec}});
