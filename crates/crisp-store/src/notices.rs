@@ -27,6 +27,7 @@ pub(crate) fn notices(plan: &Plan) -> Vec<Refusal> {
         .chain(plan.spec.pruned_parameters())
         .chain(unused_separator(&plan.spec))
         .chain(shadowed_columns(plan))
+        .chain(shared_paths(&plan.spec))
         .chain(paging_slip(plan))
         .chain(unused_watch_query(plan))
         .chain(mapping_slips(&plan.spec))
@@ -123,6 +124,27 @@ fn shadowed_columns(plan: &Plan) -> Vec<Refusal> {
                 ":{name} is metadata.{name} here, not the mapped column {name:?}; {remedy}"
             );
             notices.push(Refusal::new(query.kind.field(), message));
+        }
+    }
+    notices
+}
+
+fn shared_paths(spec: &ProjectionSpec) -> Vec<Refusal> {
+    let mut notices = Vec::new();
+    for version in spec.served_versions() {
+        let (fields, at) = (&version.mapping.fields, spec.mapping_field(&version).key("fields"));
+        for (index, field) in fields.iter().enumerate() {
+            let mut earlier = fields[..index].iter();
+            let hidden = earlier.find(|it| it.path == field.path && it.column != field.column);
+            let notice = hidden.map(|hidden| {
+                let message = format!(
+                    "is also the path of column {:?}, so one hides the other and a write may \
+                     overwrite it; give each its own",
+                    hidden.column
+                );
+                Refusal::new(at.index(index).key("path"), message)
+            });
+            notices.extend(notice.filter(|it| !notices.contains(it)));
         }
     }
     notices

@@ -118,6 +118,20 @@ async fn fields_that_do_nothing_are_reported() {
 }
 
 #[tokio::test]
+async fn two_columns_on_one_path_are_reported_once() {
+    let fields = ["topic", "topic", "tier"].map(|it| json!({"column": it, "path": "spec.topic"}));
+    let changes = json!({
+        "mapping": {"fields": fields},
+        "resource": {"versions": [{"name": "v2", "schema": {"type": "object",
+            "x-kubernetes-preserve-unknown-fields": true}}]},
+        "queries": {"create": null, "update": null},
+    });
+    let outcome = Desk::unserved(Database::sqlite()).load(changes).await;
+    let fields: Vec<_> = outcome.notices.iter().map(|notice| notice.field.to_string()).collect();
+    assert_eq!(fields, ["spec.mapping.fields[2].path"], "{outcome:?}");
+}
+
+#[tokio::test]
 async fn a_refused_edit_still_keeps_rows_and_pauses_but_lifts_neither() {
     let desk = Desk::open(Database::sqlite(), json!({})).await;
     let load = async |mut changes: serde_json::Value| {
