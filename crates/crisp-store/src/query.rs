@@ -76,6 +76,11 @@ impl PlannedStatement {
     pub(crate) fn tokens(&self) -> Vec<Token<'_>> {
         lexer::tokens(&self.sql, &self.lexer)
     }
+
+    fn says_delete(&self) -> bool {
+        let mut words = self.tokens().into_iter().filter(|it| it.kind == TokenKind::Word);
+        words.any(|word| word.text.eq_ignore_ascii_case("delete"))
+    }
 }
 
 #[derive(Debug)]
@@ -88,6 +93,8 @@ pub(crate) struct PlannedQuery {
     pub timeout: Duration,
     pub limits: Limits,
     pub format: ResultFormat,
+    /// It is a delete that may leave its row, since it says no DELETE.
+    pub is_soft_delete: bool,
 }
 
 impl PlannedQuery {
@@ -126,6 +133,8 @@ impl PlannedQuery {
                 },
             });
         }
+        let is_soft_delete =
+            kind == QueryKind::Delete && !statements.iter().any(PlannedStatement::says_delete);
         let last = statements.pop().ok_or_else(|| Refusal::new(&field, "set sql or statements"))?;
         let limits = Limits::new(query.max_rows(), query.max_bytes());
         Ok(Self {
@@ -135,15 +144,8 @@ impl PlannedQuery {
             timeout: query.timeout(),
             limits,
             format: query.result_format,
+            is_soft_delete,
         })
-    }
-
-    /// Whether it is a delete that may leave its row, since it says no DELETE.
-    pub(crate) fn is_soft_delete(&self) -> bool {
-        let deletes =
-            |it: &Token| it.kind == TokenKind::Word && it.text.eq_ignore_ascii_case("delete");
-        self.kind == QueryKind::Delete
-            && !self.statements().any(|it| it.tokens().iter().any(deletes))
     }
 
     pub(crate) fn statements(&self) -> impl Iterator<Item = &PlannedStatement> {

@@ -167,6 +167,7 @@ impl Plan {
             timeout: TIMEOUT,
             limits: Limits::NONE,
             format: ResultFormat::Rows,
+            is_soft_delete: false,
         }
     }
 }
