@@ -1,14 +1,26 @@
 //! Says which source each leaf came from, and never what it holds.
 
-use crate::input::Source;
+use crate::input::{Merge, Source, Target};
 use crate::tree::{Content, Fields, Loss, Node};
 
 /// A line for each leaf, such as `db.pool  store  (over: base)`, sorted by path.
-pub(crate) fn lines(fields: &Fields, sources: &[Source]) -> Vec<String> {
+pub(crate) fn lines(fields: &Fields, input: &Merge) -> Vec<String> {
     let mut leaves = Vec::new();
     find_leaves("", fields, &mut leaves);
     leaves.sort_by(|(left, _), (right, _)| left.cmp(right));
-    leaves.into_iter().flat_map(|(path, leaf)| describe(&path, leaf, sources)).collect()
+    let describe = |(path, leaf): (String, _)| {
+        describe(&path, leaf, &input.sources, sets_itself(&input.target, &path))
+    };
+    leaves.into_iter().flat_map(describe).collect()
+}
+
+/// Whether the result goes to the target's labels or annotations, where it has `key` of its own.
+fn sets_itself(target: &Target, key: &str) -> bool {
+    match [0, 1].map(|index| target.to_field_path.key(index)) {
+        [Some("metadata"), Some("labels")] => target.metadata.labels.contains_key(key),
+        [Some("metadata"), Some("annotations")] => target.metadata.annotations.contains_key(key),
+        _ => false,
+    }
 }
 
 fn find_leaves<'a>(prefix: &str, fields: &'a Fields<'a>, leaves: &mut Vec<(String, &'a Node<'a>)>) {
@@ -22,7 +34,7 @@ fn find_leaves<'a>(prefix: &str, fields: &'a Fields<'a>, leaves: &mut Vec<(Strin
     }
 }
 
-fn describe(path: &str, leaf: &Node, sources: &[Source]) -> Vec<String> {
+fn describe(path: &str, leaf: &Node, sources: &[Source], target_wins: bool) -> Vec<String> {
     let names = |indexes: &[usize]| {
         let names: Vec<_> = indexes.iter().map(|index| sources[*index].name.as_str()).collect();
         names.join(", ")
@@ -30,12 +42,15 @@ fn describe(path: &str, leaf: &Node, sources: &[Source]) -> Vec<String> {
     let (winners, losers) = leaf.history();
     let mut notes = String::new();
     for (loss, label) in [(Loss::Overridden, "over"), (Loss::Ignored, "ignored")] {
-        let lost: Vec<_> = losers.iter().filter(|it| it.loss == loss).map(|it| it.source).collect();
+        let lost = losers.iter().filter(|it| it.loss == loss).map(|it| it.source);
+        let beaten = winners.iter().filter(|_| target_wins && loss == Loss::Overridden);
+        let lost: Vec<_> = lost.chain(beaten.copied()).collect();
         if !lost.is_empty() {
             notes.push_str(&format!("  ({label}: {})", names(&lost)));
         }
     }
     match &leaf.content {
+        _ if target_wins => vec![format!("{path}  target.metadata{notes}")],
         Content::Appended(items) if !items.is_empty() => (items.iter().enumerate())
             .map(|(index, (source, _))| format!("{path}[{index}]  {}{notes}", names(&[*source])))
             .collect(),

@@ -55,7 +55,7 @@ impl Plan<'_> {
     /// Like [`Plan::merge`], and also a line for each leaf that says where it came from.
     pub fn explain(&self, resources: Vec<Option<Value>>) -> Result<(Merged, Vec<String>), Error> {
         let folded = self.fold(resources, true)?;
-        let lines = explain::lines(&folded.fields, &self.input.sources);
+        let lines = explain::lines(&folded.fields, self.input);
         Ok((self.finish(folded)?, lines))
     }
 

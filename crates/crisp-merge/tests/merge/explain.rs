@@ -30,3 +30,13 @@ fn only_an_appended_array_is_explained_by_element() {
         ["hosts[0]  a", "hosts[1]  b", "hosts[2]  b", "own  a"]
     );
 }
+
+#[test]
+fn the_targets_own_label_is_named_where_it_wins() {
+    let case = Case::of(&["{tier: a, app: a}", "tier: b"])
+        .target("{toFieldPath: metadata.labels, metadata: {labels: {tier: own}}}");
+    assert_eq!(case.merged().target["metadata"]["labels"]["tier"], "own");
+    assert_eq!(case.explanation(), ["app  a", "tier  target.metadata  (over: a, b)"]);
+    let elsewhere = case.target("toFieldPath: metadata.annotations");
+    assert_eq!(elsewhere.explanation(), ["app  a", "tier  b  (over: a)"]);
+}
