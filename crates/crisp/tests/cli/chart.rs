@@ -72,6 +72,18 @@ fn helm_lints_the_chart_bare_and_with_every_option() {
 }
 
 #[test]
+fn the_notes_say_when_nothing_gives_projections() {
+    let Some(helm) = Helm::offline() else { return };
+    let warns = |values: &str| {
+        let printed = helm.run(["install", "crisp", CHART, "--dry-run=client", "--set", values]);
+        printed.contains("crisp will not start")
+    };
+    assert!(warns("crisp.watchProjections=false"));
+    assert!(!warns("crisp.watchProjections=false,crisp.extraArgs={--projection-dir=/p}"));
+    assert!(!warns("crisp.watchProjections=true"));
+}
+
+#[test]
 fn values_that_cannot_work_are_refused_by_name() {
     let Some(helm) = Helm::offline() else { return };
     for (values, complaint) in [
