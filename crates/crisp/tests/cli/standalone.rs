@@ -49,6 +49,15 @@ fn kubectl_works_with_the_kubeconfig_even_after_rewriting_it() {
 }
 
 #[test]
+fn a_client_that_refuses_the_certificate_is_logged() {
+    let desk = Desk::new();
+    let server = desk.serve().standalone();
+    let Some(kubectl) = server.kubectl() else { return };
+    assert!(!kubectl.try_run(["get", "--raw=/version", "--tls-server-name=other.test"]).success());
+    server.process.wait_for_line(&["WARN", "does not trust the serving certificate"]);
+}
+
+#[test]
 fn the_token_and_certificate_are_private_and_outlive_a_restart() {
     let credentials = |server: &Standalone| {
         let config: Value =

@@ -11,6 +11,8 @@ on_every_database!(
     a_row_that_sql_changes_before_every_write_can_be_edited_and_deleted,
     a_redone_write_yields_to_what_it_depends_on,
     a_delete_that_waits_for_a_change_yields_if_that_matters,
+    a_row_stays_if_the_redone_request_keeps_its_last_finalizer,
+    a_write_behind_more_updates_than_it_can_settle_is_redone,
 );
 
 async fn a_write_never_overwrites_a_change_that_it_did_not_see(database: Database) {
@@ -193,4 +195,31 @@ async fn a_delete_that_waits_for_a_change_yields_if_that_matters(database: Datab
         assert_eq!(matches!(deleted, Err(Error::Raced)), yields, "{change:?}: {deleted:?}");
         assert_eq!(desk.get("acme", "t-1").await.is_ok(), yields);
     }
+}
+
+async fn a_row_stays_if_the_redone_request_keeps_its_last_finalizer(database: Database) {
+    let desk = open(database).await;
+    let finalizers = vec!["example.com/a".to_owned()];
+    let current = desk.get("acme", "t-1").await.unwrap();
+    desk.tickets().hold(&current, finalizers, desk.options()).await.unwrap();
+    let release_if_as_seen = |old: &Value| match old["spec"]["priority"] == 9 {
+        true => Some(json!({})),
+        false => Some(json!({"metadata": {"finalizers": null}})),
+    };
+    let written = patch_behind(&desk, &set("t-1", "priority = 9"), release_if_as_seen).await;
+    assert!(matches!(written, Err(Error::Raced)), "{written:?}");
+    assert_eq!(object(&desk, "t-1").await["metadata"]["finalizers"], json!(["example.com/a"]));
+}
+
+async fn a_write_behind_more_updates_than_it_can_settle_is_redone(database: Database) {
+    let desk = open(database).await;
+    let backlog = format!("begin; {} commit;", set("t-1", "priority = priority + 1").repeat(2100));
+    let patch = json!({"spec": {"topic": "other"}});
+    let written = match patch_behind(&desk, &backlog, |_| Some(patch.clone())).await {
+        Err(Error::Raced) => parse(&desk.patch("t-1", patch).await.unwrap().object),
+        // The backlog was settled in the background meanwhile.
+        written => written.unwrap(),
+    };
+    assert_eq!(written["spec"]["topic"], "other");
+    assert_eq!(written["spec"]["priority"], 2101);
 }
