@@ -19,6 +19,7 @@ mod object;
 mod patch;
 mod printable;
 mod quote;
+mod root_cause;
 mod shown;
 mod status;
 mod time;
@@ -31,6 +32,7 @@ pub use object::{DecodeError, Decoded, ManagedFieldsEntry, Object, ObjectMeta, O
 pub use patch::{Patch, PatchError};
 pub use printable::{needs_escape, printable};
 pub use quote::{Quoted, is_invisible};
+pub use root_cause::root_cause;
 pub use shown::Shown;
 pub use status::{Reason, Relayed, Status, StatusCause, StatusDetails};
 pub use time::Time;

@@ -7,6 +7,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use bytes::Bytes;
+use crisp_api::root_cause;
 use http::header::{CONTENT_TYPE, USER_AGENT};
 use http::{Method, Request};
 use http_body_util::{BodyExt, Full, Limited};
@@ -15,7 +16,7 @@ use hyper_util::client::legacy::connect::HttpConnector;
 use hyper_util::rt::{TokioExecutor, TokioTimer};
 use serde_json::Value;
 
-pub(crate) use self::error::{GoogleError, root_cause};
+pub(crate) use self::error::GoogleError;
 pub(crate) use self::url::{Endpoint, Service, Url, escaped};
 use crate::adapter::Answer;
 use crate::credentials::Credentials;

@@ -26,14 +26,14 @@ pub enum ConfigError {
 
 /// The root cause, without what a credential plugin printed, which may hold a token.
 pub fn describe(error: &kube::Error) -> String {
-    let causes = || iter::successors(Some(error as &dyn Error), |&error| error.source());
-    match causes().find_map(|cause| cause.downcast_ref::<AuthError>()) {
+    let mut causes = iter::successors(Some(error as &dyn Error), |&error| error.source());
+    match causes.find_map(|cause| cause.downcast_ref::<AuthError>()) {
         Some(AuthError::AuthExecRun { cmd, out }) => {
             format!("the credential plugin {cmd} failed ({})", out.status)
         }
         Some(AuthError::AuthExecParse(_)) => "the credential plugin gave no ExecCredential".into(),
         Some(other) => other.to_string(),
-        None => causes().last().unwrap_or(error).to_string(),
+        None => crisp_api::root_cause(error),
     }
 }
 

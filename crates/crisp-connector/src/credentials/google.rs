@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use async_trait::async_trait;
+use crisp_api::root_cause;
 use google_cloud_auth::credentials::service_account::AccessSpecifier;
 use google_cloud_auth::credentials::{
     self as auth, CacheableResource, external_account, impersonated, mds, service_account,
@@ -16,7 +17,6 @@ use parking_lot::Mutex;
 use serde_json::Value;
 
 use super::Credentials;
-use crate::google::root_cause;
 
 const SCOPES: [&str; 1] = ["https://www.googleapis.com/auth/cloud-platform"];
 const TOKEN_TIMEOUT: Duration = Duration::from_secs(30);

@@ -1,7 +1,5 @@
 //! Why a call to Google did not do what was asked.
 
-use std::error::Error;
-
 use serde_json::Value;
 
 /// With any of these, a refusal is about load and says nothing of the resource or of permissions.
@@ -91,13 +89,6 @@ impl GoogleError {
     pub(crate) fn says(&self, words: &str) -> bool {
         matches!(self, Self::Refused { message, .. } if message.to_lowercase().contains(words))
     }
-}
-
-pub(crate) fn root_cause(mut error: &dyn Error) -> String {
-    while let Some(source) = error.source() {
-        error = source;
-    }
-    error.to_string()
 }
 
 #[cfg(test)]

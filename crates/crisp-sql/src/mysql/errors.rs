@@ -21,10 +21,7 @@ pub(super) fn classify(error: mysql_async::Error) -> Error {
             | DriverError::Params(_)),
         ) => Error::other(error.to_string()),
         other => {
-            let mut cause: &dyn std::error::Error = &other;
-            while let Some(source) = cause.source() {
-                cause = source;
-            }
+            let cause = crisp_api::root_cause(&other);
             Error::unavailable(format!("the connection to the database failed: {cause}"))
         }
     }

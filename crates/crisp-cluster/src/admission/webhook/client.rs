@@ -88,7 +88,6 @@ impl ClientConfig {
     }
 }
 
-fn root_cause(error: impl Error + 'static) -> String {
-    let causes = std::iter::successors(Some(&error as &dyn Error), |&error| error.source());
-    causes.last().map(ToString::to_string).unwrap_or_default()
+fn root_cause(error: impl Error) -> String {
+    crisp_api::root_cause(&error)
 }
