@@ -3,15 +3,24 @@
 use crate::input::{Merge, Source, Target};
 use crate::tree::{Content, Fields, Loss, Node};
 
+struct Leaf<'a> {
+    path: String,
+    node: &'a Node<'a>,
+    /// The target's own metadata replaces it.
+    target_wins: bool,
+}
+
 /// A line for each leaf, such as `db.pool  store  (over: base)`, sorted by path.
 pub(crate) fn lines(fields: &Fields, input: &Merge) -> Vec<String> {
     let mut leaves = Vec::new();
-    find_leaves("", fields, &mut leaves);
-    leaves.sort_by(|(left, _), (right, _)| left.cmp(right));
-    let describe = |(path, leaf): (String, _)| {
-        describe(&path, leaf, &input.sources, sets_itself(&input.target, &path))
-    };
-    leaves.into_iter().flat_map(describe).collect()
+    for (key, node) in fields.iter() {
+        match sets_itself(&input.target, key) {
+            true => leaves.push(Leaf { path: key.to_string(), node, target_wins: true }),
+            false => find_leaves(key.to_string(), node, &mut leaves),
+        }
+    }
+    leaves.sort_by(|left, right| left.path.cmp(&right.path));
+    leaves.into_iter().flat_map(|leaf| describe(leaf, &input.sources)).collect()
 }
 
 /// Whether the result goes to the target's labels or annotations, where it has `key` of its own.
@@ -23,23 +32,21 @@ fn sets_itself(target: &Target, key: &str) -> bool {
     }
 }
 
-fn find_leaves<'a>(prefix: &str, fields: &'a Fields<'a>, leaves: &mut Vec<(String, &'a Node<'a>)>) {
-    for (key, node) in fields.iter() {
-        match &node.content {
-            Content::Object(inner) if !inner.is_empty() && !node.has_secret_keys => {
-                find_leaves(&format!("{prefix}{key}."), inner, leaves);
-            }
-            _ => leaves.push((format!("{prefix}{key}"), node)),
+fn find_leaves<'a>(path: String, node: &'a Node<'a>, leaves: &mut Vec<Leaf<'a>>) {
+    match &node.content {
+        Content::Object(inner) if !inner.is_empty() && !node.has_secret_keys => {
+            inner.iter().for_each(|(key, node)| find_leaves(format!("{path}.{key}"), node, leaves));
         }
+        _ => leaves.push(Leaf { path, node, target_wins: false }),
     }
 }
 
-fn describe(path: &str, leaf: &Node, sources: &[Source], target_wins: bool) -> Vec<String> {
+fn describe(Leaf { path, node, target_wins }: Leaf, sources: &[Source]) -> Vec<String> {
     let names = |indexes: &[usize]| {
         let names: Vec<_> = indexes.iter().map(|index| sources[*index].name.as_str()).collect();
         names.join(", ")
     };
-    let (winners, losers) = leaf.history();
+    let (winners, losers) = node.history();
     let mut notes = String::new();
     for (loss, label) in [(Loss::Overridden, "over"), (Loss::Ignored, "ignored")] {
         let lost = losers.iter().filter(|it| it.loss == loss).map(|it| it.source);
@@ -49,7 +56,7 @@ fn describe(path: &str, leaf: &Node, sources: &[Source], target_wins: bool) -> V
             notes.push_str(&format!("  ({label}: {})", names(&lost)));
         }
     }
-    match &leaf.content {
+    match &node.content {
         _ if target_wins => vec![format!("{path}  target.metadata{notes}")],
         Content::Appended(items) if !items.is_empty() => (items.iter().enumerate())
             .map(|(index, (source, _))| format!("{path}[{index}]  {}{notes}", names(&[*source])))

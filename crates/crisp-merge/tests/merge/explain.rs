@@ -40,3 +40,11 @@ fn the_targets_own_label_is_named_where_it_wins() {
     let elsewhere = case.target("toFieldPath: metadata.annotations");
     assert_eq!(elsewhere.explanation(), ["app  a", "tier  b  (over: a)"]);
 }
+
+#[test]
+fn the_targets_own_annotation_replaces_a_parsed_value_whole() {
+    let case = Case::of(&["{db: 'pool: 1', log: 'level: 1'}"]).with("parseEmbedded: true").target(
+        "{toFieldPath: metadata.annotations, metadata: {annotations: {db: own, log.level: own}}}",
+    );
+    assert_eq!(case.explanation(), ["db  target.metadata  (over: a)", "log.level  a"]);
+}
