@@ -185,8 +185,8 @@ impl Mapper {
                 keyed.push((!stays(key), entries.get(key), *column));
             }
         }
-        // Of two keys on one column, the one that was changed wins, and a value over none.
-        keyed.sort_by_key(|(is_changed, value, _)| (*is_changed, value.is_some()));
+        // Of two keys on one column, one that has a value wins, and then the one that was changed.
+        keyed.sort_by_key(|(is_changed, value, _)| (value.is_some(), *is_changed));
         for (is_changed, value, column) in keyed {
             values[column.0] = match (previous.filter(|_| !is_changed), value) {
                 (Some(old), _) => old.unchanged(column),

@@ -88,6 +88,8 @@ async fn of_two_keys_on_one_column_the_changed_one_is_stored() {
         assert_eq!(warnings.iter().filter(|it| it.ends_with(&winner)).count(), 2, "{warnings:?}");
     }
     desk.patch("t-1", json!({"metadata": {"labels": {"class": null}}})).await.unwrap();
+    assert_eq!(stored(), "note");
+    desk.patch("t-1", json!({"metadata": {"labels": null, "annotations": null}})).await.unwrap();
     assert_eq!(stored(), "none");
 
     let mut object = ticket("t-9", &json!({"topic": "x"}));
