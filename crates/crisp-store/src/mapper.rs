@@ -93,8 +93,8 @@ pub(crate) struct Mapper {
     annotations: StringMap,
     /// Parents come before their children, so that a child's own column wins.
     fields: Vec<Field>,
-    /// Each path of the main version, with that of its column here.
-    moves: Vec<[Vec<String>; 2]>,
+    /// One for each field of the main version.
+    moves: Vec<moves::Move>,
     template: Template,
     on_unmappable_row: OnUnmappableRow,
 }

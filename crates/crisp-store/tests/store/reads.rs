@@ -344,19 +344,21 @@ async fn postgres_keeps_the_plan_of_a_get_and_not_that_of_a_list() {
 }
 
 #[tokio::test]
-async fn a_selector_binds_no_column_that_a_version_has_moved() {
-    let fields = json!([{"column": "tier", "path": "spec.topic"}, {"column": "topic", "path": "spec.about"}]);
-    let schema = json!({"type": "object", "x-kubernetes-preserve-unknown-fields": true});
-    let mapping = json!({"namespace": "team", "name": "ref", "fields": fields});
-    let versions = json!([{"name": "v2", "schema": schema, "mapping": mapping}]);
-    let changes = json!({
-        "resource": {"conversion": "None", "versions": versions},
-        "queries": {"create": null, "update": null},
-    });
-    let desk = Desk::open(Database::sqlite(), changes).await;
-    let second = desk.tickets().versions().last().unwrap();
-    let request =
-        ListRequest { selection: select(None, "", "spec.topic=silver"), ..ListRequest::default() };
-    let listed = second.list_stored(request, &desk.caller).await.unwrap();
-    assert_eq!(listed.1.len(), 1);
+async fn a_selector_binds_no_column_that_a_version_has_moved_or_lacks() {
+    let tier = json!({"column": "tier", "path": "spec.topic"});
+    for fields in [json!([tier, {"column": "topic", "path": "spec.about"}]), json!([tier])] {
+        let schema = json!({"type": "object", "x-kubernetes-preserve-unknown-fields": true});
+        let mapping = json!({"namespace": "team", "name": "ref", "fields": fields});
+        let versions = json!([{"name": "v2", "schema": schema, "mapping": mapping}]);
+        let changes = json!({
+            "resource": {"conversion": "None", "versions": versions},
+            "queries": {"create": null, "update": null},
+        });
+        let desk = Desk::open(Database::sqlite(), changes).await;
+        let second = desk.tickets().versions().last().unwrap();
+        let selection = select(None, "", "spec.topic=silver");
+        let request = ListRequest { selection, ..ListRequest::default() };
+        let listed = second.list_stored(request, &desk.caller).await.unwrap();
+        assert_eq!(listed.1.len(), 1, "{fields}");
+    }
 }
