@@ -77,9 +77,9 @@ impl PlannedStatement {
         lexer::tokens(&self.sql, &self.lexer)
     }
 
-    fn says_delete(&self) -> bool {
-        let mut words = self.tokens().into_iter().filter(|it| it.kind == TokenKind::Word);
-        words.any(|word| word.text.eq_ignore_ascii_case("delete"))
+    fn is_delete(&self) -> bool {
+        let first = self.tokens().into_iter().find(|it| it.kind == TokenKind::Word);
+        first.is_some_and(|word| word.text.eq_ignore_ascii_case("delete"))
     }
 }
 
@@ -93,8 +93,8 @@ pub(crate) struct PlannedQuery {
     pub timeout: Duration,
     pub limits: Limits,
     pub format: ResultFormat,
-    /// It is a delete that may leave its row, since it says no DELETE.
-    pub is_soft_delete: bool,
+    /// It is a delete that may leave its row, since it is not just one DELETE.
+    pub may_leave_row: bool,
 }
 
 impl PlannedQuery {
@@ -133,8 +133,8 @@ impl PlannedQuery {
                 },
             });
         }
-        let is_soft_delete =
-            kind == QueryKind::Delete && !statements.iter().any(PlannedStatement::says_delete);
+        let may_leave_row =
+            kind == QueryKind::Delete && !matches!(&statements[..], [only] if only.is_delete());
         let last = statements.pop().ok_or_else(|| Refusal::new(&field, "set sql or statements"))?;
         let limits = Limits::new(query.max_rows(), query.max_bytes());
         Ok(Self {
@@ -144,7 +144,7 @@ impl PlannedQuery {
             timeout: query.timeout(),
             limits,
             format: query.result_format,
-            is_soft_delete,
+            may_leave_row,
         })
     }
 

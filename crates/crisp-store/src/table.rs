@@ -167,7 +167,7 @@ impl Plan {
             timeout: TIMEOUT,
             limits: Limits::NONE,
             format: ResultFormat::Rows,
-            is_soft_delete: false,
+            may_leave_row: false,
         }
     }
 }

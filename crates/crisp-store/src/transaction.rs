@@ -151,7 +151,7 @@ impl Resource {
         write: &Write<'_>,
     ) -> Result<bool, Error> {
         let last = write.then.unwrap_or(write.query);
-        let Some(key) = write.key.filter(|_| last.is_soft_delete) else { return Ok(false) };
+        let Some(key) = write.key.filter(|_| last.may_leave_row) else { return Ok(false) };
         match self.look_up(session, key, write.options.caller).await {
             Err(Error::NotFound) => Ok(false),
             found => found.map(|_| true),

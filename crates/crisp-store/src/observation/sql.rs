@@ -6,7 +6,8 @@ use crisp_projection::lexer::{Token, TokenKind};
 
 use crate::query::{PlannedQuery, PlannedStatement};
 
-/// One or more statements, with placeholders where the values go. They are displayed on one line, without comments.
+/// One or more statements, with placeholders where the values go. They are displayed on one line,
+/// with only the comments that MySQL runs.
 #[derive(Clone, Copy, Debug)]
 pub struct Sql<'a>(Statements<'a>);
 

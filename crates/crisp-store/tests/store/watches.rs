@@ -297,13 +297,21 @@ async fn a_follower_polls_once_it_leads(database: Database) {
 
 #[tokio::test]
 async fn a_soft_delete_of_a_row_that_stays_listed_is_a_change() {
-    let sql =
-        "update tickets set topic = 'closed', version = 9 where team = :namespace and ref = :name";
-    let changes = json!({"queries": {"delete": {"sql": sql}}, "watch": {"pollInterval": "1h"}});
-    let desk = Desk::open(Database::sqlite(), changes).await;
-    let start =
-        WatchStart::After(desk.list(Selection::default()).await.unwrap().1.resource_version);
-    let mut watcher = desk.watch(Selection::default(), start).await.unwrap();
-    desk.delete("t-1").await.unwrap();
-    watcher.expect(&["MODIFIED acme/t-1"]).await;
+    let row = "where team = :namespace and ref = :name";
+    let close = format!("update tickets set topic = 'closed', version = 9 {row}");
+    let (tidy, remove) =
+        ("delete from tickets where ref = ''", format!("delete from tickets {row}"));
+    for (delete, event) in [
+        (json!({"sql": close}), "MODIFIED acme/t-1"),
+        (json!({"sql": null, "statements": [tidy, close]}), "MODIFIED acme/t-1"),
+        (json!({"sql": null, "statements": [close, remove]}), "DELETED acme/t-1"),
+    ] {
+        let changes = json!({"queries": {"delete": delete}, "watch": {"pollInterval": "1h"}});
+        let desk = Desk::open(Database::sqlite(), changes).await;
+        let version = desk.list(Selection::default()).await.unwrap().1.resource_version;
+        let mut watcher =
+            desk.watch(Selection::default(), WatchStart::After(version)).await.unwrap();
+        desk.delete("t-1").await.unwrap();
+        watcher.expect(&[event]).await;
+    }
 }
