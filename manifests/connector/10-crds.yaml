@@ -435,6 +435,10 @@ spec:
                 type: string
               pendingCreation:
                 type: boolean
+              pendingFields:
+                items:
+                  type: string
+                type: array
               pendingOperation:
                 type: string
               privateIpAddress:
@@ -563,6 +567,10 @@ spec:
                 type: string
               pendingCreation:
                 type: boolean
+              pendingFields:
+                items:
+                  type: string
+                type: array
               pendingOperation:
                 type: string
               selfLink:
@@ -705,6 +713,10 @@ spec:
                 type: string
               pendingCreation:
                 type: boolean
+              pendingFields:
+                items:
+                  type: string
+                type: array
               pendingOperation:
                 type: string
             type: object
@@ -925,6 +937,10 @@ spec:
                 type: string
               pendingCreation:
                 type: boolean
+              pendingFields:
+                items:
+                  type: string
+                type: array
               pendingOperation:
                 type: string
               selfLink:
@@ -1059,6 +1075,10 @@ spec:
                 type: string
               pendingCreation:
                 type: boolean
+              pendingFields:
+                items:
+                  type: string
+                type: array
               pendingOperation:
                 type: string
               selfLink:
@@ -1189,6 +1209,10 @@ spec:
                 type: string
               pendingCreation:
                 type: boolean
+              pendingFields:
+                items:
+                  type: string
+                type: array
               pendingOperation:
                 type: string
             type: object
@@ -1363,6 +1387,10 @@ spec:
                 type: string
               pendingCreation:
                 type: boolean
+              pendingFields:
+                items:
+                  type: string
+                type: array
               pendingOperation:
                 type: string
             type: object

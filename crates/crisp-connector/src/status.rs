@@ -15,6 +15,7 @@ pub(crate) const COMMON: &[Field] = &[
     text("externalRef"),
     text_list("appliedFields"),
     text("pendingOperation"),
+    text_list("pendingFields"),
     boolean("pendingCreation"),
     text("appliedDigest"),
     text("passwordDigest"),
@@ -42,6 +43,9 @@ pub(crate) struct Status {
     pub(crate) applied_fields: BTreeSet<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) pending_operation: Option<String>,
+    /// Those of `applied_fields` that stay only if the pending operation does not fail.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub(crate) pending_fields: Vec<String>,
     /// From before the request that creates the resource until the work that follows it is done.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub(crate) pending_creation: bool,

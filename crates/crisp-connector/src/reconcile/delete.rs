@@ -77,7 +77,7 @@ impl Pass<'_> {
             // A creation or an update that failed does not matter any more.
             Err(GoogleError::OperationFailed { .. }) if !is_deletion => {}
             // Permissions can go with the resource. The deletion finds out whether it is gone.
-            Err(error) if error.code() == Some(403) => self.status.pending_operation = None,
+            Err(error) if error.code() == Some(403) => self.forget_operation(),
             Err(error) => return Err(self.write_failed(error, None)),
         }
         self.announce("deleting the resource").await?;

@@ -210,6 +210,9 @@ impl Pass<'_> {
     pub(super) fn accept(&mut self, written: Written) -> Result<Written, Stop> {
         if let Written::Operation(name) = written {
             self.status.pending_operation = Some(name);
+            if let Some(Sent::Update { new_fields, .. }) = &self.memory.sent {
+                self.status.pending_fields.clone_from(new_fields);
+            }
             self.memory.pace.restart_polls();
             return Err(self.waiting(UNDER_WAY, Retry::Poll));
         }
@@ -232,15 +235,19 @@ impl Pass<'_> {
             // Google forgets old operations. The resource shows what came of this one.
             Err(error) if error.is_not_found() => Ok(()),
             Err(failure @ GoogleError::OperationFailed { .. }) => {
-                if let Some(Sent::Update { new_fields, .. }) = self.memory.sent.take() {
-                    self.take_back(&new_fields);
-                }
+                self.take_back(&self.status.pending_fields.clone());
                 Err(failure)
             }
             Err(error) => return Err(error),
         };
-        (self.status.pending_operation, self.memory.sent) = (None, None);
+        self.forget_operation();
+        self.memory.sent = None;
         end
+    }
+
+    pub(super) fn forget_operation(&mut self) {
+        self.status.pending_operation = None;
+        self.status.pending_fields.clear();
     }
 
     fn confirm(&mut self) {

@@ -259,3 +259,30 @@ fn an_edit_that_is_undone_before_its_answer_was_seen_is_undone_in_google() {
     let _manager = stage.manager();
     stage.wait_for_resource("topics/brief", |live| live["messageRetentionDuration"].is_null());
 }
+
+#[test]
+fn undoing_an_edit_whose_operation_failed_during_a_restart_resets_nothing() {
+    let Some(stage) = Stage::new("undone") else { return };
+    stage.mock.set_operation_ms(0);
+    let manager = stage.manager();
+    let [instance, ..] = stack("shop");
+    let instance = stage.settled(instance);
+    let limit = |value: Value| json!({"settings": {"diskAutoresizeLimit": value}});
+    let by_hand = json!({"settings": {"storageAutoResizeLimit": "300"}});
+    stage.mock.call("PATCH", &format!("{}/shop", stage.instances_path()), by_hand);
+    let live_limit = |live: &Value| live["settings"]["storageAutoResizeLimit"].clone();
+    stage.wait_for_resource("instances/shop", |live| live_limit(live) == "300");
+
+    stage.mock.set_operation_ms(3_600_000);
+    stage.mock.fault(json!({"method": "PUT", "failOperation": true}));
+    stage.patch(&instance, json!({"spec": limit(json!(500))}));
+    stage.wait_for(&instance, |it| it["status"]["pendingOperation"].is_string());
+    manager.kill();
+    stage.mock.set_operation_ms(0);
+    stage.patch(&instance, json!({"spec": limit(Value::Null)}));
+
+    let _manager = stage.manager();
+    let ready = stage.wait_for_reason(&instance, "UpToDate");
+    assert!(ready["status"]["pendingFields"].is_null());
+    assert_eq!(live_limit(&stage.mock.resource("instances/shop").unwrap()), "300");
+}
