@@ -14,7 +14,7 @@ const MAX_UNANNOUNCED: usize = 10_000;
 pub(super) struct Lens {
     pub resource: Resource,
     pub filter: Filter,
-    /// The objects that appeared in a change that was superseded.
+    /// The objects that appeared in a change that was superseded, or that could not be mapped.
     unannounced: HashSet<Key>,
 }
 
@@ -33,16 +33,25 @@ impl Lens {
         let may_have_it = change.kind != EventKind::Added && was_selected;
         let deleted = may_have_it.then(|| WatchEvent::Deleted(remains.clone()));
         if matches!(change.content, Content::Superseded) {
-            if !(may_have_it && is_selected) && self.unannounced.len() < MAX_UNANNOUNCED {
-                self.unannounced.insert(remains.key().clone());
+            if !(may_have_it && is_selected) {
+                self.owe_an_addition(remains.key());
             }
             return deleted.filter(|_| !is_selected);
         }
         let is_new = self.unannounced.remove(remains.key()) || !may_have_it;
+        if object.is_none() && change.kind != EventKind::Deleted {
+            self.owe_an_addition(remains.key());
+        }
         match object.filter(|object| self.filter.admits(object)).cloned() {
             Some(object) if is_new => Some(WatchEvent::Added(object)),
             Some(object) => Some(WatchEvent::Modified(object)),
             None => deleted,
+        }
+    }
+
+    fn owe_an_addition(&mut self, key: &Key) {
+        if self.unannounced.len() < MAX_UNANNOUNCED {
+            self.unannounced.insert(key.clone());
         }
     }
 

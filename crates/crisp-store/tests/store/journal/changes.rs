@@ -13,6 +13,7 @@ on_every_database!(
     selectors_follow_stored_labels_exactly_and_columns_safely,
     awkward_keys_name_the_same_objects_in_events_as_in_lists,
     emptying_the_table_deletes_each_row,
+    a_row_that_was_unmappable_is_added_again,
     a_later_page_shows_no_new_content_under_an_old_version,
 );
 
@@ -311,4 +312,13 @@ async fn a_caller_hears_nothing_of_rows_that_a_policy_hides() {
     watcher.expect(&["MODIFIED acme/t-2"]).await;
     desk.delete("t-1").await.unwrap();
     watcher.expect(&["DELETED acme/t-1"]).await;
+}
+
+async fn a_row_that_was_unmappable_is_added_again(database: Database) {
+    let desk = open(database).await;
+    let mut watcher = watch(&desk, acme()).await;
+    for (tier, event) in [("not valid", "DELETED"), ("gold", "ADDED"), ("silver", "MODIFIED")] {
+        desk.database.execute(&set("t-1", &format!("tier = '{tier}'")));
+        watcher.expect(&[&format!("{event} acme/t-1")]).await;
+    }
 }
