@@ -73,11 +73,14 @@ impl Mapper {
         }
 
         errors.extend(self.unmap_identity(object, previous, &mut values));
-        if errors.is_empty() {
-            Ok(Unmapped { warnings: self.losses(metadata, &values), values })
-        } else {
-            Err(errors)
+        if !errors.is_empty() {
+            return Err(errors);
         }
+        let mut warnings = self.losses(metadata, &values);
+        if let Some(old) = previous {
+            warnings.extend(self.vain_removals([&old.object.metadata, metadata], &values));
+        }
+        Ok(Unmapped { values, warnings })
     }
 
     /// An object with no name keeps what its fields say of the key, for the database to complete.

@@ -112,6 +112,28 @@ impl Mapper {
         warnings
     }
 
+    /// For each key that was removed, and stays since another has its column.
+    pub(super) fn vain_removals(
+        &self,
+        [old, new]: [&ObjectMeta; 2],
+        values: &[Value],
+    ) -> Vec<String> {
+        let mut warnings = Vec::new();
+        for ((noun, map, had), (.., has)) in self.keyed(old).into_iter().zip(self.keyed(new)) {
+            let keys = map.by_key.iter();
+            let removed = keys.filter(|(key, _)| had.contains_key(key) && !has.contains_key(key));
+            warnings.extend(removed.filter_map(|(key, column)| {
+                let holder = self.key_holding(*column, new, &values[column.0])?;
+                let (key, column) = (Quoted(key), Quoted(self.columns.name(*column)));
+                Some(format!(
+                    "{noun} {key} stays, since it shares column {column} with {holder}; \
+                     remove both in one write"
+                ))
+            }));
+        }
+        warnings
+    }
+
     /// What gave `column` its value, where a label or an annotation did not get its way.
     fn winner_of(&self, column: ColumnId, metadata: &ObjectMeta, value: &Value) -> Option<String> {
         if self.fields.iter().any(|field| field.column == column)
@@ -120,6 +142,15 @@ impl Mapper {
         {
             return self.path_of(self.columns.name(column));
         }
+        self.key_holding(column, metadata, value)
+    }
+
+    fn key_holding(
+        &self,
+        column: ColumnId,
+        metadata: &ObjectMeta,
+        value: &Value,
+    ) -> Option<String> {
         self.keyed(metadata).into_iter().find_map(|(noun, map, entries)| {
             let holds = |key| entries.get(key).is_some_and(|it| reads_as(value, it));
             let (key, _) = map.by_key.iter().find(|(key, id)| *id == column && holds(key))?;

@@ -87,8 +87,9 @@ async fn of_two_keys_on_one_column_the_changed_one_is_stored() {
         let winner = format!("with {noun} {key:?}, whose value was stored");
         assert_eq!(warnings.iter().filter(|it| it.ends_with(&winner)).count(), 2, "{warnings:?}");
     }
-    desk.patch("t-1", json!({"metadata": {"labels": {"class": null}}})).await.unwrap();
+    let kept = desk.patch("t-1", json!({"metadata": {"labels": {"class": null}}})).await.unwrap();
     assert_eq!(stored(), "note");
+    assert!(kept.warnings[0].starts_with("label \"class\" stays"), "{kept:?}");
     desk.patch("t-1", json!({"metadata": {"labels": null, "annotations": null}})).await.unwrap();
     assert_eq!(stored(), "none");
 
