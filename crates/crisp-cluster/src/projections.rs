@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use crisp_api::{Time, document};
 use crisp_projection::{
-    API_VERSION, Condition, GroupVersion, KIND, Projection, ProjectionStatus, Refusal,
+    API_VERSION, Condition, GroupVersion, KIND, Projection, ProjectionStatus, Refusal, Safeguards,
 };
 use crisp_store::Seniority;
 use k8s_openapi::ClusterResourceScope;
@@ -33,6 +33,7 @@ pub struct ProjectionObject {
     pub(crate) status: ProjectionStatus,
     pub projection: Arc<Result<Projection, Vec<Refusal>>>,
     pub group_versions: BTreeSet<GroupVersion>,
+    pub safeguards: Safeguards,
 }
 
 /// The client's parser gives up on a whole list at 128 levels. So a schema stays text here, and the
@@ -72,12 +73,19 @@ impl From<Stored> for ProjectionObject {
             Err(cause) => Err(cause.to_string()),
         };
         let group_versions = node.as_ref().map(GroupVersion::declared_in).unwrap_or_default();
+        let safeguards = node.as_ref().map(Safeguards::declared_in).unwrap_or_default();
         let projection = node.map_err(|cause| vec![Refusal::new("spec", cause)]).and_then(|node| {
             let refusal = |error: document::DecodeError| Refusal::new(error.field, error.message);
             node.decode().map_err(|failed| failed.errors.into_iter().map(refusal).collect())
         });
         let status = status.and_then(|it| serde_json::from_str(it.get()).ok()).unwrap_or_default();
-        Self { metadata: metadata.into(), status, projection: Arc::new(projection), group_versions }
+        Self {
+            metadata: metadata.into(),
+            status,
+            projection: Arc::new(projection),
+            group_versions,
+            safeguards,
+        }
     }
 }
 

@@ -15,6 +15,7 @@ mod group_version;
 pub mod lexer;
 mod refusal;
 mod required_schema;
+mod safeguards;
 mod scale;
 mod schema_fields;
 mod statement;
@@ -42,6 +43,7 @@ pub use format::{
 pub use group_version::GroupVersion;
 pub use refusal::{Refusal, crd_version_refusals};
 pub use required_schema::{ColumnUse, RequiredColumn, RequiredSchema};
+pub use safeguards::Safeguards;
 pub use statement::Statement;
 pub use status::{Condition, ConditionStatus, ProjectionStatus};
 pub use verbs::{ServedVerbs, Verb};

@@ -4,7 +4,6 @@ mod check;
 mod contest;
 mod loader;
 mod outages;
-mod safeguards;
 mod served;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -99,8 +98,16 @@ struct Loaded {
     table: Option<Arc<TableOutcome>>,
     /// Of all that discovery and OpenAPI say of it.
     digest: u64,
-    /// Whether the database has accepted its statements.
-    confirmed: bool,
+    trust: Trust,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Trust {
+    /// The database has accepted its statements.
+    Confirmed,
+    Unchecked,
+    /// Its projection is gone, and another may have taken the name.
+    Withdrawn,
 }
 
 impl Loaded {
@@ -114,7 +121,7 @@ impl Loaded {
                 too_large_to_watch: table.too_large_to_watch(),
             })
         });
-        Self { definition, plan: Arc::new(plan), table, notices, digest, confirmed: false }
+        Self { definition, plan: Arc::new(plan), table, notices, digest, trust: Trust::Unchecked }
     }
 
     fn facts(&self) -> Option<Arc<Facts>> {

@@ -8,7 +8,7 @@ use std::{
 
 use crisp_api::document::{FieldPath, Node};
 
-use crate::{GroupVersion, Refusal};
+use crate::{GroupVersion, Refusal, Safeguards};
 
 #[derive(Clone, Debug)]
 pub struct Source {
@@ -37,6 +37,11 @@ impl Source {
     /// Those that the projection declares, even if it is invalid.
     pub fn group_versions(&self) -> BTreeSet<GroupVersion> {
         GroupVersion::declared_in(&self.node)
+    }
+
+    /// Likewise.
+    pub fn safeguards(&self) -> Safeguards {
+        Safeguards::declared_in(&self.node)
     }
 
     /// The line of the field, or of the closest one around it if it is not written.

@@ -12,6 +12,8 @@ pub(super) struct Entrant<'a> {
     pub(super) attempt: Result<Loaded, Vec<Refusal>>,
     /// Its attempt is not to be served yet.
     pub(super) is_waiting: bool,
+    /// What it served before can stay if its attempt is refused.
+    pub(super) may_fall_back: bool,
 }
 
 /// What each name serves. An attempt that loses one of its resource's names becomes a refusal.
@@ -20,9 +22,8 @@ pub(super) fn settle(
     previous: &BTreeMap<String, Loaded>,
 ) -> BTreeMap<String, Loaded> {
     wait_for_seniors(entrants, previous);
-    // A configuration that the database never confirmed is no good one to fall back on.
     let mut fallbacks: Vec<Option<&Loaded>> = (entrants.iter())
-        .map(|it| previous.get(it.name).filter(|old| old.confirmed || it.is_waiting))
+        .map(|it| previous.get(it.name).filter(|_| it.may_fall_back || it.is_waiting))
         .collect();
     loop {
         let candidates: Vec<(usize, &Loaded)> = (entrants.iter().enumerate())

@@ -7,15 +7,14 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use crisp_api::Time;
-use crisp_projection::{ProjectionSpec, Refusal};
+use crisp_projection::{Refusal, Safeguards};
 use tokio::sync::OwnedMutexGuard;
 use tokio::task::{AbortHandle, JoinSet};
 
 use super::check::{Finding, Known, Rounds, check};
 use super::contest::{self, Entrant};
 use super::outages::Outages;
-use super::safeguards::Safeguards;
-use super::{Catalogue, Declaration, Definition, Loaded, Outcome, State};
+use super::{Catalogue, Declaration, Definition, Loaded, Outcome, State, Trust};
 use crate::plan::Plan;
 use crate::table::Facts;
 use crate::verify::Verdict;
@@ -90,7 +89,10 @@ impl Loader {
             },
             safeguards: (definition.as_ref().map(|it| Safeguards::of(&it.projection.spec)))
                 .unwrap_or_default(),
-            verdict: in_service.as_ref().filter(|old| old.confirmed).map(|_| Verdict::Fits),
+            verdict: in_service
+                .as_ref()
+                .filter(|old| old.trust == Trust::Confirmed)
+                .map(|_| Verdict::Fits),
             compiled: compiled.map_or_else(|| compile(None), Ok),
             definition,
             check: None,
@@ -100,11 +102,11 @@ impl Loader {
         entries.insert(name, entry);
     }
 
-    /// Gives the spec of a projection that was declared with an error, such as a missing Secret, so that its pause and
-    /// its `onNamespaceDelete: Keep` hold for what is still served.
-    pub fn heed(&mut self, name: &str, spec: &ProjectionSpec) {
+    /// Makes the safeguards of a projection that was declared with an error, such as a typo or a missing Secret, hold
+    /// for what is still served.
+    pub fn heed(&mut self, name: &str, safeguards: Safeguards) {
         if let Some(entry) = self.books.entries.get_mut(name) {
-            entry.safeguards = Safeguards::of(spec);
+            entry.safeguards = safeguards;
         }
     }
 
@@ -113,7 +115,9 @@ impl Loader {
         self.books.entries.retain(|name, _| is_declared(name));
         // Another that takes the name before the next publication has nothing to fall back on.
         for (name, loaded) in &mut self.books.serving {
-            loaded.confirmed &= is_declared(name);
+            if !is_declared(name) {
+                loaded.trust = Trust::Withdrawn;
+            }
         }
     }
 
@@ -179,6 +183,7 @@ impl Loader {
                 seniority: entry.seniority,
                 attempt: entry.attempt(serving.get(name)),
                 is_waiting: entry.is_loading() && !serve_unchecked,
+                may_fall_back: serving.get(name).is_some_and(|old| entry.may_fall_back_on(old)),
             })
             .collect();
         let mut winners = contest::settle(&mut entrants, serving);
@@ -274,26 +279,43 @@ impl Entry {
     fn attempt(&self, previous: Option<&Loaded>) -> Result<Loaded, Vec<Refusal>> {
         let loaded = self.compiled.clone()?;
         match &self.verdict {
-            Some(Verdict::Fits) => Ok(Loaded { confirmed: true, ..loaded }),
+            Some(Verdict::Fits) => Ok(Loaded { trust: Trust::Confirmed, ..loaded }),
             Some(Verdict::Refused(refusals)) => Err(refusals.clone()),
             // The database is out of reach for both, and the edit may turn out to be broken.
             Some(Verdict::Unreachable(cause))
                 if previous.is_some_and(|old| {
-                    old.confirmed && old.definition.dsn == loaded.definition.dsn
+                    old.trust == Trust::Confirmed && old.definition.dsn == loaded.definition.dsn
                 }) =>
             {
                 let message = format!("the change waits until the database can check it: {cause}");
                 Err(vec![Refusal::new(DATA_SOURCE, message)])
             }
-            Some(Verdict::Unreachable(_)) | None => Ok(loaded),
+            Some(Verdict::Unreachable(_)) | None => {
+                Ok(Loaded { trust: Trust::Unchecked, ..loaded })
+            }
+        }
+    }
+
+    /// One that no database has checked is still better than 404, unless it is the one that is refused.
+    /// What the database has against its successor, it may well have against it too.
+    fn may_fall_back_on(&self, earlier: &Loaded) -> bool {
+        match earlier.trust {
+            Trust::Confirmed => true,
+            Trust::Unchecked => {
+                !matches!(self.verdict, Some(Verdict::Refused(_)))
+                    && self.definition.as_ref() != Ok(&earlier.definition)
+            }
+            Trust::Withdrawn => false,
         }
     }
 
     /// An earlier configuration with the safeguards of this one, if it lacks any.
     fn guard(&self, earlier: &Loaded, catalogue: &Catalogue) -> Option<Loaded> {
-        let definition = Arc::new(self.safeguards.added_to(&earlier.definition)?);
-        let guarded = compile(catalogue, &Ok(definition), earlier.facts()).ok()?;
-        Some(Loaded { confirmed: earlier.confirmed, ..guarded })
+        let spec = self.safeguards.added_to(&earlier.definition.projection.spec)?;
+        let mut definition = Definition::clone(&earlier.definition);
+        definition.projection.spec = spec;
+        let guarded = compile(catalogue, &Ok(Arc::new(definition)), earlier.facts()).ok()?;
+        Some(Loaded { trust: earlier.trust, ..guarded })
     }
 
     fn outcome(&self, serving: Option<&Loaded>, entrant: Entrant, outages: &Outages) -> Outcome {
@@ -322,10 +344,14 @@ impl Entry {
         if state == State::Serving {
             notices.extend(unreachable.iter().map(|cause| Refusal::new(DATA_SOURCE, cause)));
         }
+        let mut refusals = entrant.attempt.err().unwrap_or_default();
+        if serving.is_some_and(|it| it.plan.spec.paused) && !self.safeguards.is_paused {
+            refusals.push(Refusal::new("spec.paused", "stays in force until an edit is accepted"));
+        }
         Outcome {
             name: entrant.name.to_owned(),
             state,
-            refusals: entrant.attempt.err().unwrap_or_default(),
+            refusals,
             notices,
             served_paths: serving.map(|loaded| served_paths(&loaded.plan)).unwrap_or_default(),
             connected,

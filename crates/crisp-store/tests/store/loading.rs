@@ -144,6 +144,8 @@ async fn a_refused_edit_still_keeps_rows_and_pauses_but_lifts_neither() {
     assert_eq!(load(json!({"onNamespaceDelete": "Keep"})).await, (true, false));
     assert_eq!(load(json!({"paused": true, "resource": {"kind": "bad"}})).await, (true, true));
     assert_eq!(load(json!({})).await, (true, true));
+    let refusals = desk.load(json!({"queries": {"get": {"sql": "selec 1"}}})).await.refusals;
+    assert_eq!(refusals[1].to_string(), "spec.paused: stays in force until an edit is accepted");
     desk.serve(json!({})).await;
     assert!(!desk.tickets().keeps_rows() && desk.get("acme", "t-1").await.is_ok());
 }
@@ -181,6 +183,31 @@ async fn outlasts_an_outage(database: Database, stop: impl Fn(), restart: impl F
 async fn a_dead_postgres_is_unavailable_and_recovers() {
     let Some(server) = Postgres::start() else { return };
     outlasts_an_outage(server.database(), || server.stop(), || server.restart()).await;
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn an_unchecked_configuration_outlasts_a_refused_edit_but_not_the_databases_refusal() {
+    let Some(server) = Postgres::start() else { return };
+    let desk = Desk::unserved(server.database());
+    let (refused, unfit) =
+        (json!({"resource": {"kind": "bad"}}), json!({"queries": {"get": {"sql": "selec 1"}}}));
+    server.stop();
+    assert_eq!(desk.load(json!({})).await.state, State::Serving);
+    assert_eq!(desk.load(refused).await.state, State::ServingPrevious);
+    assert!(matches!(desk.list(Selection::default()).await, Err(Error::Unavailable(_))));
+
+    assert_eq!(desk.load(unfit.clone()).await.state, State::Serving);
+    server.restart();
+    let edited = merge(unfit, &json!({"cacheTTL": "1s"}));
+    let checked = tokio::time::timeout(std::time::Duration::from_mins(1), async {
+        loop {
+            let outcome = desk.load(edited.clone()).await;
+            if outcome.connected {
+                break outcome;
+            }
+        }
+    });
+    assert_eq!(checked.await.unwrap().state, State::Failed);
 }
 
 #[tokio::test(flavor = "multi_thread")]

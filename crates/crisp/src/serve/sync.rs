@@ -135,9 +135,7 @@ impl Syncer {
             (unread, _) => Err(unread.err().unwrap_or_default().to_vec()),
         };
         self.loader.declare(Declaration { name: name.to_owned(), definition }, origin.seniority());
-        if let Ok(projection) = origin.projection() {
-            self.loader.heed(name, &projection.spec);
-        }
+        self.loader.heed(name, origin.safeguards());
         let tracked = Tracked {
             origin: origin.clone(),
             references,

@@ -81,6 +81,17 @@ fn an_edit_that_breaks_a_projection_leaves_it_as_it_was() {
 }
 
 #[test]
+fn a_pause_holds_in_a_file_with_a_typo() {
+    let desk = Desk::new();
+    let server = desk.serve().standalone();
+    let edit = "\nspec:\n  paused: true\n  cacheTtl: 5s\n";
+    desk.write("tickets.yaml", &Desk::projection("desk").replace("\nspec:\n", edit));
+    server.process.wait_for_output("keeps its last good configuration");
+    let answer = server.client.get(TICKETS);
+    assert!(answer.status == 503 && answer.text().contains("paused"), "{answer:?}");
+}
+
+#[test]
 fn a_second_projection_of_the_same_name_does_not_displace_the_first() {
     let desk = Desk::new();
     desk.write("z.yaml", &Desk::projection("other").replace("other-tickets", "desk-tickets"));

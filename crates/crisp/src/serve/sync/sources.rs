@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use crisp_cluster::{BorrowedSchemas, ListError, ProjectionObject, Projections, Revision};
-use crisp_projection::{GroupVersion, Projection, Refusal};
+use crisp_projection::{GroupVersion, Projection, Refusal, Safeguards};
 use crisp_store::Seniority;
 use futures_util::future::OptionFuture;
 
@@ -123,6 +123,14 @@ impl Origin {
         match self {
             Self::File(file) => &file.group_versions,
             Self::Cluster(object) => &object.group_versions,
+        }
+    }
+
+    pub(super) fn safeguards(&self) -> Safeguards {
+        match (self.projection(), self) {
+            (Ok(projection), _) => Safeguards::of(&projection.spec),
+            (Err(_), Self::File(file)) => file.source.safeguards(),
+            (Err(_), Self::Cluster(object)) => object.safeguards,
         }
     }
 
